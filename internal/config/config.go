@@ -1,0 +1,81 @@
+// Package config is the one definition of pivot's options. Each field of Config is a flag and a variable,
+// and the catalog generator makes a template parameter and a line of the reference from the same tags.
+package config
+
+import "time"
+
+// Config holds every option. A field's env tag, in lower case and with hyphens, is its flag.
+// An `only` tag limits it to the commands named; without one, every command that works on a move takes it.
+type Config struct {
+	Kubeconfig          string `env:"KUBECONFIG" help:"The source's kubeconfig. Without it, kubectl's rules apply, and then the pod's own cluster."`
+	KubeconfigContext   string `env:"KUBECONFIG_CONTEXT" help:"The context to use in the source's kubeconfig."`
+	ToKubeconfig        string `env:"TO_KUBECONFIG" help:"The target's kubeconfig."`
+	ToKubeconfigContext string `env:"TO_KUBECONFIG_CONTEXT" help:"The context to use in the target's kubeconfig."`
+	ToInCluster         bool   `env:"TO_IN_CLUSTER" help:"The target is the cluster that this pod runs in."`
+	ToCluster           string `env:"TO_CLUSTER" help:"The target is this workload Cluster, reached by its kubeconfig Secret on the source."`
+
+	Namespace        string   `env:"NAMESPACE" short:"n" help:"The source namespace. Without it, that of the source's context."`
+	AllNamespaces    bool     `env:"ALL_NAMESPACES" short:"A" help:"Select in every namespace."`
+	Cluster          []string `env:"CLUSTER" help:"Move only these Clusters."`
+	Selector         string   `env:"SELECTOR" short:"l" help:"Move only the Clusters that match this label selector."`
+	All              bool     `env:"ALL" help:"Move the whole namespace."`
+	RequireSelection bool     `env:"REQUIRE_SELECTION" help:"Move a whole namespace only when --all says so. The templates set this."`
+	ToNamespace      string   `env:"TO_NAMESPACE" help:"Put the objects into this namespace on the target."`
+	KeepStatus       []string `env:"KEEP_STATUS" help:"Copy and verify the status of these kinds."`
+	IncludeKind      []string `env:"INCLUDE_KIND" help:"Move dependents of these built-in kinds too."`
+	AbandonKind      []string `env:"ABANDON_KIND" help:"Leave dependents of these kinds to the source's garbage collector."`
+	Exclude          []string `env:"EXCLUDE" help:"Keep these objects out of the move, each as Kind/name or Kind/namespace/name."`
+	Allow            []string `env:"ALLOW" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."`
+
+	Name            string        `env:"NAME" help:"The move's name. Without it, one is made from the selection."`
+	RecordNamespace string        `env:"RECORD_NAMESPACE, default=capi-pivot" help:"The namespace of the move's record, on both sides."`
+	Lease           time.Duration `env:"LEASE, default=30s" help:"How long a step that has died still holds the move."`
+	Wait            time.Duration `env:"WAIT, default=10m" help:"How long any one wait lasts."`
+	Settle          time.Duration `env:"SETTLE" help:"A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."`
+	Concurrency     int           `env:"CONCURRENCY, default=32" help:"The most requests under way to one cluster."`
+	DryRun          bool          `env:"DRY_RUN" help:"Print the plan and change nothing."`
+
+	NoRollback       bool          `env:"NO_ROLLBACK" only:"move" help:"Keep the state when the move gives up before its commit."`
+	SourceLost       bool          `env:"SOURCE_LOST" only:"unpause rollback" help:"Work on the target alone, because the source is gone."`
+	TargetLost       bool          `env:"TARGET_LOST" only:"rollback" help:"Work on the source alone, because the target is gone."`
+	FailIfPausedOver time.Duration `env:"FAIL_IF_PAUSED_OVER" only:"status" help:"Exit 5 if a move has kept its Clusters paused for longer than this."`
+	KubeconfigFile   string        `env:"KUBECONFIG_FILE" only:"await-cluster" help:"Write the new Cluster's kubeconfig to this file."`
+
+	Output          string `env:"OUTPUT, default=text" short:"o" help:"The report's form: text or json, or mermaid for a plan."`
+	V               int    `env:"V" short:"v" help:"Log more: from 1, each request and retry."`
+	HideAPIWarnings string `env:"HIDE_API_WARNINGS, default=default" help:"Which of the API servers' warnings to hide: default, all or none."`
+
+	RunID        string `env:"RUN_ID" help:"The workflow run that this step is part of. A rollback then undoes only an attempt that this run opened."`
+	RetryCount   int    `env:"RETRY_COUNT" help:"Which retry this is, for an engine without backoff. The step first waits 2s, 4s, 8s and so on, up to 1m."`
+	ProgressFile string `env:"PROGRESS_FILE" help:"Append progress to this file, as lines of done/total."`
+	MessageFile  string `env:"MESSAGE_FILE" help:"Write the reason for a failure to this file."`
+	SummaryFile  string `env:"SUMMARY_FILE" help:"Write a short summary to this file, as JSON."`
+
+	given map[string]bool
+}
+
+// The risks that --allow accepts.
+const (
+	AllowEmpty            = "empty"
+	AllowGitOps           = "gitops"
+	AllowRollout          = "rollout"
+	AllowSplitPool        = "split-pool"
+	AllowOtherCredentials = "other-credentials"
+	AllowLiveCopy         = "live-copy"
+)
+
+// The values of --output.
+const (
+	OutputText    = "text"
+	OutputJSON    = "json"
+	OutputMermaid = "mermaid"
+)
+
+// Given reports whether a flag or its variable was set.
+func (c *Config) Given(flag string) bool { return c.given[flag] }
+
+// Narrows reports whether the options pick some Clusters rather than all.
+func (c *Config) Narrows() bool { return len(c.Cluster) > 0 || c.Selector != "" }
+
+// HasTarget reports whether the options name a target.
+func (c *Config) HasTarget() bool { return c.ToKubeconfig != "" || c.ToInCluster || c.ToCluster != "" }

@@ -1,0 +1,135 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sethvargo/go-envconfig"
+	"github.com/spf13/pflag"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+)
+
+const variablePrefix = "PIVOT_"
+
+// Option describes one field of Config.
+type Option struct {
+	Flag, Short, Variable, Default, Help string
+	// Type is string, list, bool, int or duration.
+	Type string
+	// Only lists the commands that take the option, or is empty for all.
+	Only []string
+
+	field string
+}
+
+// TakenBy reports whether the command takes the option.
+func (o Option) TakenBy(command string) bool {
+	return len(o.Only) == 0 || slices.Contains(o.Only, command)
+}
+
+// Options lists every option, in the order of Config.
+func Options() []Option {
+	var options []Option
+	for field := range reflect.TypeFor[Config]().Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		key, defaultValue, _ := strings.Cut(field.Tag.Get("env"), ", default=")
+		typeName := strings.ToLower(field.Type.Name())
+		if field.Type.Kind() == reflect.Slice {
+			typeName = "list"
+		}
+		options = append(options, Option{
+			Flag: strings.ReplaceAll(strings.ToLower(key), "_", "-"), Short: field.Tag.Get("short"), Variable: variablePrefix + key,
+			Default: defaultValue, Help: field.Tag.Get("help"), Type: typeName, Only: strings.Fields(field.Tag.Get("only")), field: field.Name,
+		})
+	}
+	return options
+}
+
+// AddFlags declares a command's flags.
+func AddFlags(flags *pflag.FlagSet, command string) {
+	flags.SortFlags = false
+	for _, option := range Options() {
+		if !option.TakenBy(command) {
+			continue
+		}
+		switch option.Type {
+		case "bool":
+			flags.BoolP(option.Flag, option.Short, false, option.Help)
+		case "int":
+			flags.IntP(option.Flag, option.Short, 0, option.Help)
+		case "duration":
+			flags.DurationP(option.Flag, option.Short, time.Duration(0), option.Help)
+		case "list":
+			flags.StringArrayP(option.Flag, option.Short, nil, option.Help)
+		default:
+			flags.StringP(option.Flag, option.Short, "", option.Help)
+		}
+		if option.Default != "" {
+			flags.Lookup(option.Flag).DefValue = option.Default
+		}
+	}
+}
+
+// Load reads and checks the options. A flag beats its variable, and an empty variable is unset.
+// With an error it still returns the options that say where to report it.
+func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string) (*Config, error) {
+	config := &Config{}
+	var blank error
+	values, given := map[string]string{}, map[string]bool{}
+	for _, option := range Options() {
+		flag := flags.Lookup(option.Flag)
+		if flag == nil {
+			continue
+		}
+		value := getenv(option.Variable)
+		if list, isList := flag.Value.(pflag.SliceValue); isList && flag.Changed {
+			value = strings.Join(list.GetSlice(), ",")
+		} else if flag.Changed {
+			value = flag.Value.String()
+		}
+		if value != "" || flag.Changed {
+			blank = cmp.Or(blank, checkNotBlank(option, value))
+		}
+		if value != "" {
+			values[option.Variable], given[option.Flag] = value, true
+		}
+	}
+	lookuper := envconfig.PrefixLookuper(variablePrefix, envconfig.MapLookuper(values))
+	if err := envconfig.ProcessWith(ctx, &envconfig.Config{Target: config, Lookuper: lookuper}); err != nil {
+		return &Config{Output: values["PIVOT_OUTPUT"], MessageFile: values["PIVOT_MESSAGE_FILE"], SummaryFile: values["PIVOT_SUMMARY_FILE"]},
+			describeBadVariable(err, values)
+	}
+	config.given = given
+	return config, cmp.Or(blank, config.validate())
+}
+
+// checkNotBlank refuses a selection that is there but empty: a script's unset variable must not move a whole namespace.
+func checkNotBlank(option Option, value string) error {
+	parts := []string{value}
+	if option.Type == "list" {
+		parts = strings.Split(value, ",")
+	}
+	selects := option.Flag == "cluster" || option.Flag == "selector"
+	mayBeEmpty := value == "" && !selects
+	if !mayBeEmpty && slices.ContainsFunc(parts, func(part string) bool { return strings.TrimSpace(part) == "" }) {
+		return fault.Usage("--%s (%s) has an empty value; give one, or leave the option out", option.Flag, option.Variable)
+	}
+	return nil
+}
+
+func describeBadVariable(err error, values map[string]string) error {
+	examples := map[string]string{"bool": "true or false", "int": "a whole number", "duration": "a duration such as 30s or 10m"}
+	for _, option := range Options() {
+		if strings.HasPrefix(err.Error(), option.field+":") || strings.HasPrefix(err.Error(), option.field+"(") {
+			return fault.Usage("%s is %q; set it to %s", option.Variable, values[option.Variable], examples[option.Type])
+		}
+	}
+	return fault.Usage("%w", err)
+}

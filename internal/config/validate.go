@@ -1,0 +1,91 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+)
+
+// LongestName is the most characters in a move's name, which has to fit into names and field managers of others.
+const LongestName = 63
+
+var exclusive = [][2]string{
+	{"to-kubeconfig", "to-in-cluster"}, {"to-kubeconfig", "to-cluster"}, {"to-in-cluster", "to-cluster"},
+	{"cluster", "selector"}, {"all", "cluster"}, {"all", "selector"},
+	{"all-namespaces", "namespace"}, {"all-namespaces", "to-namespace"}, {"source-lost", "target-lost"},
+}
+
+func (c *Config) validate() error {
+	return cmp.Or(
+		c.checkPairs(),
+		checkName("namespace", c.Namespace, validation.IsDNS1123Label),
+		checkName("to-namespace", c.ToNamespace, validation.IsDNS1123Label),
+		checkName("record-namespace", c.RecordNamespace, validation.IsDNS1123Label),
+		checkName("name", c.Name, validation.IsDNS1123Subdomain),
+		checkName("to-cluster", c.ToCluster[strings.Index(c.ToCluster, "/")+1:], validation.IsDNS1123Subdomain),
+		checkOneOf("output", []string{c.Output}, OutputText, OutputJSON, OutputMermaid),
+		checkOneOf("hide-api-warnings", []string{c.HideAPIWarnings}, "default", "all", "none"),
+		checkOneOf("allow", c.Allow, AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowLiveCopy),
+		c.checkValues(),
+	)
+}
+
+func (c *Config) checkPairs() error {
+	switches := map[string]bool{
+		"to-in-cluster": c.ToInCluster, "all": c.All, "all-namespaces": c.AllNamespaces,
+		"source-lost": c.SourceLost, "target-lost": c.TargetLost,
+	}
+	set := func(flag string) bool {
+		on, isSwitch := switches[flag]
+		return on || (!isSwitch && c.Given(flag))
+	}
+	for _, pair := range exclusive {
+		if set(pair[0]) && set(pair[1]) {
+			return fault.Usage("--%s and --%s exclude each other; leave one out", pair[0], pair[1])
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkValues() error {
+	_, selectorErr := labels.Parse(c.Selector)
+	switch {
+	case selectorErr != nil:
+		return fault.Usage("--selector: %w; write it as for kubectl, such as env=prod", selectorErr)
+	case len(c.Name) > LongestName:
+		return fault.Usage("--name is longer than %d characters; shorten it", LongestName)
+	case c.Lease < time.Second:
+		return fault.Usage("--lease is %s; give at least 1s", c.Lease)
+	case c.Wait < 0 || c.Settle < 0 || c.FailIfPausedOver < 0:
+		return fault.Usage("--wait, --settle and --fail-if-paused-over cannot be negative")
+	case c.Concurrency < 1:
+		return fault.Usage("--concurrency is %d; give at least 1", c.Concurrency)
+	case c.ToKubeconfigContext != "" && c.ToKubeconfig == "":
+		return fault.Usage("--to-kubeconfig-context needs --to-kubeconfig, which has no default")
+	case c.Output == OutputMermaid && !c.DryRun:
+		return fault.Usage("--output mermaid draws a plan; add --dry-run")
+	}
+	return nil
+}
+
+func checkName(flag, value string, check func(string) []string) error {
+	if value != "" && len(check(value)) > 0 {
+		return fault.Usage("--%s: %q is not a Kubernetes name; use lower-case letters, digits and hyphens", flag, value)
+	}
+	return nil
+}
+
+func checkOneOf(flag string, values []string, known ...string) error {
+	for _, value := range values {
+		if !slices.Contains(known, value) {
+			return fault.Usage("--%s: %q is unknown; use %s", flag, value, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}

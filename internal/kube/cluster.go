@@ -1,0 +1,145 @@
+// Package kube is one cluster's connection: discovery, reads, conditional writes, retries and a bound on concurrency.
+//
+// Every request is retried while its failure is transient, so any write may reach the server twice.
+// Each one therefore carries the UID and resourceVersion that it was computed from.
+package kube
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+const (
+	// firstContact is how long a server that has never answered is tried. A wrong address should not look like a hang.
+	firstContact = 8 * time.Second
+	// requestTimeout is a little over the API server's own.
+	requestTimeout = 65 * time.Second
+)
+
+// Options say how a cluster is talked to.
+type Options struct {
+	// Side is "source" or "target", for messages.
+	Side        string
+	Concurrency int
+	// Patience is how long one request is retried.
+	Patience time.Duration
+	Log      *slog.Logger
+	// Warn receives the server's warnings and those of discovery.
+	Warn func(text string)
+	// Guard is asked before every write, and stops it with an error.
+	Guard func() error
+}
+
+// Cluster is a connection to one API server. It is safe for concurrent use.
+type Cluster struct {
+	Options
+	Config *rest.Config
+	// ID is the UID of kube-system, which is the same under whatever address the cluster is reached.
+	ID    types.UID
+	Kinds object.Kinds
+
+	rest     *rest.RESTClient
+	metadata metadata.Interface
+	slots    chan struct{}
+	// awaySince is when the server stopped answering, or nil while it answers.
+	awaySince atomic.Pointer[time.Time]
+	// data holds the Secrets and ConfigMaps that were read or written, by key.
+	data sync.Map
+}
+
+// Connect reaches the server, and learns its identity and its kinds.
+func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	c, err := Dial(ctx, config, options)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Discover(ctx)
+}
+
+// Dial reaches the server and learns its identity, but not yet its kinds.
+func Dial(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	c, err := newCluster(config, options)
+	if err != nil {
+		return nil, fault.Usage("the %s's kubeconfig cannot be used: %w; check it with kubectl", options.Side, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*firstContact)
+	defer cancel()
+	c.Patience = min(options.Patience, firstContact)
+	system, err := c.Get(ctx, object.KeyOf(object.Namespace, "", metav1.NamespaceSystem))
+	c.Patience = options.Patience
+	switch {
+	case fault.Code(err) == fault.CodeTemporary:
+		return nil, fault.Temporary("the %s at %s does not answer: %w; check the address, or try again later", c.Side, config.Host, err)
+	case fault.HTTPStatus(err) == 403:
+		return nil, fault.Refuse(fault.Problem{
+			Rule: "permission", Cause: err.Error(), Remedy: "grant the roles in docs/permissions.md to the " + c.Side + "'s user",
+		})
+	case err != nil:
+		return nil, fault.Usage("the %s at %s cannot be used with this kubeconfig: %w; check it with kubectl", c.Side, config.Host, err)
+	case system == nil:
+		return nil, fault.Temporary("the %s at %s has no kube-system namespace yet; try again later", c.Side, config.Host)
+	}
+	c.ID = system.Meta.UID
+	return c, nil
+}
+
+func newCluster(base *rest.Config, options Options) (*Cluster, error) {
+	config := rest.CopyConfig(base)
+	config.QPS = -1 // The server's own fairness and Concurrency bound the load.
+	config.UserAgent = object.Manager
+	config.WarningHandler = rest.NoWarnings{}
+	scheme := runtime.NewScheme()
+	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
+	raw := rest.CopyConfig(config)
+	raw.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+
+	c := &Cluster{Options: options, Config: config, slots: make(chan struct{}, options.Concurrency)}
+	c.Kinds = object.Kinds{object.Namespace: {GroupKind: object.Namespace, Resource: "namespaces", Version: "v1"}}
+	var err error
+	if c.rest, err = rest.UnversionedRESTClientFor(raw); err != nil {
+		return nil, err
+	}
+	c.metadata, err = metadata.NewForConfig(config)
+	return c, err
+}
+
+// Serves reports whether the cluster has the kind.
+func (c *Cluster) Serves(kind schema.GroupKind) bool {
+	_, served := c.Kinds[kind]
+	return served
+}
+
+// at points a request at a kind in a namespace, and below that at a name and a subresource.
+func (c *Cluster) at(request *rest.Request, groupKind schema.GroupKind, namespace string, below ...string) *rest.Request {
+	kind := c.Kinds[groupKind]
+	path := []string{"apis", kind.Group, kind.Version}
+	if kind.Group == "" {
+		path = []string{"api", kind.Version}
+	}
+	if kind.Namespaced && namespace != "" {
+		path = append(path, "namespaces", namespace)
+	}
+	return request.AbsPath(append(append(path, kind.Resource), below...)...)
+}
+
+func (c *Cluster) requireKind(kind schema.GroupKind) error {
+	if !c.Serves(kind) {
+		return fmt.Errorf("the %s does not serve %s", c.Side, kind)
+	}
+	return nil
+}

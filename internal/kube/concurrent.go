@@ -1,0 +1,62 @@
+package kube
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/capi-pivot/capi-pivot/internal/graph"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Each works on up to limit items at a time. After the first error it starts no more, but lets those under way
+// finish: a write that is cut off may still land, behind the back of whatever cleans up next.
+func Each[T any](ctx context.Context, limit int, items []T, work func(context.Context, T) error) error {
+	group, failed := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for _, item := range items {
+		if failed.Err() != nil {
+			break
+		}
+		group.Go(func() error { return work(ctx, item) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// Walk works on each node of an acyclic graph as soon as the nodes before it are done, up to limit at a time.
+// A node that fails holds back only those after it. Walk returns the errors by node.
+func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.Context, object.Key) error) map[object.Key]error {
+	type result struct {
+		node object.Key
+		err  error
+	}
+	waitingFor, after := make(map[object.Key]int, len(order)), order.Reversed()
+	var ready []object.Key
+	for _, node := range object.SortedKeys(order) {
+		if waitingFor[node] = len(order[node]); waitingFor[node] == 0 {
+			ready = append(ready, node)
+		}
+	}
+	results, failures := make(chan result), map[object.Key]error{}
+	for running := 0; running > 0 || len(ready) > 0; running-- {
+		for ; running < limit && len(ready) > 0; running++ {
+			node := ready[0]
+			ready = ready[1:]
+			go func() { results <- result{node, work(ctx, node)} }()
+		}
+		done := <-results
+		if done.err != nil {
+			failures[done.node] = done.err
+			continue
+		}
+		for _, next := range after[done.node] {
+			if waitingFor[next]--; waitingFor[next] == 0 {
+				ready = append(ready, next)
+			}
+		}
+	}
+	return failures
+}

@@ -1,0 +1,153 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+var definitionKind = object.Kind{
+	GroupKind: schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
+	Resource:  "customresourcedefinitions", Version: "v1",
+}
+
+// Discover learns the kinds that the cluster serves now. Nothing else may use the cluster meanwhile.
+func (c *Cluster) Discover(ctx context.Context) error {
+	c.Kinds[definitionKind.GroupKind] = definitionKind
+	definitions, err := c.ListMetadata(ctx, definitionKind.GroupKind, "")
+	if err != nil {
+		return err
+	}
+	labels := map[string]map[string]string{}
+	for _, definition := range definitions.Objects {
+		labels[definition.Meta.Name] = definition.Meta.Labels
+	}
+	var kinds object.Kinds
+	err = c.retry(ctx, func(ctx context.Context) (err error) {
+		if kinds, err = c.readKinds(ctx, labels); err != nil {
+			return err
+		}
+		return c.checkComplete(ctx, kinds, definitions.Objects)
+	})
+	if err != nil {
+		return fmt.Errorf("discover the %s's kinds: %w", c.Side, err)
+	}
+	c.Kinds = kinds
+	return nil
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func (c *Cluster) readKinds(ctx context.Context, definitionLabels map[string]map[string]string) (object.Kinds, error) {
+	// The discovery client takes no context, so its transport is given one.
+	config := rest.CopyConfig(c.Config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(request *http.Request) (*http.Response, error) { return next.RoundTrip(request.WithContext(ctx)) })
+	})
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	_, lists, err := client.ServerGroupsAndResources()
+	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
+		for failed := range partial.Groups {
+			if !strings.Contains(failed.Group, ".") { // Only Kubernetes' own groups have no dot.
+				return nil, apierrors.NewServiceUnavailable("discovery of " + failed.String() + " failed")
+			}
+			c.Warn(fmt.Sprintf("the %s's API %s is down, so its objects were not looked at", c.Side, failed))
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	kinds := object.Kinds{}
+	for _, list := range lists {
+		addKinds(kinds, list, definitionLabels)
+	}
+	return kinds, nil
+}
+
+func addKinds(kinds object.Kinds, list *metav1.APIResourceList, definitionLabels map[string]map[string]string) {
+	groupVersion, err := schema.ParseGroupVersion(list.GroupVersion)
+	if err != nil {
+		return
+	}
+	for _, resource := range list.APIResources {
+		if strings.Contains(resource.Name, "/") {
+			continue
+		}
+		groupKind := groupVersion.WithKind(resource.Kind).GroupKind()
+		kind := kinds[groupKind]
+		kind.Versions = append(kind.Versions, groupVersion.Version)
+		slices.SortFunc(kind.Versions, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+		if kind.Versions[0] == groupVersion.Version {
+			kind.GroupKind, kind.Resource, kind.Version = groupKind, resource.Name, groupVersion.Version
+			kind.Aliases, kind.Namespaced = append(slices.Clone(resource.ShortNames), resource.SingularName), resource.Namespaced
+			kind.Collectable = slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
+			kind.HasStatus = slices.ContainsFunc(list.APIResources, func(other metav1.APIResource) bool {
+				return other.Name == resource.Name+"/status"
+			})
+			kind.Labels, kind.Custom = definitionLabels[resource.Name+"."+groupVersion.Group]
+		}
+		kinds[groupKind] = kind
+	}
+}
+
+// checkComplete fails while discovery lacks an established CRD, as it does just after a start.
+// The objects of a kind that went unseen would be left to the garbage collector.
+func (c *Cluster) checkComplete(ctx context.Context, kinds object.Kinds, definitions []*object.Object) error {
+	seen := map[string]bool{}
+	for _, kind := range kinds {
+		seen[kind.Resource+"."+kind.Group] = true
+	}
+	for _, listed := range definitions {
+		if seen[listed.Meta.Name] || listed.Terminating() {
+			continue
+		}
+		result := c.at(c.rest.Get(), definitionKind.GroupKind, "", listed.Meta.Name).Do(ctx)
+		if err := result.Error(); isObjectAbsent(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		body, _ := result.Raw()
+		definition := &object.Object{}
+		if err := definition.UnmarshalJSON(body); err != nil {
+			return err
+		}
+		versions, _ := object.Field[[]any](definition, "spec", "versions")
+		served := slices.ContainsFunc(versions, func(entry any) bool {
+			fields, _ := entry.(map[string]any)
+			return fields["served"] == true
+		})
+		if served && definition.Condition("Established").True {
+			return apierrors.NewServiceUnavailable("discovery does not list " + listed.Meta.Name + " yet")
+		}
+	}
+	return nil
+}
+
+// Agree makes both clusters use, for each kind, the most mature version that they both serve.
+func Agree(source, target *Cluster) {
+	for groupKind, kind := range source.Kinds {
+		other := target.Kinds[groupKind]
+		at := slices.IndexFunc(kind.Versions, func(version string) bool { return slices.Contains(other.Versions, version) })
+		if at >= 0 {
+			kind.Version, other.Version = kind.Versions[at], kind.Versions[at]
+			source.Kinds[groupKind], target.Kinds[groupKind] = kind, other
+		}
+	}
+}

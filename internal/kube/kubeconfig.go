@@ -1,0 +1,87 @@
+package kube
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+)
+
+// Kubeconfig is a way to reach a cluster, and the namespace that its context names.
+type Kubeconfig struct {
+	Config    *rest.Config
+	Namespace string
+}
+
+// LoadKubeconfig follows kubectl's rules, and then tries the pod's own cluster. flag names the option, for messages.
+func LoadKubeconfig(flag, path, contextName string) (Kubeconfig, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = path, nil
+	raw, err := rules.Load()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Kubeconfig{}, fault.Usage("--%s: there is no file %s; give the path of a kubeconfig", flag, path)
+	case err != nil:
+		// The parser's own message can quote the file, credentials and all.
+		return Kubeconfig{}, fault.Usage("--%s: %s cannot be read as a kubeconfig; check it with `kubectl config view`", flag, describe(rules))
+	case contextName != "" && raw.Contexts[contextName] == nil:
+		return Kubeconfig{}, fault.Usage("--%s-context: %s has no context %q; `kubectl config get-contexts` lists those it has", flag, describe(rules), contextName)
+	}
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: contextName}
+	var loader clientcmd.ClientConfig = clientcmd.NewInteractiveClientConfig(*raw, contextName, overrides, os.Stdin, rules)
+	if path == "" && len(raw.Clusters) == 0 {
+		// Only the absence of any kubeconfig means the pod's own cluster. A broken one must never fall back to it.
+		loader = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	}
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return Kubeconfig{}, fault.Usage("--%s: %s names no cluster to use; give a kubeconfig, and a context if it has no current one", flag, describe(rules))
+	} else if err != nil {
+		return Kubeconfig{}, fault.Usage("--%s: %s cannot be used: %s", flag, describe(rules), strings.ReplaceAll(err.Error(), "\n", " "))
+	}
+	if plugin := config.ExecProvider; plugin != nil {
+		if _, err := exec.LookPath(plugin.Command); err != nil {
+			return Kubeconfig{}, fault.Usage("--%s: %s gets its credentials from the command %q, which is not installed here; "+
+				"make a kubeconfig for the shipped ServiceAccount, as docs/permissions.md shows", flag, describe(rules), plugin.Command)
+		}
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return Kubeconfig{}, fault.Usage("--%s: %w", flag, err)
+	}
+	return Kubeconfig{Config: config, Namespace: namespace}, nil
+}
+
+func describe(rules *clientcmd.ClientConfigLoadingRules) string {
+	return strings.Join(rules.GetLoadingPrecedence(), string(os.PathListSeparator))
+}
+
+// ParseKubeconfig reads a kubeconfig that came from a Secret. Whoever could write that Secret must not get to run
+// a command here or have a local file sent to a server, so only embedded credentials are accepted.
+func ParseKubeconfig(origin string, data []byte) (*rest.Config, error) {
+	raw, err := clientcmd.Load(data)
+	if err != nil {
+		return nil, fault.Usage("%s does not hold a kubeconfig; use --to-kubeconfig instead", origin)
+	}
+	reachesOut := false
+	for _, user := range raw.AuthInfos {
+		reachesOut = reachesOut || user.Exec != nil || user.AuthProvider != nil || user.TokenFile+user.ClientCertificate+user.ClientKey != ""
+	}
+	for _, cluster := range raw.Clusters {
+		reachesOut = reachesOut || cluster.CertificateAuthority != ""
+	}
+	if reachesOut {
+		return nil, fault.Usage("the kubeconfig in %s runs a command or reads a file, which one from a Secret may not; use --to-kubeconfig instead", origin)
+	}
+	config, err := clientcmd.NewDefaultClientConfig(*raw, nil).ClientConfig()
+	if err != nil {
+		return nil, fault.Usage("the kubeconfig in %s has no usable current context; use --to-kubeconfig instead", origin)
+	}
+	return config, nil
+}

@@ -1,0 +1,68 @@
+package kube
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// shortestSecret keeps values such as "true" from being blanked out of every message.
+const shortestSecret = 8
+
+// Phrases of the API server's own that help with a remedy, and cannot hold data.
+var safePhrases = regexp.MustCompile(`(admission webhook|failed calling webhook|ValidatingAdmissionPolicy) ["'][a-z0-9.-]+["']` +
+	`|cannot [a-z]+ resource "secrets"|exceeded quota|the object has been modified|because it is being terminated`)
+
+// redact takes Secrets' data out of a server's error. A webhook can quote what it was sent in any form,
+// so the answer to writing a Secret keeps only its status, its field paths and a few fixed phrases.
+func (c *Cluster) redact(key object.Key, isRead bool, err error) error {
+	failure, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok {
+		return err
+	}
+	status := *failure.ErrStatus.DeepCopy()
+	status.Message = c.scrub(status.Message)
+	var fields []string
+	if status.Details != nil {
+		for i, cause := range status.Details.Causes {
+			status.Details.Causes[i].Message = ""
+			if cause.Field != "" {
+				fields = append(fields, "field "+c.scrub(cause.Field))
+			}
+		}
+	}
+	if key.Is(object.Secret) && !isRead {
+		facts := append([]string{http.StatusText(int(status.Code))}, safePhrases.FindAllString(status.Message, 2)...)
+		status.Message = fmt.Sprintf("%s (the rest is withheld because it may quote the Secret)", strings.Join(append(facts, fields...), ", "))
+	}
+	return &apierrors.StatusError{ErrStatus: status}
+}
+
+// Withhold makes this cluster's messages keep quiet about a Secret that was read from another.
+func (c *Cluster) Withhold(secret *object.Object) { c.data.Store(secret.Meta.UID, secret) }
+
+// scrub blanks out the values of the Secrets seen so far, for a webhook that quotes one while judging another object.
+func (c *Cluster) scrub(text string) string {
+	for _, stored := range c.data.Range {
+		secret, _ := stored.(*object.Object)
+		if !secret.Is(object.Secret) {
+			continue
+		}
+		data, _ := object.Field[map[string]any](secret, "data")
+		for _, value := range data {
+			encoded, _ := value.(string)
+			plain, _ := base64.StdEncoding.DecodeString(encoded)
+			if trimmed := strings.TrimSpace(string(plain)); len(trimmed) >= shortestSecret {
+				text = strings.NewReplacer(encoded, "[redacted]", trimmed, "[redacted]").Replace(text)
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,103 @@
+package kube
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+)
+
+// warmUp is how long after an outage a 403 or a 404 may only mean that the server has not loaded its roles and CRDs yet.
+const warmUp = 3 * time.Second
+
+func newBackoff() wait.DelayFunc {
+	return wait.Backoff{Duration: 20 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 100, Cap: 2 * time.Second}.DelayFunc()
+}
+
+// retry sends a request until it succeeds, fails for good, or patience ends.
+func (c *Cluster) retry(ctx context.Context, send func(context.Context) error) error {
+	started, backoff := time.Now(), newBackoff()
+	var lastAway time.Time
+	for {
+		err := c.once(ctx, send)
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		status := fault.HTTPStatus(err)
+		warmingUp := (status == http.StatusForbidden || status == http.StatusNotFound) && time.Since(lastAway) < warmUp
+		if !fault.Transient(err) && (!warmingUp || isObjectAbsent(err)) {
+			return err
+		}
+		// One outage uses up the patience of all requests together, not of each in turn.
+		if since := c.awaySince.Load(); since != nil {
+			lastAway = time.Now()
+			if since.Before(started) {
+				started = *since
+			}
+		}
+		delay := backoff()
+		if seconds, told := apierrors.SuggestsClientDelay(err); told {
+			delay = max(delay, time.Duration(seconds)*time.Second)
+		}
+		if time.Since(started)+delay > c.Patience {
+			return err
+		}
+		c.Log.DebugContext(ctx, "retrying a request", "side", c.Side, "status", status, "after", delay.Round(time.Millisecond))
+		if err := Sleep(ctx, delay); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Cluster) once(ctx context.Context, send func(context.Context) error) error {
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	err := send(bounded)
+	if fault.Unreachable(err) {
+		c.awaySince.CompareAndSwap(nil, new(time.Now()))
+	} else if ctx.Err() == nil {
+		c.awaySince.Store(nil)
+	}
+	return err
+}
+
+// Sleep waits, unless ctx ends first.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Await calls check, less and less often, until it reports nothing pending. When limit ends first,
+// the error is temporary and lists what was still pending.
+func Await(ctx context.Context, limit time.Duration, what string, check func() ([]fault.Problem, error)) error {
+	deadline, backoff := time.Now().Add(limit), newBackoff()
+	for {
+		pending, err := check()
+		if err != nil || len(pending) == 0 {
+			return err
+		}
+		if !time.Now().Before(deadline) {
+			return fault.WithProblems(fault.CodeTemporary, "waited "+limit.String()+" (--wait) for "+what, pending)
+		}
+		if err := Sleep(ctx, min(5*backoff(), 2*time.Second, time.Until(deadline))); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+const dryRunPrefix = "dry-run "
+
+// Write says who writes, and how.
+type Write struct {
+	Manager string
+	DryRun  bool
+	// Status sends the write to the status subresource.
+	Status bool
+}
+
+// Create creates an object, strictly: a field that the server does not know is an error, not a silent loss.
+func (c *Cluster) Create(ctx context.Context, o *object.Object, how Write) (*object.Object, error) {
+	return c.writeWhole(ctx, "create", o, how, func() *rest.Request {
+		return c.at(c.rest.Post(), o.Kind.GroupKind(), o.Meta.Namespace)
+	})
+}
+
+// Update replaces an object, strictly, if it still has the UID and resourceVersion that o names.
+func (c *Cluster) Update(ctx context.Context, o *object.Object, how Write) (*object.Object, error) {
+	below := []string{o.Meta.Name}
+	if how.Status {
+		below = append(below, "status")
+	}
+	return c.writeWhole(ctx, "update", o, how, func() *rest.Request {
+		return c.at(c.rest.Put(), o.Kind.GroupKind(), o.Meta.Namespace, below...)
+	})
+}
+
+func (c *Cluster) writeWhole(ctx context.Context, verb string, o *object.Object, how Write, start func() *rest.Request) (*object.Object, error) {
+	body, err := o.MarshalJSON()
+	if err != nil {
+		return nil, fmt.Errorf("encode %s: %w", o.Key(), err)
+	}
+	if how.DryRun {
+		verb = dryRunPrefix + verb
+	}
+	return c.sendForObject(ctx, verb, o.Key(), func() *rest.Request {
+		request := start().SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).
+			Param("fieldManager", how.Manager).Param("fieldValidation", metav1.FieldValidationStrict)
+		if how.DryRun {
+			request.Param("dryRun", metav1.DryRunAll)
+		}
+		return request
+	})
+}
+
+// Patch changes live's annotations, owners, finalizers, field owners and spec.paused to those of want,
+// if live is still current. It sends nothing, and returns live itself, when they do not differ.
+func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, manager string) (*object.Object, error) {
+	body, err := mergePatch(live, want)
+	if body == nil || err != nil {
+		return live, err
+	}
+	key := live.Key()
+	if fitted := want.Clone(); len(fitted.FitVersions(c.Kinds[key.GroupKind()].Versions)) > 0 {
+		if body, err = mergePatch(live, fitted); err != nil {
+			return nil, err
+		}
+	}
+	patched, err := c.sendForObject(ctx, "patch", key, func() *rest.Request {
+		return c.at(c.rest.Patch(types.MergePatchType), key.GroupKind(), key.Namespace, key.Name).Param("fieldManager", manager).Body(body)
+	})
+	if isObjectAbsent(err) {
+		return nil, fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)
+	}
+	return patched, err
+}
+
+// Delete deletes an object if it is still as it was read. It returns what finalizers keep of it, or nil.
+func (c *Cluster) Delete(ctx context.Context, live *object.Object) (*object.Object, error) {
+	body, err := json.Marshal(metav1.DeleteOptions{
+		Preconditions:     &metav1.Preconditions{UID: &live.Meta.UID, ResourceVersion: &live.Meta.ResourceVersion},
+		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	})
+	if err != nil {
+		return nil, err
+	}
+	key := live.Key()
+	answer, err := c.sendForObject(ctx, "delete", key, func() *rest.Request {
+		return c.at(c.rest.Delete(), key.GroupKind(), key.Namespace, key.Name).SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
+	})
+	switch {
+	case isObjectAbsent(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case len(answer.Meta.Finalizers) == 0:
+		return nil, nil
+	}
+	return answer, nil
+}
+
+// EnsureNamespace creates a namespace with the given metadata, unless there is one of its name.
+func (c *Cluster) EnsureNamespace(ctx context.Context, meta metav1.ObjectMeta) error {
+	namespace := &object.Object{Kind: c.Kinds[object.Namespace].InUse(), Meta: meta}
+	found, err := c.Get(ctx, namespace.Key())
+	if found != nil || err != nil {
+		return err
+	}
+	if _, err = c.Create(ctx, namespace, Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
+		return nil
+	}
+	return err
+}

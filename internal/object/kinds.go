@@ -1,0 +1,60 @@
+package object
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Kind is what a cluster's discovery says of one kind.
+type Kind struct {
+	schema.GroupKind
+	Resource string
+	// Aliases are the singular and the short names.
+	Aliases []string
+	// Versions are those served, the most mature first. Version is the one that requests use.
+	Versions   []string
+	Version    string
+	Namespaced bool
+	// Collectable says that the kind can be listed and deleted, so the garbage collector can take its objects.
+	Collectable bool
+	HasStatus   bool
+	// Custom says that a CRD defines the kind; Labels are that CRD's.
+	Custom bool
+	Labels map[string]string
+}
+
+// InUse returns the kind in the version that requests use.
+func (k Kind) InUse() schema.GroupVersionKind { return k.WithVersion(k.Version) }
+
+// Kinds are the kinds that one cluster serves.
+type Kinds map[schema.GroupKind]Kind
+
+// Find resolves a kind as kubectl does: by kind, plural or short name, in any case, with or without its group.
+// A name that several groups share means the core group's kind, and is otherwise an error.
+func (kinds Kinds) Find(text string) (schema.GroupKind, error) {
+	name, group, _ := strings.Cut(strings.ToLower(text), ".")
+	var matches []string
+	var match schema.GroupKind
+	for _, kind := range kinds {
+		named := name == strings.ToLower(kind.Kind) || name == kind.Resource || slices.Contains(kind.Aliases, name)
+		inGroup := slices.ContainsFunc(kind.Versions, func(version string) bool { return group == version+"."+kind.Group })
+		switch {
+		case named && (inGroup || group == kind.Group):
+			return kind.GroupKind, nil
+		case named && group == "":
+			match = kind.GroupKind
+			matches = append(matches, match.String())
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return match, fmt.Errorf("the source serves no kind %q; `kubectl api-resources` lists those it has", text)
+	case 1:
+		return match, nil
+	}
+	slices.Sort(matches)
+	return schema.GroupKind{}, fmt.Errorf("%q could be %s; add the group", text, strings.Join(matches, " or "))
+}

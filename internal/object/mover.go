@@ -1,0 +1,83 @@
+package object
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Manager is the field manager for writes that belong to no attempt, such as the record's.
+const Manager = "capi-pivot"
+
+const copySuffix = "/copy"
+
+// Mover is one attempt at one move. Its field manager names mark what it has created and what it holds.
+type Mover struct {
+	Move    string
+	Attempt string
+	// Earlier are attempts that were rolled back. A late request of theirs can still leave a mark.
+	Earlier []string
+}
+
+// Holder is the field manager that owns this attempt's pauses and deletion marks.
+func (m Mover) Holder() string { return Manager + "/" + m.Move + "/" + m.Attempt }
+
+// Copier is the field manager that owns a copy's fields until their real owners are put back.
+func (m Mover) Copier() string { return m.Holder() + copySuffix }
+
+// Wrote reports whether the entry comes from this move.
+func (m Mover) Wrote(entry metav1.ManagedFieldsEntry) bool {
+	attempt, ours := strings.CutPrefix(strings.TrimSuffix(entry.Manager, copySuffix), Manager+"/"+m.Move+"/")
+	return ours && (attempt == m.Attempt || slices.Contains(m.Earlier, attempt))
+}
+
+// IsHold reports whether the entry is a hold of this move.
+func (m Mover) IsHold(entry metav1.ManagedFieldsEntry) bool { return m.Wrote(entry) && IsHold(entry) }
+
+// Holds reports whether this move holds the object.
+func (m Mover) Holds(o *Object) bool { return slices.ContainsFunc(o.Meta.ManagedFields, m.IsHold) }
+
+// Marked reports whether the object still carries the mark of a copy that this move made.
+func (m Mover) Marked(o *Object) bool {
+	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return m.Wrote(entry) && !IsHold(entry)
+	})
+}
+
+// Rival returns the name of another move that holds the object, or "".
+func (m Mover) Rival(o *Object) string {
+	for _, entry := range o.Meta.ManagedFields {
+		if IsHold(entry) && !m.Wrote(entry) {
+			return strings.Split(entry.Manager, "/")[1]
+		}
+	}
+	return ""
+}
+
+// IsMovers reports whether any move wrote the entry.
+func IsMovers(entry metav1.ManagedFieldsEntry) bool {
+	return strings.HasPrefix(entry.Manager, Manager+"/")
+}
+
+// IsHold reports whether the entry is any move's hold.
+func IsHold(entry metav1.ManagedFieldsEntry) bool {
+	return IsMovers(entry) && !strings.HasSuffix(entry.Manager, copySuffix)
+}
+
+// Displaced is what a Cluster's spec.paused was before a move set it, where the Cluster no longer shows that.
+type Displaced struct {
+	Paused bool `json:"paused"`
+	// Owners are the managedFields entries that had the field, without their fields.
+	Owners []metav1.ManagedFieldsEntry `json:"owners,omitempty"`
+}
+
+// Fate is what a move does with an object.
+type Fate string
+
+// The fates.
+const (
+	Moved  Fate = "moved"
+	Shared Fate = "shared"
+	Left   Fate = "left"
+)

@@ -1,0 +1,59 @@
+package object
+
+import (
+	"bytes"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+)
+
+// OwnerKind returns the kind that an owner reference names.
+func OwnerKind(owner metav1.OwnerReference) schema.GroupKind {
+	return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+}
+
+// OwnedBy reports whether the object names this owner.
+func (o *Object) OwnedBy(uid types.UID) bool {
+	return slices.ContainsFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == uid })
+}
+
+// Reowned returns the object with each owner's UID replaced, in its references and in the managedFields that name
+// them. An owner for which resolve returns "" is left out of both.
+func (o *Object) Reowned(resolve func(types.UID) types.UID) *Object {
+	reowned := o.Clone()
+	reowned.Meta.OwnerReferences = nil
+	for _, owner := range o.Meta.OwnerReferences {
+		if owner.UID = resolve(owner.UID); owner.UID != "" {
+			reowned.Meta.OwnerReferences = append(reowned.Meta.OwnerReferences, owner)
+		}
+	}
+	allGone := len(o.Meta.OwnerReferences) > 0 && len(reowned.Meta.OwnerReferences) == 0
+	reowned.editFields(namesOwners, func(fields *fieldpath.Set) *fieldpath.Set {
+		rewritten := fieldpath.NewSet()
+		fields.Iterate(func(path fieldpath.Path) {
+			depth := len(OwnersPath)
+			switch {
+			case len(path) < depth || !path[:depth].Equals(OwnersPath):
+			case allGone:
+				return
+			case len(path) > depth && path[depth].Key != nil && len(*path[depth].Key) == 1:
+				uid := resolve(types.UID((*path[depth].Key)[0].Value.AsString()))
+				if uid == "" {
+					return
+				}
+				path = path.Copy()
+				path[depth] = fieldpath.PathElement{Key: fieldpath.KeyByFields("uid", string(uid))}
+			}
+			rewritten.Insert(path)
+		})
+		return rewritten
+	})
+	return reowned
+}
+
+func namesOwners(entry metav1.ManagedFieldsEntry) bool {
+	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:ownerReferences"`))
+}

@@ -1,0 +1,27 @@
+package object
+
+import "maps"
+
+// Paused reports whether a Cluster's spec.paused is true.
+func (o *Object) Paused() bool { return o.True("spec", "paused") }
+
+// PausedField returns spec.paused, or nil where it is not set.
+func (o *Object) PausedField() *bool {
+	if paused, set := Field[bool](o, "spec", "paused"); set {
+		return &paused
+	}
+	return nil
+}
+
+// SetPausedField sets spec.paused on a Clone, or removes it when given nil.
+func (o *Object) SetPausedField(paused *bool) {
+	shared, _ := Field[map[string]any](o, "spec")
+	spec := map[string]any{}
+	maps.Copy(spec, shared)
+	if paused == nil {
+		delete(spec, "paused")
+	} else {
+		spec["paused"] = *paused
+	}
+	o.Body["spec"] = spec
+}

@@ -1,0 +1,58 @@
+package object
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Condition is the part of a status condition that the mover reads.
+type Condition struct {
+	Present bool
+	True    bool
+	Reason  string
+	// Current says that the controller wrote it for the object's present generation, or does not tell.
+	Current bool
+}
+
+// Condition finds a condition, also where the v1beta1 contract keeps those of v1beta2.
+func (o *Object) Condition(conditionType string) Condition {
+	for _, path := range [][]string{{"status", "v1beta2", "conditions"}, {"status", "conditions"}} {
+		conditions, _ := Field[[]any](o, path...)
+		for _, entry := range conditions {
+			fields, _ := entry.(map[string]any)
+			if fields["type"] != conditionType {
+				continue
+			}
+			reason, _ := fields["reason"].(string)
+			generation, told := fields["observedGeneration"].(int64)
+			return Condition{
+				Present: true, True: fields["status"] == string(metav1.ConditionTrue), Reason: reason,
+				Current: !told || generation >= o.Meta.Generation,
+			}
+		}
+	}
+	return Condition{}
+}
+
+// Reconciled reports whether a controller has worked on the object's present generation.
+func (o *Object) Reconciled() bool {
+	generation, told := Field[int64](o, "status", "observedGeneration")
+	return told && generation >= o.Meta.Generation
+}
+
+// HasNode reports whether a Machine has joined its cluster.
+func (o *Object) HasNode() bool { return o.Text("status", "nodeRef", "name") != "" }
+
+// Unprovisioned says what a Cluster or a Machine still lacks before it can move, or "" if nothing.
+func (o *Object) Unprovisioned() string {
+	switch {
+	case o.Is(Machine) && !o.HasNode():
+		return "it has no Node yet"
+	case !o.Is(Cluster):
+		return ""
+	case !o.True("status", "initialization", "infrastructureProvisioned") && !o.True("status", "infrastructureReady"):
+		return "its infrastructure is not provisioned yet"
+	case !o.Condition("ControlPlaneInitialized").True,
+		o.Has("spec", "controlPlaneRef") &&
+			!o.True("status", "initialization", "controlPlaneInitialized") && !o.True("status", "controlPlaneReady"):
+		return "its control plane is not initialized yet"
+	}
+	return ""
+}

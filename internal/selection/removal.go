@@ -1,0 +1,59 @@
+package selection
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Unneeded returns the candidates that can leave the source: no Cluster or root that stays needs them,
+// and the garbage collector would take nothing with them.
+func Unneeded(inventory *Inventory, scope Scope, candidates sets.Set[object.Key]) (sets.Set[object.Key], Unseen) {
+	x := newIndex(inventory, scope)
+	free := candidates.Clone()
+	isFree := func(o *object.Object) bool { return free.Has(o.Key()) }
+	stays := slices.Concat(x.membersOf(func(*object.Object) bool { return true }), x.foreignUsers(), slices.DeleteFunc(slices.Clone(x.roots), isFree))
+	for settled := false; !settled; {
+		x.subtractNeeds(free, stays, true)
+		settled = true
+		for key := range free {
+			o := x.Objects[key]
+			if slices.ContainsFunc(x.dependents[o.Meta.UID], func(dependent *object.Object) bool {
+				_, copied := scope.Listed[dependent.Key()]
+				return !isFree(dependent) && !copied && !scope.Abandon.Has(dependent.Kind.GroupKind()) && !x.survives(dependent, isFree)
+			}) {
+				stays, settled = append(stays, o), false
+			}
+		}
+	}
+	return free, x.unseen
+}
+
+// Unused returns the candidates that no Cluster of the target has come to use. An add-on that merely matches
+// one does not count: left there, it would start to change a Cluster that never had it.
+func Unused(inventory *Inventory, candidates, claimed sets.Set[object.Key]) (sets.Set[object.Key], Unseen) {
+	x := newIndex(inventory, Scope{})
+	free := candidates.Clone()
+	stays := slices.Concat(x.membersOf(func(*object.Object) bool { return true }), x.foreignUsers())
+	for key := range claimed {
+		stays = append(stays, x.Objects[key])
+	}
+	x.subtractNeeds(free, stays, false)
+	return free, x.unseen
+}
+
+func (x *index) subtractNeeds(free sets.Set[object.Key], stays []*object.Object, bySelector bool) {
+	for _, o := range stays {
+		free.Delete(o.Key())
+	}
+	for _, found := range (search{index: x, bySelector: bySelector}).needs(stays) {
+		free.Delete(found.to.Key())
+	}
+}
+
+// Membership maps each member of a Cluster to the Clusters that it is a member of.
+func Membership(inventory *Inventory) map[object.Key][]object.Key {
+	return newIndex(inventory, Scope{}).memberOf
+}

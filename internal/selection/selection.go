@@ -1,0 +1,118 @@
+// Package selection decides each object's fate, and says why. It is pure: it is given an Inventory of a
+// cluster, and names in its Plan what more it has to see. The caller reads that, and selects again.
+//
+// Three ideas carry it. A Cluster's members are what descends from it or is soft-owned by it. A root is a class,
+// a resource set, or an object with a move label. The needs of some objects are all that they refer to or are
+// co-owned by. Members and roots are moved unless something that remains needs them; needs are shared.
+package selection
+
+import (
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Inventory is what has been read of a cluster.
+type Inventory struct {
+	Kinds   object.Kinds
+	Objects map[object.Key]*object.Object
+	// Namespace is the one that was listed in full, or "" for all.
+	Namespace string
+	// Absent are objects elsewhere that were looked for and not found.
+	Absent sets.Set[object.Key]
+}
+
+// covers reports whether the listing would have shown the object.
+func (inv *Inventory) covers(key object.Key) bool {
+	return inv.Namespace == "" || key.Namespace == "" || key.Namespace == inv.Namespace
+}
+
+// Scope is what the user asked for, and what the move has already taken on.
+type Scope struct {
+	// Clusters are names, or namespace/name. With a Selector or without either, they pick the Clusters.
+	Clusters []string
+	Selector labels.Selector
+	Include  sets.Set[schema.GroupKind]
+	Abandon  sets.Set[schema.GroupKind]
+	// Exclude holds keys; one without a namespace stands for that name in any.
+	Exclude sets.Set[object.Key]
+	// Listed are the objects of an open move. They stay in it.
+	Listed map[object.Key]Listed
+	// Fixed says that the pause is complete, so no more Clusters or roots join.
+	Fixed bool
+}
+
+// Listed is what an open move knows of one of its objects.
+type Listed struct {
+	UID      types.UID
+	Fate     object.Fate
+	Cluster  object.Key
+	MayLeave bool
+}
+
+func (s Scope) narrows() bool { return len(s.Clusters) > 0 || s.Selector != nil }
+
+func (s Scope) excludes(key object.Key) bool {
+	return s.Exclude.Has(key) || s.Exclude.Has(object.KeyOf(key.GroupKind(), "", key.Name))
+}
+
+// Item is one object's fate.
+type Item struct {
+	*object.Object
+	Fate   object.Fate
+	Reason string
+	// Cluster is the selected Cluster that the object is a member of, and Via the object that led to it.
+	Cluster, Via object.Key
+	// MayLeave says that a shared object is deleted from the source once nothing there needs it.
+	MayLeave bool
+	// OfClass says that the object is a class, or one of a class's templates.
+	OfClass bool
+	// Pause is the annotation that stops the object's controller, where its Cluster's pause does not.
+	Pause string
+	// AlsoServes are the remaining Clusters that use this class or add-on.
+	AlsoServes []string
+}
+
+// Plan is the result of a selection.
+type Plan struct {
+	// Items are the moved and shared objects.
+	Items map[object.Key]*Item
+	// Left are the objects that look related and stay.
+	Left []Item
+	// OutsideOwners are owners that do not come along, by UID. A copy keeps one that the target has under that name.
+	OutsideOwners map[types.UID]object.Key
+	Problems      []fault.Problem
+	Warnings      []string
+	Unseen        Unseen
+}
+
+// Unseen is what a selection has to see before its result can be trusted.
+type Unseen struct {
+	// Objects are to be read whole.
+	Objects sets.Set[object.Key]
+	// Everywhere are kinds to be listed in all namespaces.
+	Everywhere sets.Set[schema.GroupKind]
+}
+
+// Select decides the fate of every object in the inventory.
+func Select(inventory *Inventory, scope Scope) *Plan {
+	s := &selector{index: newIndex(inventory, scope), plan: &Plan{
+		Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{},
+	}}
+	s.pickClusters()
+	s.takeMembers()
+	s.takeRoots()
+	s.keepListed()
+	s.takeNeeds()
+	s.shareWithRemaining()
+	s.annotate()
+	s.checkDependents()
+	s.checkPools()
+	s.noteLeft()
+	s.plan.Unseen = s.unseen
+	return s.plan
+}

@@ -1,0 +1,134 @@
+// Package survey reads as much of a cluster as a selection needs, and no more.
+//
+// It starts from every kind that the garbage collector could take in one namespace. Cluster API's kinds are read
+// whole and all others as metadata, so a Secret's data is fetched only once the Secret is selected.
+package survey
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+)
+
+// Survey is one reading of a cluster.
+type Survey struct {
+	*selection.Inventory
+	// Since holds the resourceVersion at which each kind was listed.
+	Since map[schema.GroupKind]string
+
+	cluster    *kube.Cluster
+	everywhere sets.Set[schema.GroupKind]
+}
+
+// Take lists a namespace, or all of them given "", and the cluster-scoped custom objects.
+func Take(ctx context.Context, cluster *kube.Cluster, namespace string) (*Survey, error) {
+	s := &Survey{
+		Inventory: &selection.Inventory{
+			Kinds: cluster.Kinds, Namespace: namespace, Objects: map[object.Key]*object.Object{}, Absent: sets.New[object.Key](),
+		},
+		Since: map[schema.GroupKind]string{}, cluster: cluster, everywhere: sets.New[schema.GroupKind](),
+	}
+	return s, s.list(ctx, Listed(cluster.Kinds), namespace)
+}
+
+// Listed returns the kinds that a survey lists. Events are many and own nothing, and no namespaced
+// object can own a cluster-scoped one, so those matter only where they are custom.
+func Listed(kinds object.Kinds) []schema.GroupKind {
+	var listed []schema.GroupKind
+	for groupKind, kind := range kinds {
+		if kind.Collectable && (kind.Custom || (kind.Namespaced && kind.Kind != object.Event.Kind)) {
+			listed = append(listed, groupKind)
+		}
+	}
+	return listed
+}
+
+func readWhole(kind object.Kind) bool {
+	_, labelled := kind.Labels[clusterctlv1.ClusterctlLabel]
+	return kind.Custom && (labelled || strings.HasSuffix(kind.Group, object.Cluster.Group))
+}
+
+func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace string) error {
+	var mutex sync.Mutex
+	return kube.Each(ctx, s.cluster.Concurrency, kinds, func(ctx context.Context, groupKind schema.GroupKind) (err error) {
+		kind, within := s.Kinds[groupKind], namespace
+		if !kind.Namespaced {
+			within = ""
+		}
+		var listing kube.Listing
+		if readWhole(kind) {
+			listing, err = s.cluster.List(ctx, groupKind, within, "")
+		} else {
+			listing, err = s.cluster.ListMetadata(ctx, groupKind, within)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		_, again := s.Since[groupKind]
+		for _, o := range listing.Objects {
+			// A second listing only adds other namespaces: the first is the moment that a watch goes on from.
+			if _, known := s.Objects[o.Key()]; !known && (!again || o.Meta.Namespace != s.Namespace) {
+				s.Objects[o.Key()] = o
+			}
+		}
+		if !again {
+			s.Since[groupKind] = listing.ResourceVersion
+		}
+		return err
+	})
+}
+
+// Until calls decide, reads what it has not seen yet, and calls it again, until it has seen all.
+func (s *Survey) Until(ctx context.Context, decide func() selection.Unseen) error {
+	for {
+		unseen := decide()
+		var kinds []schema.GroupKind
+		for kind := range unseen.Everywhere.Difference(s.everywhere) {
+			if s.everywhere.Insert(kind); s.Namespace != "" && s.Kinds[kind].Namespaced {
+				kinds = append(kinds, kind)
+			}
+		}
+		if len(kinds) == 0 && len(unseen.Objects) == 0 {
+			return nil
+		}
+		if err := s.list(ctx, kinds, ""); err != nil {
+			return err
+		}
+		if err := s.Read(ctx, unseen.Objects.UnsortedList()); err != nil {
+			return err
+		}
+	}
+}
+
+// Read reads these objects whole, and forgets those that are not there.
+func (s *Survey) Read(ctx context.Context, keys []object.Key) error {
+	found, err := s.cluster.GetAll(ctx, keys)
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if found[key] == nil {
+			delete(s.Objects, key)
+			s.Absent.Insert(key)
+		}
+	}
+	maps.Copy(s.Objects, found)
+	return nil
+}
+
+// Select selects among the surveyed objects.
+func (s *Survey) Select(ctx context.Context, scope selection.Scope) (plan *selection.Plan, err error) {
+	err = s.Until(ctx, func() selection.Unseen {
+		plan = selection.Select(s.Inventory, scope)
+		return plan.Unseen
+	})
+	return plan, err
+}
