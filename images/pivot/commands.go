@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/steps/awaitcluster"
+	"github.com/capi-pivot/capi-pivot/steps/awaitproviders"
+	copystep "github.com/capi-pivot/capi-pivot/steps/copy"
+	"github.com/capi-pivot/capi-pivot/steps/patchfields"
+	"github.com/capi-pivot/capi-pivot/steps/pause"
+	"github.com/capi-pivot/capi-pivot/steps/preflight"
+	"github.com/capi-pivot/capi-pivot/steps/release"
+	"github.com/capi-pivot/capi-pivot/steps/reown"
+	"github.com/capi-pivot/capi-pivot/steps/rollback"
+	"github.com/capi-pivot/capi-pivot/steps/status"
+	"github.com/capi-pivot/capi-pivot/steps/unpause"
+	"github.com/capi-pivot/capi-pivot/steps/verify"
+)
+
+// version is set when the image is built. Any other build takes its module's.
+var version string
+
+var (
+	preflightStep   = move.Step{Name: "preflight", Run: preflight.Run}
+	pauseStep       = move.Step{Name: "pause", Run: pause.Run}
+	copyStep        = move.Step{Name: "copy", Run: copystep.Run}
+	reownStep       = move.Step{Name: "reown", Run: reown.Run}
+	patchFieldsStep = move.Step{Name: "patch-fields", Run: patchfields.Run}
+	verifyStep      = move.Step{Name: "verify", Run: verify.Run}
+	releaseStep     = move.Step{Name: "release", Run: release.Run}
+	unpauseStep     = move.Step{Name: "unpause", Run: unpause.Run}
+	rollbackStep    = move.Step{Name: "rollback", Run: rollback.Run}
+)
+
+// command is one subcommand that works on clusters.
+type command struct {
+	name, group, summary, example string
+	run                           func(context.Context, *move.Move) error
+}
+
+func stepCommand(step move.Step, group, summary, example string) command {
+	return command{step.Name, group, summary, example, func(ctx context.Context, m *move.Move) error { return m.Do(ctx, step) }}
+}
+
+func commands() []command {
+	const flags = " -n fleet --to-kubeconfig target.yaml"
+	step := func(step move.Step, summary string) command {
+		return stepCommand(step, "steps", summary, "pivot "+step.Name+flags)
+	}
+	return []command{
+		{"move", "moves", "Run all eight steps, or resume them", "pivot move" + flags + " --dry-run\npivot move" + flags + " --cluster edge-1", wholeMove},
+		stepCommand(rollbackStep, "moves", "Undo a move that has not been committed", "pivot rollback"+flags),
+		{"status", "moves", "Show each move, its phase, and what to run next", "pivot status --fail-if-paused-over 30m", status.Run},
+		step(preflightStep, "Select the objects and check them against the target"),
+		step(pauseStep, "Open the record, and pause the Clusters on the source"),
+		step(copyStep, "Create paused copies on the target"),
+		step(reownStep, "Set the copies' remaining owner references"),
+		step(patchFieldsStep, "Put the copies' managedFields back"),
+		step(verifyStep, "Compare both sides afresh"),
+		step(releaseStep, "Verify once more, commit, and delete the originals"),
+		step(unpauseStep, "Wake the Clusters on the target"),
+		stepCommand(move.Step{Name: "await-cluster", Run: awaitcluster.Run}, "bootstrap",
+			"Wait until the new Cluster is provisioned and answers", "pivot await-cluster -n fleet --to-cluster hub --kubeconfig-file hub.yaml"),
+		stepCommand(move.Step{Name: "await-providers", Run: awaitproviders.Run}, "bootstrap",
+			"Wait until the target has the providers that the move needs", "pivot await-providers -n fleet --to-cluster hub"),
+	}
+}
+
+// execute runs a command line and returns its exit code.
+func execute(ctx context.Context, stop context.CancelCauseFunc, args []string) (code int) {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use: "pivot", Short: "Move Cluster API objects between management clusters, exactly and resumably",
+		Long:          "Move Cluster API objects between management clusters, exactly and resumably.\n\nEvery flag has a variable: --to-kubeconfig is PIVOT_TO_KUBECONFIG.",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddGroup(&cobra.Group{ID: "moves", Title: "Moves:"}, &cobra.Group{ID: "steps", Title: "The steps of a move, in order:"},
+		&cobra.Group{ID: "bootstrap", Title: "Before a bootstrap pivot:"})
+	for _, one := range commands() {
+		sub := &cobra.Command{
+			Use: one.name, GroupID: one.group, Short: one.summary, Example: "  " + strings.ReplaceAll(one.example, "\n", "\n  "), Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { code = runCommand(ctx, stop, one, cmd.Flags()) },
+		}
+		config.AddFlags(sub.Flags(), one.name)
+		root.AddCommand(sub)
+	}
+	root.AddCommand(&cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			fmt.Printf("pivot %s (record format %d)\n", currentVersion(), record.Format)
+		},
+	})
+	root.SetArgs(args)
+	if failed, err := root.ExecuteC(); err != nil {
+		fmt.Fprintf(os.Stderr, "pivot: %s; see `%s --help`\n", strings.Join(strings.Fields(err.Error()), " "), failed.CommandPath())
+		return fault.CodeUsage
+	}
+	return code
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+// wholeMove runs the eight steps, and rolls back by itself if it gives up before the commit.
+func wholeMove(ctx context.Context, m *move.Move) error {
+	err := forward(ctx, m)
+	switch {
+	case err == nil || ctx.Err() != nil || !m.Locked() || !m.Record.IsOpen():
+		return err
+	case m.Committed() && m.Record.Phase == record.Committed && len(fault.Problems(err)) > 0:
+		// A stuck object holds back only its own Cluster. That unpause cannot finish is what err says already.
+		_ = m.Do(ctx, unpauseStep)
+		return err
+	case m.Committed() || m.Config.NoRollback || errors.Is(err, record.ErrRaced):
+		return err
+	}
+	// A write whose reply never came may have landed, and only the servers know.
+	_, undoErr := m.Refresh(ctx)
+	if undoErr == nil {
+		undoErr = m.Do(ctx, rollbackStep)
+	}
+	if undoErr != nil {
+		return fmt.Errorf("%w\nThe rollback did not finish: %s", err, undoErr.Error())
+	}
+	return fmt.Errorf("%w\n%s", err, m.Report.Message)
+}
+
+func forward(ctx context.Context, m *move.Move) error {
+	if err := doAll(ctx, m, preflightStep); err != nil {
+		return err
+	}
+	if !m.Checked && !m.Record.IsOpen() {
+		return nil // There is nothing to move.
+	}
+	if err := doAll(ctx, m, pauseStep); err != nil || !m.Record.IsOpen() {
+		return err
+	}
+	// A source that changed since it was copied fails verify, and another pass mends that.
+	const mostPasses = 3
+	for pass := 1; ; pass++ {
+		err := doAll(ctx, m, copyStep, reownStep, patchFieldsStep, verifyStep)
+		if err == nil {
+			return doAll(ctx, m, releaseStep, unpauseStep)
+		}
+		if pass == mostPasses || !slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers }) {
+			return err
+		}
+	}
+}
+
+func doAll(ctx context.Context, m *move.Move, steps ...move.Step) error {
+	for _, step := range steps {
+		if err := m.Do(ctx, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+)
+
+// runCommand wires one command, prints its report, and returns its exit code.
+func runCommand(ctx context.Context, stop context.CancelCauseFunc, cmd command, flags *pflag.FlagSet) int {
+	result := report.New(cmd.name)
+	options, err := config.Load(ctx, flags, os.Getenv)
+	if err == nil {
+		progress := &report.Progress{Out: os.Stderr, Terminal: term.IsTerminal(int(os.Stderr.Fd())), File: options.ProgressFile}
+		m := &move.Move{Config: options, Report: result, Progress: progress, Log: newLogger(progress, options.V), Stop: stop}
+		if err = work(ctx, cmd, m); err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		m.Close()
+	}
+	result.Close(err)
+	publish(result, options)
+	return result.ExitCode
+}
+
+func work(ctx context.Context, cmd command, m *move.Move) error {
+	if retries := m.Config.RetryCount; retries > 0 {
+		if err := kube.Sleep(ctx, min(time.Second<<min(retries, 6), time.Minute)); err != nil {
+			return err
+		}
+	}
+	open, run := m.Open, cmd.run
+	switch {
+	case cmd.name == "status":
+		open = m.OpenSource
+	case !m.Config.DryRun:
+	case cmd.name == rollbackStep.Name || m.Config.SourceLost:
+		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
+	default:
+		m.Report.DryRun = true
+		run = func(ctx context.Context, m *move.Move) error { return m.Do(ctx, preflightStep) }
+	}
+	if err := open(ctx); err != nil {
+		return err
+	}
+	return run(ctx, m)
+}
+
+func newLogger(out *report.Progress, verbosity int) *slog.Logger {
+	level := slog.LevelInfo
+	if verbosity > 0 {
+		level = slog.LevelDebug
+	}
+	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
+}
+
+func publish(result *report.Report, options *config.Config) {
+	switch options.Output {
+	case config.OutputJSON:
+		fmt.Print(result.JSON())
+	case config.OutputMermaid:
+		fmt.Print(result.Mermaid())
+	default:
+		fmt.Print(result.Text())
+	}
+	if result.ExitCode != fault.CodeDone {
+		fmt.Fprintln(os.Stderr, "pivot:", result.Message)
+		if result.Next != "" {
+			fmt.Fprintf(os.Stderr, "Move %s is %s: %s.\n", result.Move, result.Phase, result.Next)
+		}
+	}
+	if err := result.WriteResults(options.MessageFile, options.SummaryFile); err != nil {
+		fmt.Fprintln(os.Stderr, "pivot: the step's results were not saved:", err)
+	}
+}

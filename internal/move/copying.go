@@ -1,0 +1,188 @@
+package move
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/graph"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/survey"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
+)
+
+// Steady returns a View of both sides in which the source is at rest.
+func (m *Move) Steady(ctx context.Context) (*View, error) {
+	if _, err := m.Still(ctx); err != nil {
+		return nil, err
+	}
+	return m.Paired(ctx)
+}
+
+// Copy brings the content of every selected object to the target, and leaves the copies' UIDs in the record.
+func (m *Move) Copy(ctx context.Context, view *View) error {
+	// The mirror comes before the first copy, so that the target alone can undo whatever it holds.
+	m.Record.Mirrored = true
+	if err := m.Save(ctx); err != nil {
+		return err
+	}
+	t := view.Transfer
+	if err := m.createNamespaces(ctx, view); err != nil {
+		return err
+	}
+	if err := t.Create(ctx, func(item *transfer.Item) bool { return item.Cluster.IsZero() }); err != nil {
+		return err
+	}
+	if err := m.awaitClasses(ctx, view); err != nil {
+		return err
+	}
+	if err := t.Hold(ctx, func(item *transfer.Item) bool { return item.Resting.Is(object.ClusterClass) }); err != nil {
+		return err
+	}
+	if err := t.Create(ctx, func(item *transfer.Item) bool { return !item.Cluster.IsZero() }); err != nil {
+		return err
+	}
+	m.list(view)
+	return m.deleteOrphans(ctx, view)
+}
+
+// RestoreFields puts back status and field owners. That removes the copies' marks, so their UIDs are saved first.
+func (m *Move) RestoreFields(ctx context.Context, view *View) error {
+	if err := m.Save(ctx); err != nil {
+		return err
+	}
+	if err := view.Transfer.RestoreStatus(ctx); err != nil {
+		return err
+	}
+	return view.Transfer.RestoreFields(ctx)
+}
+
+// CatchUp does the work of pause, copy, reown and patch-fields for whatever has changed on the source.
+func (m *Move) CatchUp(ctx context.Context) error {
+	defer m.Forget()
+	view, err := m.Steady(ctx)
+	if err != nil {
+		return err
+	}
+	if err := m.Copy(ctx, view); err != nil {
+		return err
+	}
+	if err := view.Transfer.Reown(ctx); err != nil {
+		return err
+	}
+	return m.RestoreFields(ctx, view)
+}
+
+// Namespaces maps each namespace that the copies need to the source namespace that it stands for.
+func (v *View) Namespaces() map[string]string {
+	namespaces := map[string]string{}
+	for key, item := range v.Transfer.Items {
+		if key.Namespace != "" {
+			namespaces[item.Resting.Meta.Namespace] = key.Namespace
+		}
+	}
+	return namespaces
+}
+
+// createNamespaces gives a new namespace the source's labels, which an identity may select on, and its annotations.
+func (m *Move) createNamespaces(ctx context.Context, view *View) error {
+	namespaces := view.Namespaces()
+	return kube.Each(ctx, m.Config.Concurrency, slices.Sorted(maps.Keys(namespaces)), func(ctx context.Context, name string) error {
+		original, err := m.Source.Get(ctx, object.KeyOf(object.Namespace, "", namespaces[name]))
+		if err != nil {
+			return err
+		}
+		meta := metav1.ObjectMeta{Name: name}
+		if original != nil {
+			meta.Labels, meta.Annotations = original.Meta.Labels, original.Meta.Annotations
+			delete(meta.Labels, corev1.LabelMetadataName)
+		}
+		return m.Target.EnsureNamespace(ctx, meta)
+	})
+}
+
+// awaitClasses waits until the target has reconciled each class that the source had. Until then Cluster API's
+// webhooks stall on every write to a Cluster, and skip its variables.
+func (m *Move) awaitClasses(ctx context.Context, view *View) error {
+	return kube.Await(ctx, m.Config.Wait, "the target to reconcile its classes", func() (pending []fault.Problem, _ error) {
+		for key, item := range view.Transfer.Items {
+			if !key.Is(object.ClusterClass) || !view.Plan.Items[key].Has("status", "observedGeneration") ||
+				item.Copy.Annotated(clusterv1.PausedAnnotation) || pausing.ClassReady(item.Copy) {
+				continue
+			}
+			current, err := m.Target.Get(ctx, item.Copy.Key())
+			if err != nil {
+				return nil, err
+			}
+			if current != nil && current.Meta.UID == item.Copy.Meta.UID {
+				item.Copy = current
+			}
+			if !pausing.ClassReady(item.Copy) {
+				m.Doing("waiting for classes", 0)
+				pending = append(pending, fault.Problem{
+					Rule: "class", Object: item.Copy.Key().String(), Cause: "it is not reconciled on the target", Remedy: "look at its conditions there",
+				})
+			}
+		}
+		return pending, nil
+	})
+}
+
+// deleteOrphans deletes the copies of objects that were deleted on the source, which must not come back to life.
+func (m *Move) deleteOrphans(ctx context.Context, view *View) error {
+	if len(view.Orphans) == 0 {
+		return nil
+	}
+	defer m.Forget()
+	surveyed, _, err := m.Sweep(ctx, m.Target)
+	if err != nil {
+		return err
+	}
+	var doomed []transfer.Doomed
+	for key, orphan := range view.Orphans {
+		doomed = append(doomed, m.Doom(orphan, m.Relocation().Key(m.Record.Entries[key].Cluster)))
+	}
+	for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, nil) {
+		return fmt.Errorf("remove the copy of a deleted object: %w", err)
+	}
+	for key := range view.Orphans {
+		delete(m.Record.Entries, key)
+		delete(m.outcomes, key)
+	}
+	return nil
+}
+
+// Doom prepares an object for Delete.
+func (m *Move) Doom(o *object.Object, cluster object.Key) transfer.Doomed {
+	mover, traits := m.Record.Mover(), selection.TraitsOf(o.Kind.GroupKind())
+	marks := append([]string{traits.Pause}, traits.Unlock...)
+	return transfer.Doomed{
+		Node: graph.Node{Object: o, Cluster: cluster},
+		Mark: func(current *object.Object) *object.Object { return pausing.Doomed(current, mover, marks...) },
+	}
+}
+
+// Delete deletes objects from one side, and shields all else in the survey from the garbage collector,
+// but for what abandoned gives up. It returns the failures by Cluster.
+func (m *Move) Delete(ctx context.Context, side *kube.Cluster, surveyed *survey.Survey, doomed []transfer.Doomed, abandoned func(*object.Object) bool) map[object.Key]error {
+	bystanders := maps.Clone(surveyed.Objects)
+	for _, one := range doomed {
+		delete(bystanders, one.Object.Key())
+	}
+	maps.DeleteFunc(bystanders, func(_ object.Key, o *object.Object) bool {
+		return len(o.Meta.OwnerReferences) == 0 || IsRemembered(o) || (abandoned != nil && abandoned(o))
+	})
+	deletion := transfer.Deletion{
+		Cluster: side, Mover: m.Record.Mover(), Observer: m, Doomed: doomed, Bystanders: slices.Collect(maps.Values(bystanders)),
+	}
+	return deletion.Run(ctx)
+}

@@ -1,0 +1,65 @@
+package move
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+var announcements = map[record.Phase]struct{ reason, text string }{
+	record.Paused:      {"PivotPaused", "has paused this Cluster"},
+	record.Copied:      {"PivotCopied", "has copied this Cluster to the target"},
+	record.Reowned:     {"PivotReowned", "has set the owners of this Cluster's copies"},
+	record.Patched:     {"PivotPatched", "has restored the field owners of this Cluster's copies"},
+	record.Verified:    {"PivotVerified", "has found this Cluster's copies equal"},
+	record.Committed:   {"PivotCommitted", "is committed, and deletes this Cluster's objects from here"},
+	record.Released:    {"PivotReleased", "has ended this Cluster's life on the source"},
+	record.Done:        {"PivotDone", "has handed this Cluster to this management cluster"},
+	record.RollingBack: {"PivotRollingBack", "is being undone"},
+	record.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
+}
+
+// announce puts an Event on each Cluster, on the side where it lives in the present phase.
+// An Event is a courtesy, so one that fails is only a warning.
+func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
+	phase := m.Record.Phase
+	announcement, side, arrived := announcements[phase], m.Source, phase.Reached(record.Released)
+	if arrived {
+		side = m.Target
+	}
+	if side == nil {
+		return
+	}
+	err := kube.Each(ctx, m.Config.Concurrency, clusters, func(ctx context.Context, cluster *record.Entry) error {
+		key, uid := cluster.Key, cluster.UID
+		if arrived {
+			key, uid = m.Relocation().Key(key), cluster.CopyUID
+		}
+		now := metav1.Now()
+		event, err := object.From(object.Event.WithVersion("v1"), corev1.Event{
+			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: fmt.Sprintf("%.200s.%s.%s", key.Name, m.Record.Attempt, phase)},
+			InvolvedObject: corev1.ObjectReference{
+				APIVersion: side.Kinds[object.Cluster].InUse().GroupVersion().String(), Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
+			},
+			Type: corev1.EventTypeNormal, Reason: announcement.reason, Message: fmt.Sprintf("Move %s %s.", m.Name, announcement.text),
+			Source: corev1.EventSource{Component: object.Manager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
+		})
+		if err == nil {
+			_, err = side.Create(ctx, event, kube.Write{Manager: object.Manager})
+		}
+		if apierrors.IsAlreadyExists(err) {
+			return nil
+		}
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		m.Report.Warn("an Event was not recorded: " + err.Error())
+	}
+}

@@ -1,0 +1,104 @@
+// Package move is what the steps share: both connections, the record under its Lease, and a View of both sides.
+//
+// A step calls Begin, works on a View, and calls Finish. `pivot move` passes one Move through all the steps;
+// on an engine each step has its own, and the record is all that passes between them.
+package move
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+)
+
+// Move is one process's hold on one move.
+type Move struct {
+	Config   *config.Config
+	Report   *report.Report
+	Progress *report.Progress
+	Log      *slog.Logger
+	// Stop cancels the context that the steps run under.
+	Stop func(error)
+
+	Name string
+	// Source is nil when it is lost, and Target until ConnectTarget.
+	Source, Target *kube.Cluster
+	// Record is nil if the move has never been opened.
+	Record *record.Record
+	// Selection is the record's while the move is open, and otherwise what the options ask for.
+	Selection record.Selection
+	// Checked says that the rules have admitted the move in this process, and the record has not changed since.
+	Checked bool
+	// Admitted holds the resourceVersion of each object that has passed the target's dry run in this process.
+	Admitted map[object.Key]string
+
+	sourceConfig, targetConfig kube.Kubeconfig
+	store, mirror              *record.Store
+	lease                      atomic.Pointer[record.Lease]
+	view                       *View
+	latecomers                 *latecomers
+	outcomes                   map[object.Key]report.Outcome
+	// writes counts the objects that were changed, so that a step can tell whether it mended anything.
+	writes atomic.Int64
+}
+
+// Step is one phase of a move, or a command that works on one.
+type Step struct {
+	Name string
+	Run  func(context.Context, *Move) error
+}
+
+// Do runs a step, shows its progress and notes its time.
+func (m *Move) Do(ctx context.Context, step Step) error {
+	started := time.Now()
+	m.writes.Store(0)
+	m.Progress.Start(step.Name)
+	err := step.Run(ctx, m)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	m.Progress.End(time.Since(started), err)
+	m.Report.Steps = append(m.Report.Steps, report.StepTime{Name: step.Name, Seconds: report.Seconds(time.Since(started))})
+	return err
+}
+
+// Close gives the Lease back and completes the report.
+func (m *Move) Close() {
+	m.stopWatching()
+	if lease := m.lease.Load(); lease != nil {
+		lease.Release()
+	}
+	m.completeReport()
+}
+
+// Mover is the open attempt's identity. Before there is one, it knows the marks of those that were undone.
+func (m *Move) Mover() object.Mover {
+	if m.Record.IsOpen() {
+		return m.Record.Mover()
+	}
+	return object.Mover{Move: m.Name, Attempt: "preflight", Earlier: m.Record.Undone()}
+}
+
+// Committed reports whether the open move has passed the point where it could be undone.
+func (m *Move) Committed() bool { return m.Record.IsOpen() && m.Record.Phase.Reached(record.Committed) }
+
+// Locked reports whether this process has taken the move's Lease.
+func (m *Move) Locked() bool { return m.lease.Load() != nil }
+
+// Doing shows the present work.
+func (m *Move) Doing(activity string, total int) { m.Progress.Doing(activity, total) }
+
+// Tick counts one object of the present work as done.
+func (m *Move) Tick() { m.Progress.Tick() }
+
+// Did notes a change to an object.
+func (m *Move) Did(key object.Key, action string) {
+	m.writes.Add(1)
+	m.Report.Did(key, action)
+}

@@ -1,0 +1,206 @@
+package move
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+// Reload reads the record again, and reports whether another process has changed it.
+func (m *Move) Reload(ctx context.Context) (changed bool, err error) {
+	before := m.store.Revision()
+	if m.Record, err = m.store.Load(ctx); err != nil {
+		return false, asRefusal(err)
+	}
+	if changed = m.store.Revision() != before; changed {
+		m.view, m.Checked = nil, false
+	}
+	if err := m.settleSelection(); err != nil {
+		return changed, err
+	}
+	return changed, m.checkTarget()
+}
+
+// Lock takes the Lease and then reads both records again. It reports whether the record changed meanwhile.
+func (m *Move) Lock(ctx context.Context) (changed bool, err error) {
+	if m.Locked() {
+		return false, nil
+	}
+	lease, err := m.store.Lock(ctx, m.Config.Lease, m.Stop)
+	if err != nil {
+		return false, asRefusal(err)
+	}
+	m.lease.Store(lease)
+	return m.Refresh(ctx)
+}
+
+// Refresh reads both records, and takes over what was decided on the target while the source was lost.
+func (m *Move) Refresh(ctx context.Context) (changed bool, err error) {
+	if changed, err = m.Reload(ctx); err != nil || m.mirror == nil {
+		return changed, err
+	}
+	mirror, err := m.mirror.Load(ctx)
+	r := m.Record
+	if err != nil || mirror == nil || r == nil || mirror.Attempt != r.Attempt {
+		return changed, err
+	}
+	switch {
+	case mirror.Taken && r.Phase == record.RolledBack:
+		return changed, fault.Fail("move %s was rolled back on the source and taken over on the target, so both drive its Clusters; pause them on one side now", m.Name)
+	case mirror.Taken && !r.Taken:
+		if r.Taken = true; !r.Phase.Reached(record.Committed) {
+			r.Phase = record.Committed
+		}
+	case mirror.Phase.Undoing() && m.Committed():
+		return changed, fault.Fail("move %s was committed on the source and rolled back on the target; the originals are paused: see docs/runbook.md", m.Name)
+	case mirror.Phase.Undoing() && !r.Phase.Undoing():
+		r.Phase = record.RollingBack
+	default:
+		return changed, nil
+	}
+	m.view = nil
+	return true, m.store.Save(ctx, r)
+}
+
+// Save writes the record, and then its mirror.
+func (m *Move) Save(ctx context.Context) error {
+	m.Record.Selection = m.Selection
+	if err := m.store.Save(ctx, m.Record); err != nil {
+		return err
+	}
+	if m.mirror == nil || !m.Record.Mirrored || m.Record.Taken {
+		return nil
+	}
+	return m.mirror.Save(ctx, m.Record)
+}
+
+// Start opens a new attempt. Nothing is saved until the first pause is about to be set.
+func (m *Move) Start(ctx context.Context) error {
+	m.Record = record.Open(m.Name, m.Record)
+	m.Record.Run = m.Config.RunID
+	m.Record.Source = record.Side{ID: m.Source.ID, Server: m.Source.Config.Host}
+	m.Record.Target = record.Side{ID: m.Target.ID, Server: m.Target.Config.Host}
+	if m.view != nil {
+		m.view.Transfer = nil // It was paired for no attempt.
+		m.list(m.view)
+	}
+	return m.Save(ctx)
+}
+
+// Begin checks that the steps before this one have finished, and takes the Lease.
+// It reports false when the step has nothing to do, because the move is past it or there is nothing to move.
+func (m *Move) Begin(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+	if proceed, err := m.inOrder(ctx, needs, pointless); !proceed || err != nil {
+		return false, err
+	}
+	if err := m.ConnectTarget(ctx); err != nil {
+		return false, err
+	}
+	if _, err := m.Lock(ctx); err != nil {
+		return false, err
+	}
+	return m.inOrder(ctx, needs, pointless)
+}
+
+func (m *Move) inOrder(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+	missing := "pause"
+	if m.Record.IsOpen() {
+		switch phase := m.Record.Phase; {
+		case phase.Reached(pointless):
+			m.Report.Message = fmt.Sprintf("Move %s is past this step already.", m.Name)
+			return false, nil
+		case phase.Reached(needs):
+			return true, nil
+		default:
+			missing = phase.NextStep()
+		}
+	} else if idle, err := m.Idle(ctx); idle || err != nil {
+		return false, err
+	}
+	return false, m.OutOfOrder(missing)
+}
+
+// OutOfOrder is the refusal of a step that came before another had finished.
+func (m *Move) OutOfOrder(missing string) error {
+	return fault.Refuse(fault.Problem{
+		Rule: "order", Object: "move " + m.Name, Cause: fmt.Sprintf("the step %s has not finished", missing),
+		Remedy: fmt.Sprintf("run `%s` first", m.Command(missing)),
+	})
+}
+
+// Idle reports whether no move is open and none is called for: the last one finished, or --allow empty was given,
+// and nothing is selected that would leave the source.
+func (m *Move) Idle(ctx context.Context) (bool, error) {
+	finished := m.Record != nil && m.Record.Phase == record.Done
+	if m.Record.IsOpen() || (!finished && !m.Allows(config.AllowEmpty)) {
+		return false, nil
+	}
+	if err := m.dropCredential(ctx); err != nil {
+		return false, err
+	}
+	view, err := m.Selected(ctx)
+	if err == nil && view.MovesAny() && len(view.Clusters()) == 0 && m.HasTarget() {
+		// A class that the target has in another version stays here, and only the target can tell.
+		if err = m.ConnectTarget(ctx); err == nil {
+			view, err = m.Paired(ctx)
+		}
+	}
+	if err != nil || view.MovesAny() {
+		return false, asRefusal(err)
+	}
+	clear(m.outcomes)
+	if m.Report.Message = "There is nothing to move."; finished {
+		m.Report.Message = fmt.Sprintf("Move %s is done, and there is nothing new to move.", m.Name)
+	}
+	return true, nil
+}
+
+// Finish records that a step is complete. Run again later, it sets the move back only if it had to mend something.
+func (m *Move) Finish(ctx context.Context, phase record.Phase) error {
+	m.Report.Message = fmt.Sprintf("Move %s is %s.", m.Name, phase)
+	if m.Record.Phase.Reached(phase) && m.writes.Load() == 0 {
+		return m.Save(ctx)
+	}
+	return m.Advance(ctx, phase)
+}
+
+// Advance saves a new phase, and announces it on each Cluster.
+func (m *Move) Advance(ctx context.Context, phase record.Phase) error {
+	clusters, before := m.Entries(isCluster), *m.Record
+	if m.Record.Phase = phase; !m.Record.IsOpen() {
+		m.Record.Close(phase)
+	}
+	if m.Record.Phase.Undoing() {
+		m.view = nil
+	}
+	var err error
+	if phase == record.Done && m.mirror != nil && !m.Record.Taken {
+		err = m.mirror.Save(ctx, m.Record) // First, because nothing comes back to a move that the source calls done.
+	}
+	if err == nil {
+		err = m.Save(ctx)
+	}
+	if err != nil {
+		m.Record.Phase, m.Record.ClosedAt = before.Phase, before.ClosedAt
+		return err
+	}
+	m.announce(ctx, clusters)
+	return m.dropCredential(ctx)
+}
+
+// Commit passes the point of no return. The mirror goes first: a rollback that cannot see the source must
+// already find itself refused when the first original is deleted. The source's compare-and-swap then decides.
+func (m *Move) Commit(ctx context.Context) error {
+	if err := m.keepCredential(ctx); err != nil {
+		return err
+	}
+	committed := *m.Record
+	committed.Phase = record.Committed
+	if err := m.mirror.Save(ctx, &committed); err != nil {
+		return err
+	}
+	return m.Advance(ctx, record.Committed)
+}

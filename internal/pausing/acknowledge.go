@@ -1,0 +1,33 @@
+package pausing
+
+import (
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Controlled reports whether the object shows that a controller looks after it and will acknowledge a pause.
+func Controlled(o *object.Object) bool { return o.Condition(clusterv1.PausedCondition).Present }
+
+// Unsettled says why a paused object may still be written by its controller, or "" if it will not.
+func Unsettled(o *object.Object) string {
+	paused, topology := o.Condition(clusterv1.PausedCondition), o.Condition(clusterv1.ClusterTopologyReconciledCondition)
+	switch {
+	case o.Annotated(clusterctlv1.BlockMoveAnnotation):
+		return "its provider still has the block-move annotation on it"
+	case !paused.Present:
+		return ""
+	case !paused.True || !paused.Current:
+		return "its controller has not acknowledged the pause"
+	case o.Has("spec", "topology") && topology.Present && topology.Reason != clusterv1.ClusterTopologyReconcilePausedReason:
+		return "the topology controller has not acknowledged the pause"
+	}
+	return ""
+}
+
+// ClassReady reports whether Cluster API's webhooks can use a class to default and check its Clusters.
+func ClassReady(class *object.Object) bool {
+	variables := class.Condition(clusterv1.ClusterClassVariablesReadyCondition)
+	return class.Reconciled() && (variables.True || !variables.Present)
+}

@@ -1,0 +1,130 @@
+// Package pausing holds objects still, and lets them go again without a trace.
+//
+// A hold is an entry in the object's managedFields under the attempt's name. It owns the pause: spec.paused on a
+// Cluster, an annotation on kinds that ignore their Cluster, or nothing on an object that is only claimed.
+// A pause goes when its last owner does, so a user's pause and another move's both survive ours.
+//
+// The functions here are pure. Pass them to kube's Amend to make them so.
+package pausing
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Held returns the object with the mover's hold on it, and with these annotations. An empty name is skipped.
+func Held(o *object.Object, mover object.Mover, annotations ...string) *object.Object {
+	held, fields := o.Clone(), fieldpath.NewSet(object.MarkPath)
+	if o.Is(object.Cluster) {
+		if !o.Paused() {
+			held.Revoke(object.PausedPath)
+			held.SetPausedField(new(true))
+		}
+		fields.Insert(object.PausedPath)
+	}
+	for _, name := range annotations {
+		path := object.AnnotationPath(name)
+		switch {
+		case name == "":
+		case !o.Annotated(name):
+			metav1.SetMetaDataAnnotation(&held.Meta, name, "")
+			fields.Insert(path)
+		case len(owners(o, path)) > 0: // Without an owner it is the user's, and would go when ours is the last.
+			fields.Insert(path)
+		}
+	}
+	held.Grant(o.Entry(mover.Holder()), fields)
+	return held
+}
+
+// Doomed returns the object marked for deletion: paused in its own right, and known to providers as moving.
+func Doomed(o *object.Object, mover object.Mover, more ...string) *object.Object {
+	return Held(o, mover, append([]string{clusterv1.PausedAnnotation, clusterctlv1.DeleteForMoveAnnotation}, more...)...)
+}
+
+// IsDoomed reports whether this move has marked the object for deletion.
+func IsDoomed(o *object.Object, mover object.Mover) bool {
+	return o.Annotated(clusterctlv1.DeleteForMoveAnnotation) && mover.Holds(o)
+}
+
+// IsHeld reports whether Held would change nothing.
+func IsHeld(o *object.Object, mover object.Mover, annotation string) bool {
+	held := Held(o, mover, annotation)
+	return held.Paused() == o.Paused() && len(held.Meta.Annotations) == len(o.Meta.Annotations) &&
+		len(object.DiffFieldOwners(held.Meta.ManagedFields, o.Meta.ManagedFields)) == 0
+}
+
+// Lifted returns the object without this move's hold.
+func Lifted(o *object.Object, mover object.Mover, displaced *object.Displaced) *object.Object {
+	return withoutHolds(o, mover.IsHold, displaced)
+}
+
+// Resting returns the object as it would be if no move had touched it.
+func Resting(o *object.Object, displaced *object.Displaced) *object.Object {
+	resting := withoutHolds(o, object.IsHold, displaced)
+	resting.Meta.ManagedFields = slices.DeleteFunc(resting.Meta.ManagedFields, object.IsMovers)
+	return resting
+}
+
+func withoutHolds(o *object.Object, lifts func(metav1.ManagedFieldsEntry) bool, displaced *object.Displaced) *object.Object {
+	lifted, ours := o.Clone(), fieldpath.NewSet()
+	lifted.Meta.ManagedFields = slices.DeleteFunc(lifted.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		if lifts(entry) {
+			ours = ours.Union(object.FieldsOf(entry))
+		}
+		return lifts(entry)
+	})
+	onlyOurs := func(path fieldpath.Path) bool { return ours.Has(path) && len(owners(lifted, path)) == 0 }
+	for name := range o.Meta.Annotations {
+		if onlyOurs(object.AnnotationPath(name)) {
+			delete(lifted.Meta.Annotations, name)
+		}
+	}
+	switch {
+	case !onlyOurs(object.PausedPath):
+	case displaced == nil:
+		lifted.SetPausedField(nil)
+	default:
+		lifted.SetPausedField(&displaced.Paused)
+		for _, owner := range displaced.Owners {
+			lifted.Grant(owner, fieldpath.NewSet(object.PausedPath))
+		}
+	}
+	return lifted
+}
+
+// Displaces returns what holding a Cluster would hide of its spec.paused, given what was recorded before.
+func Displaces(cluster *object.Object, mover object.Mover, recorded *object.Displaced) *object.Displaced {
+	current, paused := owners(cluster, object.PausedPath), cluster.PausedField()
+	switch {
+	case slices.ContainsFunc(current, mover.IsHold):
+		return recorded
+	case paused == nil || (*paused && len(current) > 0):
+		return nil
+	}
+	for i := range current {
+		current[i].FieldsType, current[i].FieldsV1 = "", nil
+	}
+	return &object.Displaced{Paused: *paused, Owners: current}
+}
+
+// OtherOwners names the managers, other than moves, that own a Cluster's spec.paused.
+func OtherOwners(cluster *object.Object) []string {
+	var managers []string
+	for _, entry := range owners(cluster, object.PausedPath) {
+		if !object.IsMovers(entry) {
+			managers = append(managers, entry.Manager)
+		}
+	}
+	return managers
+}
+
+func owners(o *object.Object, path fieldpath.Path) []metav1.ManagedFieldsEntry {
+	return slices.DeleteFunc(slices.Clone(o.Meta.ManagedFields), func(entry metav1.ManagedFieldsEntry) bool { return !object.Owns(entry, path) })
+}

@@ -1,0 +1,83 @@
+package record
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// mostEntryBytes bounds what a damaged record can inflate to. 100,000 entries take a twentieth of it.
+const mostEntryBytes = 1 << 30
+
+var errNewer = errors.New("newer format")
+
+// encoded is a record as it is stored: a head that people can read, and the entries compressed.
+type encoded struct {
+	head    string
+	entries []byte
+}
+
+func (e encoded) checksum() string { return digest(append([]byte(e.head), e.entries...)) }
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func encode(r *Record) (encoded, error) {
+	head, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return encoded{}, err
+	}
+	var entries bytes.Buffer
+	compressor := gzip.NewWriter(&entries)
+	lines := json.NewEncoder(compressor)
+	for _, key := range object.SortedKeys(r.Entries) {
+		if err := lines.Encode(r.Entries[key]); err != nil {
+			return encoded{}, err
+		}
+	}
+	err = compressor.Close()
+	return encoded{head: string(head), entries: entries.Bytes()}, err
+}
+
+// decodeHead looks at the format first, because nothing else can be trusted to keep its shape.
+func decodeHead(head string) (*Record, error) {
+	var version struct {
+		Format int `json:"format"`
+	}
+	if json.Unmarshal([]byte(head), &version) != nil || version.Format < 1 {
+		return nil, errors.New("its head is not a record's")
+	}
+	if version.Format > Format {
+		return nil, fmt.Errorf("%w %d", errNewer, version.Format)
+	}
+	r := &Record{Entries: map[object.Key]*Entry{}}
+	if json.Unmarshal([]byte(head), r) != nil || !r.Phase.known() || r.Name == "" || r.Attempt == "" {
+		return nil, errors.New("its head lacks a name, an attempt or a known phase")
+	}
+	return r, nil
+}
+
+func decodeEntries(r *Record, compressed []byte) error {
+	inflated, err := gzip.NewReader(bytes.NewReader(compressed))
+	if err != nil {
+		return fmt.Errorf("its object list cannot be read: %w", err)
+	}
+	for lines := json.NewDecoder(io.LimitReader(inflated, mostEntryBytes)); ; {
+		entry := &Entry{}
+		if err := lines.Decode(entry); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("its object list cannot be read: %w", err)
+		}
+		r.Entries[entry.Key] = entry
+	}
+}

@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
+)
+
+// collisions refuses a name that another object holds on the target.
+func collisions(_ context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
+	var problems []fault.Problem
+	for _, key := range object.SortedKeys(view.Transfer.Items) {
+		item := view.Transfer.Items[key]
+		problem := fault.Problem{
+			Rule: "name-taken", Object: key.String(), Remedy: "delete or rename that one, or use --to-namespace",
+			Cause: "the target has another object of this name (" + object.Summarize(item.Differences) + ")",
+		}
+		switch {
+		case item.Standing < transfer.Adopted:
+			continue
+		case key.Is(object.Cluster) || selection.TraitsOf(key.GroupKind()).Host:
+			// Even an equal one is a second driver, which a rollback would wake together with the first.
+			problem.Cause = "the target already has a " + key.Kind + " of this name"
+			problem.Remedy = "find out which side drives its machines before you remove either"
+		case item.Standing == transfer.Adopted:
+			continue
+		case !item.Shared:
+		case selection.IsCredential(key.GroupKind()) && differsInBody(item) && !m.Allows(config.AllowOtherCredentials):
+			problem.Rule = config.AllowOtherCredentials
+			problem.Remedy = "make them equal, or let the Clusters use the target's with --allow other-credentials"
+		default:
+			continue
+		}
+		problems = append(problems, problem)
+	}
+	return problems, nil
+}
+
+func differsInBody(item *transfer.Item) bool {
+	return slices.ContainsFunc(item.Differences, func(d object.Difference) bool { return !strings.HasPrefix(d.Path, "metadata.") })
+}

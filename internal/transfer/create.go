@@ -1,0 +1,151 @@
+package transfer
+
+import (
+	"context"
+	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/graph"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Create brings the content of the items that pass the test to the target, each as soon as its owners are there.
+// A class is left unpaused, for its controller to reconcile; Hold pauses it.
+func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error {
+	var nodes []graph.Node
+	sourceKeys := map[object.Key]object.Key{}
+	for key, item := range t.Items {
+		if concerns(item) {
+			nodes, sourceKeys[item.Resting.Key()] = append(nodes, graph.Node{Object: item.Resting, Cluster: item.Cluster}), key
+		}
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	t.Observer.Doing("copying", len(nodes))
+	var firstFailure atomic.Pointer[error]
+	kube.Walk(ctx, t.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
+		if failure := firstFailure.Load(); failure != nil {
+			return *failure
+		}
+		defer t.Observer.Tick()
+		err := t.bring(ctx, sourceKeys[targetKey])
+		if err != nil {
+			firstFailure.CompareAndSwap(nil, &err)
+		}
+		return err
+	})
+	if failure := firstFailure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+func (t *Transfer) bring(ctx context.Context, key object.Key) error {
+	item := t.Items[key]
+	if item.Standing == Absent {
+		if err := t.create(ctx, key, item); err != nil {
+			return err
+		}
+	}
+	if item.Standing == Ours && len(item.Differences) > 0 {
+		if err := t.mend(ctx, key, item); err != nil {
+			return err
+		}
+	}
+	if item.Standing == Foreign && !item.Shared {
+		return fault.Fail("%s appeared on the target during the move with other content (%s); delete or rename it there",
+			item.Copy.Key(), object.Summarize(item.Differences))
+	}
+	if item.Resting.Is(object.ClusterClass) {
+		return nil
+	}
+	return t.hold(ctx, key, item)
+}
+
+// Newborn returns an item as it is sent to be created, with the owners that resolve knows.
+func (t *Transfer) Newborn(item *Item, resolve func(types.UID) types.UID) *object.Object {
+	born := item.Want()
+	if born.Is(object.ClusterClass) {
+		born = item.Resting
+	}
+	born = born.Clone()
+	born.Meta.ManagedFields = nil
+	born = born.Reowned(resolve)
+	if t.Target.Kinds[born.Kind.GroupKind()].HasStatus {
+		delete(born.Body, "status")
+	}
+	born.Meta.UID, born.Meta.ResourceVersion = "", ""
+	// The server gives every real field to the creator. These entries survive because they own none.
+	born.Grant(born.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
+	if item.IsHeld() {
+		born.Grant(born.Entry(t.Mover.Holder()), fieldpath.NewSet(object.MarkPath))
+	}
+	return born
+}
+
+func (t *Transfer) create(ctx context.Context, key object.Key, item *Item) error {
+	created, err := t.Target.Create(ctx, t.Newborn(item, t.Resolve), kube.Write{Manager: t.Mover.Copier()})
+	if apierrors.IsAlreadyExists(err) { // Our own, if a reply was lost; or another move's.
+		if created, err = t.Target.Get(ctx, item.Resting.Key()); err == nil && created == nil {
+			return fault.Temporary("%s came and went on the target; run the command again", item.Resting.Key())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.judge(ctx, item, created); err != nil {
+		return err
+	}
+	if item.Standing == Ours {
+		t.Observer.Did(key, "created")
+	} else if created.Is(object.Cluster) {
+		return fault.Fail("%s appeared on the target during the move; find out what created it", created.Key())
+	}
+	return nil
+}
+
+func (t *Transfer) mend(ctx context.Context, key object.Key, item *Item) error {
+	mended, err := t.Target.OnConflict(ctx, item.Copy, func(current *object.Object) (*object.Object, error) {
+		item.Copy = current
+		want := item.content()
+		// The mark tells RestoreFields that there is work, even where this write only removes fields.
+		want.Meta.ManagedFields = current.Clone().Meta.ManagedFields
+		want.Grant(want.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
+		return t.Target.Update(ctx, want, kube.Write{Manager: t.Mover.Copier()})
+	})
+	if err != nil {
+		return err
+	}
+	t.Observer.Did(key, "mended")
+	return t.judge(ctx, item, mended)
+}
+
+// Hold pauses or claims the copies that pass the test.
+func (t *Transfer) Hold(ctx context.Context, concerns func(*Item) bool) error {
+	return t.each(ctx, "pausing", concerns, t.hold)
+}
+
+func (t *Transfer) hold(ctx context.Context, key object.Key, item *Item) error {
+	if !item.IsHeld() {
+		return nil
+	}
+	return t.amend(ctx, key, t.Mover.Holder(), "held", func(current *object.Object) (*object.Object, error) {
+		if current.Terminating() || (metav1.HasAnnotation(current.Meta, clusterctlv1.DeleteForMoveAnnotation) && t.Mover.Rival(current) != "") {
+			return nil, fault.Temporary("%s is being deleted on the target; run the command again", current.Key())
+		}
+		// A newborn's pause is its creator's until RestoreFields, and needs no write of its own.
+		isPaused := (item.Pause == "" || current.Annotated(item.Pause)) && (!current.Is(object.Cluster) || current.Paused())
+		if isPaused && t.Mover.Marked(current) && t.Mover.Holds(current) {
+			return current, nil
+		}
+		return item.Hold(current), nil
+	})
+}

@@ -1,0 +1,183 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/capi-pivot/capi-pivot/internal/graph"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// ErrChanged says that an object is no longer what it was when its deletion was decided.
+var ErrChanged = errors.New("it changed before it could be deleted")
+
+var errHeldBack = errors.New("held back with its Cluster")
+
+// Doomed is an object to delete, as it was read.
+type Doomed struct {
+	graph.Node
+	// Mark returns the object with its deletion marks.
+	Mark func(*object.Object) *object.Object
+	// Exact says that any write since it was read calls the deletion off, since that may be another move's claim.
+	Exact bool
+	// WithStatus says that a change of status counts as a change.
+	WithStatus bool
+}
+
+// Deletion deletes objects from one cluster so that no controller acts on it, and nothing else goes with them.
+type Deletion struct {
+	Cluster  *kube.Cluster
+	Mover    object.Mover
+	Observer Observer
+	Doomed   []Doomed
+	// Bystanders are the objects that stay. Those that name a doomed owner are freed of it first.
+	Bystanders []*object.Object
+
+	mutex    sync.Mutex
+	failures map[object.Key]error
+}
+
+// Run marks every object, and only then deletes them, dependents first. It returns the first failure of each
+// Cluster, under that Cluster's key or the zero key; one Cluster's failure does not stop the others.
+func (d *Deletion) Run(ctx context.Context) map[object.Key]error {
+	d.failures = map[object.Key]error{}
+	byKey, byUID := map[object.Key]*Doomed{}, map[types.UID]*Doomed{}
+	nodes, unordered := make([]graph.Node, len(d.Doomed)), graph.Graph{}
+	for i := range d.Doomed {
+		doomed := &d.Doomed[i]
+		byKey[doomed.Object.Key()], byUID[doomed.Object.Meta.UID] = doomed, doomed
+		nodes[i], unordered[doomed.Object.Key()] = doomed.Node, nil
+	}
+	walk := func(activity string, order graph.Graph, work func(context.Context, *Doomed) error) {
+		d.Observer.Doing(activity, len(order))
+		kube.Walk(ctx, d.Cluster.Concurrency, order, func(ctx context.Context, key object.Key) error {
+			defer d.Observer.Tick()
+			if d.failed(byKey[key]) {
+				return errHeldBack
+			}
+			return d.note(byKey[key], work(ctx, byKey[key]))
+		})
+	}
+	walk("marking", unordered, d.mark)
+	d.freeBystanders(ctx, byUID)
+	walk("deleting", graph.Creation(nodes).Reversed(), d.delete)
+	return d.failures
+}
+
+func (d *Deletion) failed(doomed *Doomed) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.failures[doomed.Cluster] != nil
+}
+
+func (d *Deletion) note(doomed *Doomed, err error) error {
+	if err == nil || errors.Is(err, kube.ErrGone) {
+		return nil
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if earlier := d.failures[doomed.Cluster]; earlier == nil || errors.Is(earlier, ErrChanged) {
+		d.failures[doomed.Cluster] = err
+	}
+	return err
+}
+
+func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
+	read := doomed.Object
+	marked, err := d.Cluster.OnConflict(ctx, read, func(current *object.Object) (*object.Object, error) {
+		if current != read && (doomed.Exact || current.Paused() != read.Paused() || doomed.changed(doomed.Mark(read), doomed.Mark(current)) ||
+			len(object.DiffFieldOwners(lasting(read), lasting(current))) > 0) {
+			return nil, fmt.Errorf("%s: %w", read.Key(), ErrChanged)
+		}
+		return d.Cluster.Patch(ctx, current, doomed.Mark(current), d.Mover.Holder())
+	})
+	if err == nil {
+		doomed.Object = marked
+	}
+	return err
+}
+
+// changed ignores lost finalizers and owners, since deleting one object takes those from others.
+func (doomed *Doomed) changed(before, now *object.Object) bool {
+	before = before.Clone()
+	before.Meta.Finalizers = nil
+	return len(object.DiffContent(before, now)) > 0 || (doomed.WithStatus && len(object.DiffStatus(before, now)) > 0) ||
+		slices.ContainsFunc(object.DiffOwners(before, now), func(d object.Difference) bool { return d.Change != object.Missing })
+}
+
+func (d *Deletion) freeBystanders(ctx context.Context, byUID map[types.UID]*Doomed) {
+	keep := func(uid types.UID) types.UID {
+		if doomed := byUID[uid]; doomed != nil && !d.failed(doomed) {
+			return ""
+		}
+		return uid
+	}
+	// Failures are kept by Cluster, and an ended context fails each deletion after this by itself.
+	_ = kube.Each(ctx, d.Cluster.Concurrency, d.Bystanders, func(ctx context.Context, bystander *object.Object) error {
+		var owners []*Doomed
+		for _, owner := range bystander.Meta.OwnerReferences {
+			if keep(owner.UID) == "" {
+				owners = append(owners, byUID[owner.UID])
+			}
+		}
+		if len(owners) == 0 {
+			return nil
+		}
+		_, err := d.Cluster.Amend(ctx, bystander, d.Mover.Holder(), func(current *object.Object) (*object.Object, error) {
+			return current.Reowned(keep), nil
+		})
+		for _, owner := range owners {
+			_ = d.note(owner, err)
+		}
+		return nil
+	})
+}
+
+func (d *Deletion) delete(ctx context.Context, doomed *Doomed) error {
+	marked := doomed.Object
+	unchanged := func(write func(*object.Object) (*object.Object, error)) func(*object.Object) (*object.Object, error) {
+		return func(current *object.Object) (*object.Object, error) {
+			if current != marked && doomed.changed(marked, current) {
+				return nil, fmt.Errorf("%s: %w", marked.Key(), ErrChanged)
+			}
+			return write(current)
+		}
+	}
+	// DELETE comes first: a controller puts a stripped finalizer back, but never on an object that is being deleted.
+	remains, err := d.Cluster.OnConflict(ctx, marked, unchanged(func(current *object.Object) (*object.Object, error) {
+		return d.deletePatiently(ctx, doomed, current)
+	}))
+	if remains != nil {
+		_, err = d.Cluster.OnConflict(ctx, remains, unchanged(func(current *object.Object) (*object.Object, error) {
+			stripped := current.Clone()
+			stripped.Meta.Finalizers = nil
+			return d.Cluster.Patch(ctx, current, stripped, d.Mover.Holder())
+		}))
+	}
+	if err == nil || errors.Is(err, kube.ErrGone) {
+		d.Observer.Did(marked.Key(), "deleted")
+	}
+	return err
+}
+
+// deletePatiently waits for the webhook of a class or a pool, whose cache may still hold the users just deleted.
+func (d *Deletion) deletePatiently(ctx context.Context, doomed *Doomed, current *object.Object) (*object.Object, error) {
+	const cacheLag = 20 * time.Second
+	for deadline := time.Now().Add(min(cacheLag, d.Cluster.Patience)); ; {
+		remains, err := d.Cluster.Delete(ctx, current)
+		if err == nil || !doomed.Cluster.IsZero() || !strings.Contains(err.Error(), "admission webhook") || time.Now().After(deadline) {
+			return remains, err
+		}
+		if err := kube.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// RestoreStatus writes the status of the copies that keep theirs.
+func (t *Transfer) RestoreStatus(ctx context.Context) error {
+	differs := func(item *Item) bool { return len(item.statusDifferences()) > 0 }
+	return t.each(ctx, "restoring status", differs, func(ctx context.Context, key object.Key, item *Item) error {
+		how := kube.Write{Manager: t.Mover.Copier(), Status: t.Target.Kinds[key.GroupKind()].HasStatus}
+		written, err := t.Target.OnConflict(ctx, item.Copy, func(current *object.Object) (*object.Object, error) {
+			want := current.Clone()
+			want.Body["status"] = item.Resting.Body["status"]
+			return t.Target.Update(ctx, want, how)
+		})
+		if err == nil {
+			item.Copy = written
+			t.Observer.Did(key, "status restored")
+		}
+		return err
+	})
+}
+
+func (item *Item) statusDifferences() []object.Difference {
+	if !item.KeepStatus || item.Standing != Ours {
+		return nil
+	}
+	return object.DiffStatus(item.Resting, item.Copy)
+}
+
+// RestoreFields gives each copy's fields back to the managers that own them on the source.
+func (t *Transfer) RestoreFields(ctx context.Context) error {
+	return t.each(ctx, "restoring field owners", restoresFields, func(ctx context.Context, key object.Key, item *Item) error {
+		want := item.Want().Reowned(t.Resolve)
+		return t.amend(ctx, key, t.Mover.Copier(), "field owners restored", func(current *object.Object) (*object.Object, error) {
+			restored := t.withFieldOwners(item, want, current)
+			differences := object.DiffFieldOwners(restored.Meta.ManagedFields, current.Meta.ManagedFields)
+			// The server drops a write that changes only times, so one more difference is made first.
+			if len(differences) > 0 && !slices.ContainsFunc(differences, func(d object.Difference) bool { return d.Change != object.Changed }) {
+				restored.Grant(restored.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
+			}
+			return restored, nil
+		})
+	})
+}
+
+// restoresFields leaves an adopted object's field owners alone, unless it is another move's unfinished copy:
+// that move may be rolled back, and leave it to us.
+func restoresFields(item *Item) bool {
+	if item.Copy == nil || item.Standing == Foreign {
+		return false
+	}
+	unfinished := slices.ContainsFunc(item.Copy.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return object.IsMovers(entry) && !object.IsHold(entry)
+	})
+	return unfinished || (item.Standing == Ours && !item.Spent)
+}
+
+// withFieldOwners returns the copy with want's entries, and with those that belong on the target:
+// other moves' holds, and what its controllers own of status and of the finalizers that they added.
+func (t *Transfer) withFieldOwners(item *Item, want, current *object.Object) *object.Object {
+	restored := current.Clone()
+	restored.Meta.ManagedFields = slices.Clone(want.Meta.ManagedFields)
+	added := fieldpath.NewSet()
+	for _, finalizer := range current.Meta.Finalizers {
+		if !slices.Contains(want.Meta.Finalizers, finalizer) {
+			added.Insert(append(object.FinalizersPath.Copy(), fieldpath.PathElement{Value: new(value.NewValueInterface(finalizer))}))
+		}
+	}
+	for _, entry := range current.Meta.ManagedFields {
+		switch {
+		case object.IsHold(entry) && !t.Mover.Wrote(entry):
+			fields := object.FieldsOf(entry)
+			if item.Pause != "" && current.Annotated(item.Pause) {
+				fields.Insert(object.AnnotationPath(item.Pause)) // Its own copier may have owned that so far.
+			}
+			restored.Grant(entry, fields)
+		case object.IsMovers(entry):
+		case isStatus(entry) && current.Has("status") && !item.KeepStatus:
+			restored.Meta.ManagedFields = append(slices.DeleteFunc(restored.Meta.ManagedFields, func(wanted metav1.ManagedFieldsEntry) bool {
+				return object.Describe(wanted) == object.Describe(entry)
+			}), entry)
+		case !added.Empty():
+			if owned := object.FieldsOf(entry).Intersection(added); !owned.Empty() {
+				restored.Grant(entry, owned)
+			}
+		}
+	}
+	return restored
+}
+
+func isStatus(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "status" }
+
+// lasting returns the entries that a move vouches for. Those of status change with it, and holds come and go.
+func lasting(o *object.Object) []metav1.ManagedFieldsEntry {
+	return slices.DeleteFunc(slices.Clone(o.Meta.ManagedFields), func(entry metav1.ManagedFieldsEntry) bool {
+		return isStatus(entry) || object.IsHold(entry)
+	})
+}

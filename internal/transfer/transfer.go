@@ -1,0 +1,187 @@
+// Package transfer makes the target's copies equal their originals, and deletes objects without waking a controller.
+//
+// A Transfer pairs what each object should be on the target with what is there. Create, Reown and RestoreFields
+// each read, compare and write one aspect, so running one again changes nothing; Compare checks all three.
+package transfer
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Standing is whose the object on the target is.
+type Standing int
+
+// The standings.
+const (
+	// Absent says that the name is free.
+	Absent Standing = iota
+	// Ours says that this move created the object.
+	Ours
+	// Adopted says that an equal object was there.
+	Adopted
+	// Foreign says that a different object was there. It is never changed.
+	Foreign
+)
+
+// Item is one object's transfer.
+type Item struct {
+	// Resting is the original as it would be without any move, in its place on the target. Its UIDs are the source's.
+	Resting *object.Object
+	// Cluster is the Cluster that it belongs to, on the target.
+	Cluster object.Key
+	// Pause is the annotation that holds the object, where it needs one.
+	Pause string
+	// Hold returns an object with this move's hold on it.
+	Hold func(*object.Object) *object.Object
+	// Created is the UID that the record has for a copy that this move made.
+	Created types.UID
+	// Shared says that the copy may have owners that the original lacks.
+	Shared bool
+	// Spent says that deleting has begun, which takes owners from originals: their field owners are no guide any more.
+	Spent      bool
+	KeepStatus bool
+
+	// Copy is the object on the target as last seen, or nil.
+	Copy     *object.Object
+	Standing Standing
+	// Differences are those of content, and Defaults the fields that the target adds by itself.
+	Differences, Defaults []object.Difference
+}
+
+// IsHeld reports whether the move holds the copy: it has a pause, or it is another's or shared and must not vanish.
+func (item *Item) IsHeld() bool {
+	return item.Pause != "" || item.Resting.Is(object.Cluster) || item.Shared || item.Standing >= Adopted
+}
+
+// Want is the object as it should be on the target while the move lasts, but for its owners' UIDs.
+func (item *Item) Want() *object.Object { return item.held(item.Resting) }
+
+func (item *Item) held(o *object.Object) *object.Object {
+	if item.IsHeld() {
+		return item.Hold(o)
+	}
+	return o
+}
+
+// Observer is told what happens to each object.
+type Observer interface {
+	Doing(activity string, total int)
+	Tick()
+	Did(key object.Key, action string)
+}
+
+// Transfer is the objects of one move, by their key on the source.
+type Transfer struct {
+	Target   *kube.Cluster
+	Mover    object.Mover
+	Observer Observer
+	Items    map[object.Key]*Item
+
+	// uids maps the source's UIDs to the target's.
+	uids sync.Map
+}
+
+// Link says which object of the target stands for an owner that is not among the items.
+func (t *Transfer) Link(source, target types.UID) { t.uids.Store(source, target) }
+
+// Resolve returns the target's UID for a UID of the source, or "" while there is none.
+func (t *Transfer) Resolve(source types.UID) types.UID {
+	stored, _ := t.uids.Load(source)
+	target, _ := stored.(types.UID)
+	return target
+}
+
+// Pair gives each item the object that the target has under its name, and judges it.
+func (t *Transfer) Pair(ctx context.Context, found map[object.Key]*object.Object) error {
+	return kube.Each(ctx, t.Target.Concurrency, object.SortedKeys(t.Items), func(ctx context.Context, key object.Key) error {
+		item := t.Items[key]
+		return t.judge(ctx, item, found[item.Resting.Key()])
+	})
+}
+
+func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) error {
+	item.Copy, item.Standing, item.Differences, item.Defaults = found, Absent, nil, nil
+	if found == nil {
+		return nil
+	}
+	if item.Standing = Adopted; found.Meta.UID == item.Created || t.Mover.Marked(found) {
+		item.Standing = Ours
+	}
+	want := item.content()
+	item.Differences = object.DiffContent(want, found)
+	if len(item.Differences) > 0 && object.OnlyAdded(item.Differences) {
+		// The target's own defaults come back when the wanted content is written over them. Tampering does not.
+		defaulted, err := t.Target.Update(ctx, want, kube.Write{Manager: t.Mover.Copier(), DryRun: true})
+		if fault.Transient(err) || ctx.Err() != nil {
+			return err
+		}
+		if err == nil && len(object.DiffContent(defaulted, found)) == 0 {
+			item.Differences, item.Defaults = nil, item.Differences
+		}
+	}
+	if item.Standing == Adopted && len(item.Differences) > 0 {
+		item.Standing = Foreign
+	}
+	t.Link(item.Resting.Meta.UID, found.Meta.UID)
+	return nil
+}
+
+// content returns the copy with the wanted content. Holds are the concern of Hold, so the copy keeps those it has.
+func (item *Item) content() *object.Object {
+	want, found := item.Resting.Clone(), item.Copy
+	want.Meta.UID, want.Meta.ResourceVersion = found.Meta.UID, found.Meta.ResourceVersion
+	want.Meta.OwnerReferences, want.Meta.ManagedFields = found.Meta.OwnerReferences, nil
+	for _, finalizer := range found.Meta.Finalizers {
+		if !slices.Contains(want.Meta.Finalizers, finalizer) {
+			want.Meta.Finalizers = append(want.Meta.Finalizers, finalizer)
+		}
+	}
+	if delete(want.Body, "status"); found.Has("status") {
+		want.Body["status"] = found.Body["status"]
+	}
+	if want.Is(object.Cluster) {
+		want.SetPausedField(found.PausedField())
+	}
+	if item.Pause != "" && (item.Standing != Ours || !want.Annotated(item.Pause)) {
+		if delete(want.Meta.Annotations, item.Pause); found.Annotated(item.Pause) {
+			metav1.SetMetaDataAnnotation(&want.Meta, item.Pause, found.Meta.Annotations[item.Pause])
+		}
+	}
+	return want
+}
+
+// each works on the items that pass the test, concurrently, and shows progress.
+func (t *Transfer) each(ctx context.Context, activity string, concerns func(*Item) bool, work func(context.Context, object.Key, *Item) error) error {
+	keys := slices.DeleteFunc(object.SortedKeys(t.Items), func(key object.Key) bool { return !concerns(t.Items[key]) })
+	if len(keys) == 0 {
+		return nil
+	}
+	t.Observer.Doing(activity, len(keys))
+	return kube.Each(ctx, t.Target.Concurrency, keys, func(ctx context.Context, key object.Key) error {
+		defer t.Observer.Tick()
+		return work(ctx, key, t.Items[key])
+	})
+}
+
+// amend makes a copy what edit returns, and reports the action if that took a write.
+func (t *Transfer) amend(ctx context.Context, key object.Key, manager, action string, edit func(*object.Object) (*object.Object, error)) error {
+	item := t.Items[key]
+	amended, err := t.Target.Amend(ctx, item.Copy, manager, edit)
+	if err != nil {
+		return err
+	}
+	if amended != item.Copy {
+		item.Copy = amended
+		t.Observer.Did(key, action)
+	}
+	return nil
+}

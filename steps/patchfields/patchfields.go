@@ -1,0 +1,27 @@
+// Package patchfields gives each copy's fields back to the managers that own them on the source,
+// and copies the status of the kinds that keep theirs.
+//
+// It expects the owners to be set, since managedFields name them. It leaves nothing of the mover's but its pauses.
+package patchfields
+
+import (
+	"context"
+
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+// Run restores the copies' managedFields.
+func Run(ctx context.Context, m *move.Move) error {
+	if proceed, err := m.Begin(ctx, record.Reowned, record.Committed); !proceed {
+		return err
+	}
+	view, err := m.Steady(ctx)
+	if err != nil {
+		return err
+	}
+	if err := m.RestoreFields(ctx, view); err != nil {
+		return err
+	}
+	return m.Finish(ctx, record.Patched)
+}

@@ -1,0 +1,70 @@
+// Package pause opens the move's record, claims and pauses its Clusters, and fixes the list of objects.
+//
+// It expects nothing: preflight leaves no mark, so the rules run here too. It leaves the source still.
+// If a rule refuses what is found after the pause, it lifts its pauses before it says so.
+package pause
+
+import (
+	"context"
+	"errors"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/rules"
+)
+
+// Run pauses the source.
+func Run(ctx context.Context, m *move.Move) error {
+	for !m.Record.IsOpen() {
+		if idle, err := m.Idle(ctx); idle || err != nil {
+			return err
+		}
+		if err := open(ctx, m); err != nil && !errors.Is(err, rules.ErrOvertaken) {
+			return err
+		}
+	}
+	if proceed, err := m.Begin(ctx, record.Pausing, record.Committed); !proceed {
+		return err
+	}
+	view, err := m.Steady(ctx)
+	refused := fault.Code(err) == fault.CodeRefused
+	if err == nil {
+		err = rules.AfterPause(ctx, m, view)
+		refused = len(fault.Problems(err)) > 0
+	}
+	if refused && m.Record.Phase == record.Pausing {
+		return undo(ctx, m, err)
+	} else if err != nil {
+		return err
+	}
+	return m.Finish(ctx, record.Paused)
+}
+
+// open checks first and locks second, so that a refusal leaves not even a Lease behind.
+func open(ctx context.Context, m *move.Move) error {
+	if !m.Checked {
+		if err := rules.Admit(ctx, m); err != nil {
+			return err
+		}
+	}
+	if changed, err := m.Lock(ctx); err != nil {
+		return err
+	} else if changed {
+		return rules.ErrOvertaken
+	}
+	return m.Start(ctx)
+}
+
+func undo(ctx context.Context, m *move.Move, refusal error) error {
+	if err := m.Advance(ctx, record.RollingBack); err != nil {
+		return err
+	}
+	if err := m.FreeSource(ctx); err != nil {
+		return err
+	}
+	if err := m.Advance(ctx, record.RolledBack); err != nil {
+		return err
+	}
+	return refusal
+}

@@ -1,0 +1,120 @@
+package rollback
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/survey"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
+)
+
+// requireNeverLive stops a rollback whose copies may have changed real machines: the originals know nothing of that.
+func requireNeverLive(ctx context.Context, m *move.Move) error {
+	_, found, err := m.Sweep(ctx, m.Target)
+	if err != nil {
+		return err
+	}
+	return neverLive(m, found)
+}
+
+func neverLive(m *move.Move, found []move.Found) error {
+	var problems []fault.Problem
+	for _, cluster := range found {
+		if !cluster.Is(object.Cluster) || !m.Created(cluster.Entry, cluster.Object) || m.Allows(config.AllowLiveCopy) {
+			continue
+		}
+		// Only a controller that finds a Cluster unpaused sets its observedGeneration.
+		reconciled := cluster.Has("status", "observedGeneration") && !m.KeepsStatus(object.Cluster)
+		if !cluster.Paused() || reconciled || (cluster.Entry != nil && cluster.Entry.WasLive) {
+			problems = append(problems, fault.Problem{
+				Rule: config.AllowLiveCopy, Object: cluster.Key().String(), Cause: "its copy is or has been unpaused on the target",
+				Remedy: "finish the move instead, or check what the target did to its machines and give --allow live-copy",
+			})
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return fault.WithProblems(fault.CodeFailed, "the rollback stopped; the source is still paused, and the target keeps the copies", problems)
+}
+
+// clearTarget deletes this move's copies in rounds: the Clusters with their members, then what nothing there has come to use.
+func clearTarget(ctx context.Context, m *move.Move) error {
+	const mostRounds = 30
+	for range mostRounds {
+		surveyed, found, err := m.Sweep(ctx, m.Target)
+		if err != nil {
+			return err
+		}
+		if err := neverLive(m, found); err != nil {
+			return err
+		}
+		doomed, err := nextDoomed(ctx, m, surveyed, found)
+		if err != nil {
+			return err
+		}
+		if len(doomed) == 0 {
+			return m.Lift(ctx, m.Target, found)
+		}
+		for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, nil) {
+			if !errors.Is(err, transfer.ErrChanged) {
+				return err
+			}
+		}
+	}
+	return fault.Temporary("the copies keep changing while they are deleted; stop whatever writes to them")
+}
+
+func nextDoomed(ctx context.Context, m *move.Move, surveyed *survey.Survey, found []move.Found) ([]transfer.Doomed, error) {
+	var doomed []transfer.Doomed
+	membership, common, claimed := selection.Membership(surveyed.Inventory), sets.New[object.Key](), sets.New[object.Key]()
+	created := sets.New[object.Key]()
+	for _, one := range found {
+		if m.Created(one.Entry, one.Object) {
+			created.Insert(one.Key())
+		}
+	}
+	for _, one := range found {
+		key := one.Key()
+		var cluster object.Key
+		if one.Entry != nil && one.Entry.Fate == object.Moved {
+			cluster = m.Relocation().Key(one.Entry.Cluster)
+		} else if owners := membership[key]; one.Entry == nil && len(owners) > 0 && created.Has(owners[0]) {
+			cluster = owners[0]
+		}
+		switch {
+		case !created.Has(key):
+		case m.Record.Mover().Rival(one.Object) != "":
+			claimed.Insert(key)
+		case !cluster.IsZero() || one.Terminating():
+			doomed = append(doomed, m.Doom(one.Object, cluster))
+		default:
+			common.Insert(key)
+		}
+	}
+	if len(doomed) > 0 || len(common)+len(claimed) == 0 {
+		return doomed, nil
+	}
+	var unused sets.Set[object.Key]
+	err := surveyed.Until(ctx, func() (unseen selection.Unseen) {
+		unused, unseen = selection.Unused(surveyed.Inventory, common, claimed)
+		return unseen
+	})
+	for key := range common.Union(claimed) {
+		if !unused.Has(key) {
+			m.Report.Warn(key.String() + " stays on the target, where other Clusters have come to use it")
+			continue
+		}
+		one := m.Doom(surveyed.Objects[key], object.Key{})
+		one.Exact = true
+		doomed = append(doomed, one)
+	}
+	return doomed, err
+}

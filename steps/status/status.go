@@ -1,0 +1,53 @@
+// Package status shows each move that a cluster has a record or a mirror of, its phase, and what to run next.
+package status
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+)
+
+// Run lists the moves. It fails for a record that cannot be read, and for a pause that has lasted too long.
+func Run(ctx context.Context, m *move.Move) error {
+	heads, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
+	if err != nil {
+		return err
+	}
+	var problems []fault.Problem
+	for _, head := range heads {
+		if head.Err != nil {
+			problems = append(problems, fault.Problem{Rule: "record", Cause: head.Err.Error()})
+			continue
+		}
+		if m.Config.Name != "" && head.Name != m.Config.Name {
+			continue
+		}
+		next := m.Next(head.Record, head.Mirror)
+		m.Report.Moves = append(m.Report.Moves, report.MoveStatus{
+			Name: head.Name, Phase: string(head.Phase), Open: head.IsOpen(), Mirror: head.Mirror, OpenedAt: head.OpenedAt,
+			ClusterCount: head.ClusterCount, ObjectCount: head.ObjectCount, PausedSeconds: report.Seconds(head.PausedFor()), Next: next,
+		})
+		if m.Config.Given("fail-if-paused-over") && head.IsOpen() && head.PausedFor() > m.Config.FailIfPausedOver {
+			problems = append(problems, fault.Problem{
+				Rule: "paused-too-long", Object: "move " + head.Name, Remedy: next,
+				Cause: fmt.Sprintf("it has kept its Clusters paused for %s", head.PausedFor().Round(time.Second)),
+			})
+		}
+	}
+	if len(problems) > 0 {
+		return fault.WithProblems(fault.CodeFailed, "a move needs attention", problems)
+	}
+	open := 0
+	for _, status := range m.Report.Moves {
+		if status.Open {
+			open++
+		}
+	}
+	m.Report.Message = fmt.Sprintf("%s in namespace %s, %d open.", report.Count(len(m.Report.Moves), "move"), m.Config.RecordNamespace, open)
+	return nil
+}
