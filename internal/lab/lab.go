@@ -1,0 +1,108 @@
+// Package lab is the rig behind the tests and the demos: real control planes with Cluster API's own CRDs,
+// a generator of fleets, a proxy for faults, and checks that share no code with the mover. It needs Linux, and is not shipped.
+//
+// Start one Lab per test binary, and give each test a Case, which is a namespace of its own on both sides.
+package lab
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Lab is a source and a target, and the pivot binary built from this checkout.
+type Lab struct {
+	Source, Target *Side
+	// Root is the checkout, Dir the lab's scratch folder, and Pivot the binary.
+	Root, Dir, Pivot string
+
+	binaries string
+	sides    []*Side
+}
+
+// T is the part of testing.T that the lab uses, so that a demo can use the lab too.
+type T interface {
+	Helper()
+	Name() string
+	Context() context.Context
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// Must ends the test on an error.
+func Must(t T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+// Eventually waits until check succeeds.
+func Eventually(t T, check func() error) {
+	t.Helper()
+	Must(t, Poll(t.Context(), check))
+}
+
+// Root returns the folder of the checkout that the working directory is in.
+func Root(ctx context.Context) (string, error) {
+	return Go(ctx, "", nil, "list", "-m", "-f", "{{.Dir}}", "github.com/capi-pivot/capi-pivot")
+}
+
+// Start builds pivot and starts both sides. PIVOT_LAB_RACE=1 builds it with the race detector.
+func Start(ctx context.Context) (_ *Lab, err error) {
+	l := &Lab{}
+	defer func() {
+		if err != nil {
+			l.Stop()
+		}
+	}()
+	if l.Root, err = Root(ctx); err != nil {
+		return nil, err
+	}
+	if l.binaries, err = Binaries(ctx); err != nil {
+		return nil, err
+	}
+	if l.Dir, err = os.MkdirTemp("", "capi-pivot-lab-"); err != nil {
+		return nil, err
+	}
+	l.Pivot = filepath.Join(l.Dir, "pivot")
+	build := []string{"build", "-o", l.Pivot}
+	if os.Getenv("PIVOT_LAB_RACE") != "" {
+		build = append(build, "-race")
+	}
+	if _, err := Go(ctx, l.Root, nil, append(build, "./images/pivot")...); err != nil {
+		return nil, err
+	}
+	var starting errgroup.Group
+	l.sides = make([]*Side, 2)
+	for i, name := range []string{"source", "target"} {
+		starting.Go(func() (err error) {
+			if l.sides[i], err = startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries); err != nil {
+				return err
+			}
+			return errors.Join(l.InstallClusterAPI(ctx, l.sides[i]), l.sides[i].StartControllers())
+		})
+	}
+	err = starting.Wait()
+	l.Source, l.Target = l.sides[0], l.sides[1]
+	return l, err
+}
+
+// BareSide starts one more API server, without CRDs or controllers.
+func (l *Lab) BareSide(ctx context.Context, name string) (*Side, error) {
+	side, err := startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries)
+	l.sides = append(l.sides, side)
+	return side, err
+}
+
+// Stop ends all that the lab has started, and removes its files.
+func (l *Lab) Stop() {
+	for _, side := range l.sides {
+		side.Stop()
+	}
+	_ = os.RemoveAll(l.Dir) // Nothing can be done about a scratch folder that stays.
+}
