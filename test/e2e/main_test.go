@@ -1,0 +1,96 @@
+// Package e2e tests the pivot binary against two real control planes.
+//
+// A test that needs a whole cluster to itself, for a restart or a cluster-scoped object, does not call t.Parallel.
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+var (
+	rig        *lab.Lab
+	eightSteps = []string{"preflight", "pause", "copy", "reown", "patch-fields", "verify", "release", "unpause"}
+	// untilVerified are the steps before the commit.
+	untilVerified = eightSteps[:6]
+)
+
+const pausedAnnotation = "cluster.x-k8s.io/paused"
+
+func TestMain(m *testing.M) {
+	var err error
+	if rig, err = lab.Start(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer rig.Stop()
+	m.Run()
+}
+
+func parallelCase(t *testing.T) *lab.Case {
+	t.Helper()
+	t.Parallel()
+	return rig.Case(t)
+}
+
+// smallCluster makes the Cluster c0, of six objects, whose spec.paused has an owner.
+func smallCluster(c *lab.Case) *lab.Object {
+	return c.Source.Cluster(lab.ClusterSpec{Name: "c0", Small: true, Manager: "gitops", Spec: "paused: false"})
+}
+
+// jsonReport spells out the public fields apart from the product's own type, so that renaming one fails a test.
+type jsonReport struct {
+	Format, ExitCode, ClusterCount, ObjectCount int
+	Command, Move, Phase, Message, Next         string
+	PausedSeconds                               float64
+	Clusters, Warnings                          []string
+	Steps                                       []struct{ Name string }
+	Kinds                                       []struct {
+		Kind                   string
+		Moved, Shared, Adopted int
+	}
+	Objects []struct {
+		Kind, Namespace, Name, Fate, Reason string
+		Actions, AlsoServes                 []string
+	}
+	Problems []struct{ Rule, Object, Cause, Remedy string }
+	Moves    []struct {
+		Name, Phase, Next string
+		Open              bool
+	}
+}
+
+func reportOf(t *testing.T, result lab.Result) jsonReport {
+	t.Helper()
+	var report jsonReport
+	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
+		t.Fatalf("standard output is not JSON: %v\n%s%s", err, result.Stdout, result.Stderr)
+	}
+	return report
+}
+
+func expectEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func isPaused(o *lab.Object) bool {
+	_, annotated := o.GetAnnotations()[pausedAnnotation]
+	return annotated || lab.Text(o, "spec", "paused") == "true"
+}
+
+func expectPhase(t *testing.T, c *lab.Case, phase string) {
+	t.Helper()
+	got := "none"
+	for _, move := range reportOf(t, c.Pivot("status", "--name", c.Namespace, "-o", "json")).Moves {
+		got = move.Phase
+	}
+	expectEqual(t, "the phase", got, phase)
+}
