@@ -2,21 +2,34 @@
 export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-MODULES := .
+MODULES := . workflows/check tasks/check
 LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 
-.PHONY: build demo test test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton test test-engines test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
 
+# ARCHS and REPOSITORY reach it as variables.
+image:
+	go run ./internal/image/build
+
+generate:
+	go run ./internal/catalog/generate
+
 demo:
 	go run ./internal/lab/demo
 
+demo-argo demo-tekton: demo-%:
+	go run ./internal/lab/engines/demo $*
+
 test:
 	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 ./...) || exit; done
+
+test-engines:
+	$(TEST) -count 1 -tags engines ./test/engines
 
 test-race:
 	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent' ./test/e2e

@@ -23,6 +23,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/reown"
 	"github.com/capi-pivot/capi-pivot/steps/rollback"
 	"github.com/capi-pivot/capi-pivot/steps/status"
+	"github.com/capi-pivot/capi-pivot/steps/submit"
 	"github.com/capi-pivot/capi-pivot/steps/unpause"
 	"github.com/capi-pivot/capi-pivot/steps/verify"
 )
@@ -69,10 +70,11 @@ func commands() []command {
 		step(verifyStep, "Compare both sides afresh"),
 		step(releaseStep, "Verify once more, commit, and delete the originals"),
 		step(unpauseStep, "Wake the Clusters on the target"),
-		stepCommand(move.Step{Name: "await-cluster", Run: awaitcluster.Run}, "bootstrap",
+		stepCommand(move.Step{Name: "await-cluster", Run: awaitcluster.Run}, "engines",
 			"Wait until the new Cluster is provisioned and answers", "pivot await-cluster -n fleet --to-cluster hub --kubeconfig-file hub.yaml"),
-		stepCommand(move.Step{Name: "await-providers", Run: awaitproviders.Run}, "bootstrap",
+		stepCommand(move.Step{Name: "await-providers", Run: awaitproviders.Run}, "engines",
 			"Wait until the target has the providers that the move needs", "pivot await-providers -n fleet --to-cluster hub"),
+		{"submit", "engines", "Start a Tekton PipelineRun and wait for it, as the scheduled CronJob does", "PIVOT_MANIFEST=$(cat run.yaml) pivot submit", submit.Run},
 	}
 }
 
@@ -85,7 +87,7 @@ func execute(ctx context.Context, stop context.CancelCauseFunc, args []string) (
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddGroup(&cobra.Group{ID: "moves", Title: "Moves:"}, &cobra.Group{ID: "steps", Title: "The steps of a move, in order:"},
-		&cobra.Group{ID: "bootstrap", Title: "Before a bootstrap pivot:"})
+		&cobra.Group{ID: "engines", Title: "For the templates:"})
 	for _, one := range commands() {
 		sub := &cobra.Command{
 			Use: one.name, GroupID: one.group, Short: one.summary, Example: "  " + strings.ReplaceAll(one.example, "\n", "\n  "), Args: cobra.NoArgs,

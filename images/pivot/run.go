@@ -44,8 +44,10 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 	switch {
 	case cmd.name == "status":
 		open = m.OpenSource
+	case cmd.name == "submit" && !m.Config.DryRun:
+		return run(ctx, m)
 	case !m.Config.DryRun:
-	case cmd.name == rollbackStep.Name || m.Config.SourceLost:
+	case cmd.name == "submit" || cmd.name == rollbackStep.Name || m.Config.SourceLost:
 		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
 	default:
 		m.Report.DryRun = true

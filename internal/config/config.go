@@ -11,6 +11,8 @@ type Config struct {
 	KubeconfigContext   string `env:"KUBECONFIG_CONTEXT" help:"The context to use in the source's kubeconfig."`
 	ToKubeconfig        string `env:"TO_KUBECONFIG" help:"The target's kubeconfig."`
 	ToKubeconfigContext string `env:"TO_KUBECONFIG_CONTEXT" help:"The context to use in the target's kubeconfig."`
+	KubeconfigSecret    string `env:"KUBECONFIG_SECRET" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."`
+	ToKubeconfigSecret  string `env:"TO_KUBECONFIG_SECRET" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the target."`
 	ToInCluster         bool   `env:"TO_IN_CLUSTER" help:"The target is the cluster that this pod runs in."`
 	ToCluster           string `env:"TO_CLUSTER" help:"The target is this workload Cluster, reached by its kubeconfig Secret on the source."`
 
@@ -39,6 +41,8 @@ type Config struct {
 	SourceLost       bool          `env:"SOURCE_LOST" only:"unpause rollback" help:"Work on the target alone, because the source is gone."`
 	TargetLost       bool          `env:"TARGET_LOST" only:"rollback" help:"Work on the source alone, because the target is gone."`
 	FailIfPausedOver time.Duration `env:"FAIL_IF_PAUSED_OVER" only:"status" help:"Exit 5 if a move has kept its Clusters paused for longer than this."`
+	Approved         string        `env:"APPROVED" only:"release" help:"An approval's answer. If it is given and is not yes, release refuses to commit."`
+	Manifest         string        `env:"MANIFEST" only:"submit" help:"The PipelineRun to start, as YAML."`
 	KubeconfigFile   string        `env:"KUBECONFIG_FILE" only:"await-cluster" help:"Write the new Cluster's kubeconfig to this file."`
 
 	Output          string `env:"OUTPUT, default=text" short:"o" help:"The report's form: text or json, or mermaid for a plan."`
@@ -78,4 +82,6 @@ func (c *Config) Given(flag string) bool { return c.given[flag] }
 func (c *Config) Narrows() bool { return len(c.Cluster) > 0 || c.Selector != "" }
 
 // HasTarget reports whether the options name a target.
-func (c *Config) HasTarget() bool { return c.ToKubeconfig != "" || c.ToInCluster || c.ToCluster != "" }
+func (c *Config) HasTarget() bool {
+	return c.ToKubeconfig != "" || c.ToKubeconfigSecret != "" || c.ToInCluster || c.ToCluster != ""
+}

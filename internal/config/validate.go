@@ -17,6 +17,8 @@ const LongestName = 63
 
 var exclusive = [][2]string{
 	{"to-kubeconfig", "to-in-cluster"}, {"to-kubeconfig", "to-cluster"}, {"to-in-cluster", "to-cluster"},
+	{"kubeconfig", "kubeconfig-secret"}, {"to-kubeconfig-secret", "to-kubeconfig"},
+	{"to-kubeconfig-secret", "to-in-cluster"}, {"to-kubeconfig-secret", "to-cluster"},
 	{"cluster", "selector"}, {"all", "cluster"}, {"all", "selector"},
 	{"all-namespaces", "namespace"}, {"all-namespaces", "to-namespace"}, {"source-lost", "target-lost"},
 }
@@ -66,7 +68,7 @@ func (c *Config) checkValues() error {
 		return fault.Usage("--wait, --settle and --fail-if-paused-over cannot be negative")
 	case c.Concurrency < 1:
 		return fault.Usage("--concurrency is %d; give at least 1", c.Concurrency)
-	case c.ToKubeconfigContext != "" && c.ToKubeconfig == "":
+	case c.ToKubeconfigContext != "" && c.ToKubeconfig == "" && c.ToKubeconfigSecret == "":
 		return fault.Usage("--to-kubeconfig-context needs --to-kubeconfig, which has no default")
 	case c.Output == OutputMermaid && !c.DryRun:
 		return fault.Usage("--output mermaid draws a plan; add --dry-run")

@@ -73,7 +73,7 @@ func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluste
 
 // Dial reaches the server and learns its identity, but not yet its kinds.
 func Dial(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
-	c, err := newCluster(config, options)
+	c, err := New(config, options)
 	if err != nil {
 		return nil, fault.Usage("the %s's kubeconfig cannot be used: %w; check it with kubectl", options.Side, err)
 	}
@@ -98,7 +98,8 @@ func Dial(ctx context.Context, config *rest.Config, options Options) (*Cluster, 
 	return c, nil
 }
 
-func newCluster(base *rest.Config, options Options) (*Cluster, error) {
+// New prepares a connection without a request. It knows only Namespaces and Secrets.
+func New(base *rest.Config, options Options) (*Cluster, error) {
 	config := rest.CopyConfig(base)
 	config.QPS = -1 // The server's own fairness and Concurrency bound the load.
 	config.UserAgent = object.Manager
@@ -109,7 +110,10 @@ func newCluster(base *rest.Config, options Options) (*Cluster, error) {
 	raw.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 
 	c := &Cluster{Options: options, Config: config, slots: make(chan struct{}, options.Concurrency)}
-	c.Kinds = object.Kinds{object.Namespace: {GroupKind: object.Namespace, Resource: "namespaces", Version: "v1"}}
+	c.Kinds = object.Kinds{
+		object.Namespace: {GroupKind: object.Namespace, Resource: "namespaces", Version: "v1"},
+		object.Secret:    {GroupKind: object.Secret, Resource: "secrets", Version: "v1", Namespaced: true},
+	}
 	var err error
 	if c.rest, err = rest.UnversionedRESTClientFor(raw); err != nil {
 		return nil, err

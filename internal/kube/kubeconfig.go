@@ -1,17 +1,22 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 )
+
+const useServiceAccount = "make a kubeconfig for the shipped ServiceAccount with rbac/kubeconfig.sh, as docs/permissions.md shows"
 
 // Kubeconfig is a way to reach a cluster, and the namespace that its context names.
 type Kubeconfig struct {
@@ -47,8 +52,8 @@ func LoadKubeconfig(flag, path, contextName string) (Kubeconfig, error) {
 	}
 	if plugin := config.ExecProvider; plugin != nil {
 		if _, err := exec.LookPath(plugin.Command); err != nil {
-			return Kubeconfig{}, fault.Usage("--%s: %s gets its credentials from the command %q, which is not installed here; "+
-				"make a kubeconfig for the shipped ServiceAccount, as docs/permissions.md shows", flag, describe(rules), plugin.Command)
+			return Kubeconfig{}, fault.Usage("--%s: %s gets its credentials from the command %q, which is not installed here; %s",
+				flag, describe(rules), plugin.Command, useServiceAccount)
 		}
 	}
 	namespace, _, err := loader.Namespace()
@@ -64,10 +69,13 @@ func describe(rules *clientcmd.ClientConfigLoadingRules) string {
 
 // ParseKubeconfig reads a kubeconfig that came from a Secret. Whoever could write that Secret must not get to run
 // a command here or have a local file sent to a server, so only embedded credentials are accepted.
-func ParseKubeconfig(origin string, data []byte) (*rest.Config, error) {
+func ParseKubeconfig(origin string, data []byte, contextName string) (Kubeconfig, error) {
 	raw, err := clientcmd.Load(data)
-	if err != nil {
-		return nil, fault.Usage("%s does not hold a kubeconfig; use --to-kubeconfig instead", origin)
+	if err != nil || len(data) == 0 {
+		return Kubeconfig{}, fault.Usage("%s does not hold a kubeconfig; %s", origin, useServiceAccount)
+	}
+	if raw.CurrentContext = cmp.Or(contextName, raw.CurrentContext); clientcmdapi.MinifyConfig(raw) != nil {
+		return Kubeconfig{}, fault.Usage("the kubeconfig in %s has no usable context %q; name one that it has", origin, raw.CurrentContext)
 	}
 	reachesOut := false
 	for _, user := range raw.AuthInfos {
@@ -77,11 +85,11 @@ func ParseKubeconfig(origin string, data []byte) (*rest.Config, error) {
 		reachesOut = reachesOut || cluster.CertificateAuthority != ""
 	}
 	if reachesOut {
-		return nil, fault.Usage("the kubeconfig in %s runs a command or reads a file, which one from a Secret may not; use --to-kubeconfig instead", origin)
+		return Kubeconfig{}, fault.Usage("the kubeconfig in %s runs a command or reads a file, which one from a Secret may not; %s", origin, useServiceAccount)
 	}
 	config, err := clientcmd.NewDefaultClientConfig(*raw, nil).ClientConfig()
 	if err != nil {
-		return nil, fault.Usage("the kubeconfig in %s has no usable current context; use --to-kubeconfig instead", origin)
+		return Kubeconfig{}, fault.Usage("the kubeconfig in %s is incomplete; %s", origin, useServiceAccount)
 	}
-	return config, nil
+	return Kubeconfig{Config: config, Namespace: cmp.Or(raw.Contexts[raw.CurrentContext].Namespace, metav1.NamespaceDefault)}, nil
 }

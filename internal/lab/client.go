@@ -133,7 +133,7 @@ func Text(o *Object, path ...string) string {
 	if o == nil {
 		return ""
 	}
-	if value, found, _ := unstructured.NestedFieldNoCopy(o.Object, path...); found {
+	if value, found, _ := unstructured.NestedFieldNoCopy(o.Object, path...); found && value != nil {
 		return fmt.Sprint(value)
 	}
 	return ""

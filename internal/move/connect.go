@@ -10,9 +10,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // longestOutage is how long a request is retried at most, however long --wait is.
@@ -20,7 +18,7 @@ const longestOutage = 2 * time.Minute
 
 // Open reads the kubeconfigs, reaches the source unless it is lost, and loads the move's record.
 func (m *Move) Open(ctx context.Context) error {
-	if err := m.loadKubeconfigs(); err != nil {
+	if err := m.loadKubeconfigs(ctx); err != nil {
 		return err
 	}
 	m.Name = nameFor(m.Config.Name, m.asked())
@@ -37,7 +35,7 @@ func (m *Move) Open(ctx context.Context) error {
 
 // OpenSource only reaches the source, for a command that is about no one move.
 func (m *Move) OpenSource(ctx context.Context) error {
-	if err := m.loadKubeconfigs(); err != nil {
+	if err := m.loadKubeconfigs(ctx); err != nil {
 		return err
 	}
 	return m.connectSource(ctx)
@@ -46,22 +44,6 @@ func (m *Move) OpenSource(ctx context.Context) error {
 func (m *Move) connectSource(ctx context.Context) (err error) {
 	m.Source, err = kube.Connect(ctx, m.sourceConfig.Config, m.options("source"))
 	return asRefusal(err)
-}
-
-func (m *Move) loadKubeconfigs() (err error) {
-	m.outcomes, m.Admitted = map[object.Key]report.Outcome{}, map[object.Key]string{}
-	if m.sourceConfig, err = kube.LoadKubeconfig("kubeconfig", m.Config.Kubeconfig, m.Config.KubeconfigContext); err != nil {
-		return err
-	}
-	switch {
-	case m.Config.ToKubeconfig != "":
-		m.targetConfig, err = kube.LoadKubeconfig("to-kubeconfig", m.Config.ToKubeconfig, m.Config.ToKubeconfigContext)
-	case m.Config.ToInCluster:
-		if m.targetConfig.Config, err = rest.InClusterConfig(); err != nil {
-			return fault.Usage("--to-in-cluster works only in a pod that has a ServiceAccount token; use --to-kubeconfig here")
-		}
-	}
-	return err
 }
 
 func (m *Move) options(side string) kube.Options {
@@ -117,9 +99,10 @@ func (m *Move) targetRESTConfig(ctx context.Context) (*rest.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		return kube.ParseKubeconfig("the Secret of Cluster "+m.Selection.ToCluster, kubeconfig)
+		parsed, err := kube.ParseKubeconfig("the Secret of Cluster "+m.Selection.ToCluster, kubeconfig, "")
+		return parsed.Config, err
 	}
-	return nil, fault.Usage("no target is given; name it with --to-kubeconfig, --to-in-cluster or --to-cluster")
+	return nil, fault.Usage("no target is given; name it with --to-kubeconfig, --to-kubeconfig-secret, --to-in-cluster or --to-cluster")
 }
 
 func (m *Move) checkTarget() error {

@@ -41,9 +41,7 @@ func (m *Move) WorkloadKubeconfig(ctx context.Context) ([]byte, error) {
 			return nil, err
 		}
 		if found != nil {
-			var secret corev1.Secret
-			err := found.Into(&secret)
-			return secret.Data[kubeconfigField], err
+			return kubeconfigIn(found)
 		}
 	}
 	return nil, fault.Usage("--to-cluster: the source has no Secret %s-kubeconfig; check the name, or wait for the Cluster with `pivot await-cluster`", cluster.Path())

@@ -74,7 +74,7 @@ func (r *Report) Mermaid() string {
 	ids := map[object.Key]int{}
 	for i, outcome := range r.Objects {
 		ids[outcome.Key] = i
-		fmt.Fprintf(&text, "  n%d[\"%s<br/>%s\"]:::%s\n", i, escape(outcome.Key.String()), escape(string(outcome.Fate)+": "+outcome.Reason), outcome.Fate)
+		fmt.Fprintf(&text, "  n%d[\"%s<br/>%s\"]:::%s\n", i, escape(outcome.String()), escape(string(outcome.Fate)+": "+outcome.Reason), outcome.Fate)
 	}
 	for i, outcome := range r.Objects {
 		if via, known := ids[outcome.Via]; known {

@@ -6,6 +6,7 @@ package release
 
 import (
 	"context"
+	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
@@ -20,6 +21,11 @@ func Run(ctx context.Context, m *move.Move) error {
 	}
 	var proven *move.View
 	if !m.Committed() {
+		if answer := m.Config.Approved; answer != "" && !strings.EqualFold(answer, "yes") {
+			return fault.Refuse(fault.Problem{
+				Rule: "approval", Object: "move " + m.Name, Cause: "it was not approved in time", Remedy: "submit it again, and answer yes",
+			})
+		}
 		var err error
 		if proven, err = prove(ctx, m); err != nil {
 			return err

@@ -97,7 +97,7 @@ func wake(ctx context.Context, m *move.Move, entries []*record.Entry) error {
 		found := move.Found{Object: copies[entry.Key], Entry: entry}
 		switch {
 		case found.Object == nil && entry.Is(object.Cluster) && !m.Record.Taken:
-			m.Report.Warn(entry.Key.String() + " is no longer on the target, so it was not woken")
+			m.Report.Warn(entry.String() + " is no longer on the target, so it was not woken")
 		case found.Object == nil:
 		case entry.Is(object.HealthCheck):
 			checks = append(checks, found)

@@ -1,0 +1,65 @@
+# What is published. `make generate` writes workflows/, tasks/ and docs/parameters.md from this file and the binary's options.
+version: 0.1.0
+# Without a registry, so that nobody else can come to own the name.
+image: capi-pivot
+user: 65532
+resources:
+  cpu: 100m
+  memory: 320Mi
+
+# Every option of the binary is in exactly one of these three lists, or among a step's parameters.
+# The parameters of every template:
+parameters:
+  - namespace
+  - cluster
+  - selector
+  - all
+  - all-namespaces
+  - kubeconfig-secret
+  - kubeconfig-context
+  - to-kubeconfig-secret
+  - to-kubeconfig-context
+  - to-in-cluster
+  - to-cluster
+  - to-namespace
+  - keep-status
+  - include-kind
+  - abandon-kind
+  - exclude
+  - allow
+  - name
+  - record-namespace
+  - lease
+  - wait
+  - settle
+  - concurrency
+  - output
+  - hide-api-warnings
+  - v
+# Set by the templates themselves:
+wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest]
+# Of no use in a pod:
+commandLineOnly: [kubeconfig, to-kubeconfig]
+
+# The order of a move.
+move: [preflight, pause, copy, reown, patch-fields, verify, release, unpause]
+
+steps:
+  - {name: preflight, retries: 2, timeout: 30m, description: Selects the objects and checks them against the target.}
+  - {name: pause, retries: 3, timeout: 30m, description: Opens the record and pauses the Clusters on the source.}
+  - {name: copy, retries: 3, timeout: 30m, description: Creates paused copies on the target.}
+  - {name: reown, retries: 3, timeout: 30m, description: Sets the copies' remaining owner references.}
+  - {name: patch-fields, retries: 3, timeout: 30m, description: Puts the copies' managedFields back.}
+  - {name: verify, retries: 2, timeout: 30m, description: Compares both sides afresh.}
+  - {name: release, retries: 3, timeout: 30m, parameters: [approved], description: "Verifies once more, commits, and deletes the originals."}
+  - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost], description: Wakes the Clusters on the target.}
+  - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], description: Undoes a move that has not been committed.}
+  - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback, dry-run], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: status, retries: 0, timeout: 5m, parameters: [fail-if-paused-over], description: "Shows each move, its phase, and what to run next."}
+  - {name: await-cluster, retries: 3, timeout: 30m, description: Waits until the new Cluster is provisioned and answers.}
+  - {name: await-providers, retries: 3, timeout: 30m, description: Waits until the target has the providers that the move needs.}
+
+# Files that each step writes, for the engine to show.
+results:
+  - {name: summary, description: "The phase, exit code and counts, as JSON."}
+  - {name: message, description: "Why the step failed and what to run next, or nothing."}

@@ -1,0 +1,134 @@
+package engines
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+const (
+	argoModule    = "github.com/argoproj/argo-workflows/v3"
+	argoNamespace = "argo"
+	executorImage = "registry.invalid/argoexec"
+)
+
+// Argo is Argo Workflows.
+type Argo struct {
+	rig                                   *Rig
+	source, controller, executor, operate string
+}
+
+// Name is "argo".
+func (*Argo) Name() string { return "argo" }
+
+func (a *Argo) build(ctx context.Context, root string) (err error) {
+	check := filepath.Join(root, "workflows", "check")
+	if a.source, err = lab.ModuleDir(ctx, check, argoModule); err != nil {
+		return err
+	}
+	if a.controller, err = lab.Tool(ctx, check, "workflow-controller", lab.Builder(ctx, check, argoModule+"/cmd/workflow-controller")); err != nil {
+		return err
+	}
+	if a.operate, err = lab.Tool(ctx, check, "argo-operate", lab.Builder(ctx, check, "./operate"), "operate/main.go"); err != nil {
+		return err
+	}
+	a.executor, err = lab.Tool(ctx, check, "argoexec", func(output string) error { return a.buildExecutor(ctx, check, output) })
+	return err
+}
+
+// buildExecutor builds from a writable copy of Argo's module, because its Linux file is a symlink, which modules omit.
+func (a *Argo) buildExecutor(ctx context.Context, check, output string) error {
+	scratch, err := os.MkdirTemp("", "capi-pivot-argoexec-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	source, modFile := filepath.Join(scratch, "argo"), filepath.Join(scratch, "go.mod")
+	signals := filepath.Join(source, "workflow", "executor", "osspecific")
+	goMod, modErr := os.ReadFile(filepath.Join(check, "go.mod"))
+	goSum, sumErr := os.ReadFile(filepath.Join(check, "go.sum"))
+	if err := errors.Join(modErr, sumErr, os.CopyFS(source, os.DirFS(a.source)),
+		os.Link(filepath.Join(signals, "signal_darwin.go"), filepath.Join(signals, "signal_linux.go")),
+		os.WriteFile(modFile, fmt.Appendf(goMod, "\nreplace %s => %s\n", argoModule, source), 0o644),
+		os.WriteFile(filepath.Join(scratch, "go.sum"), goSum, 0o644)); err != nil {
+		return err
+	}
+	return lab.Builder(ctx, check, argoModule+"/cmd/argoexec", "-modfile="+modFile)(output)
+}
+
+func (a *Argo) start(ctx context.Context, rig *Rig) error {
+	a.rig = rig
+	objects, err := lab.Parse(`{kind: Namespace, metadata: {name: argo}}
+---
+{kind: ServiceAccount, metadata: {name: argo}}
+---
+{kind: ConfigMap, metadata: {name: workflow-controller-configmap}, data: {metricsConfig: "enabled: false"}}`)
+	for _, pattern := range []string{"base/crds/minimal/argoproj.io_*.yaml", "cluster-install-no-crds/workflow-controller-rbac/workflow-controller-*.yaml"} {
+		more, readErr := lab.ReadManifests(filepath.Join(a.source, "manifests", pattern))
+		objects, err = append(objects, more...), errors.Join(err, readErr)
+	}
+	for _, o := range objects {
+		// Argo leaves these to its kustomization.
+		if o.SetNamespace(argoNamespace); o.Object["subjects"] != nil {
+			o.Object["subjects"] = []any{map[string]any{"kind": "ServiceAccount", "name": "argo", "namespace": argoNamespace}}
+		}
+	}
+	if err = errors.Join(err, rig.Source.Install(ctx, objects...), rig.addImage(executorImage, "bin/argoexec", a.executor)); err != nil {
+		return err
+	}
+	kubeconfig, err := rig.controllerKubeconfig(ctx, argoNamespace, "argo")
+	if err != nil {
+		return err
+	}
+	env := []string{
+		"LEADER_ELECTION_DISABLE=true", "DEFAULT_REQUEUE_TIME=1s", "RECENTLY_STARTED_POD_DURATION=0s", "RECENTLY_DELETED_POD_DURATION=5s",
+		"TASK_RESULT_TIMEOUT_DURATION=10s", "ARGO_PROGRESS_PATCH_TICK_DURATION=500ms", "ARGO_PROGRESS_FILE_TICK_DURATION=200ms",
+	}
+	return errors.Join(rig.Source.Run("argo", env, a.controller, "--kubeconfig="+kubeconfig, "--namespace="+argoNamespace, "--executor-image="+executorImage),
+		rig.install(ctx, "workflows"))
+}
+
+// Submit starts a workflow from a published template.
+func (a *Argo) Submit(t lab.T, flow string, parameters map[string]any) Run {
+	t.Helper()
+	workflow, err := lab.Parse(fmt.Sprintf(`{apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {generateName: argo-},
+  spec: {workflowTemplateRef: {name: capi-pivot-%s}}}`, flow))
+	lab.Must(t, err)
+	for name, value := range parameters {
+		if list, isList := value.([]any); isList {
+			encoded, err := json.Marshal(list)
+			lab.Must(t, err)
+			parameters[name] = string(encoded)
+		}
+	}
+	return a.rig.create(t, workflow[0], parameters, "spec", "arguments", "parameters")
+}
+
+// Example starts the example with a user's own step.
+func (a *Argo) Example(t lab.T, parameters map[string]any) Run {
+	t.Helper()
+	return a.rig.create(t, a.rig.published(t, "workflows/examples/own-step.yaml"), parameters, "spec", "arguments", "parameters")
+}
+
+// Schedule lets the CronWorkflow start a run.
+func (a *Argo) Schedule(t lab.T, namespace string) Run {
+	t.Helper()
+	a.rig.resume(t, "CronWorkflow", namespace, func(schedule *lab.Object) error {
+		return unstructured.SetNestedStringSlice(schedule.Object, []string{"* * * * *"}, "spec", "schedules")
+	})
+	return a.rig.firstScheduled(t, "CronWorkflow", "Workflow")
+}
+
+// Operate retries or approves a run, as the argo tool does.
+func (a *Argo) Operate(t lab.T, action string, run Run) {
+	t.Helper()
+	_, err := a.rig.shell(t.Context(), a.rig.Source, a.operate, a.rig.Source.Kubeconfig, Namespace, action, run.Name)
+	lab.Must(t, err)
+}

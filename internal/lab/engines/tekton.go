@@ -1,0 +1,102 @@
+package engines
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+const (
+	tektonModule    = "github.com/tektoncd/pipeline"
+	tektonNamespace = "tekton-pipelines"
+	entrypointImage = "registry.invalid/entrypoint"
+)
+
+// Tekton is Tekton Pipelines, without its webhook: its controller validates and defaults by itself.
+type Tekton struct {
+	rig                            *Rig
+	source, controller, entrypoint string
+}
+
+// Name is "tekton".
+func (*Tekton) Name() string { return "tekton" }
+
+func (k *Tekton) build(ctx context.Context, root string) (err error) {
+	check := filepath.Join(root, "tasks", "check")
+	if k.source, err = lab.ModuleDir(ctx, check, tektonModule); err != nil {
+		return err
+	}
+	if k.controller, err = lab.Tool(ctx, check, "tekton-controller", lab.Builder(ctx, check, tektonModule+"/cmd/controller")); err != nil {
+		return err
+	}
+	k.entrypoint, err = lab.Tool(ctx, check, "tekton-entrypoint", lab.Builder(ctx, check, tektonModule+"/cmd/entrypoint"))
+	return err
+}
+
+func (k *Tekton) start(ctx context.Context, rig *Rig) error {
+	k.rig = rig
+	var objects []*lab.Object
+	for _, pattern := range []string{"100-namespace/*.yaml", "20*.yaml", "300-crds/*.yaml", "config-*.yaml"} {
+		more, err := lab.ReadManifests(filepath.Join(k.source, "config", pattern))
+		if err != nil {
+			return err
+		}
+		objects = append(objects, more...)
+	}
+	for _, o := range objects {
+		if unstructured.RemoveNestedField(o.Object, "spec", "conversion"); o.GetName() == "config-observability" {
+			o.Object["data"] = map[string]any{"metrics-protocol": "none"}
+		}
+	}
+	if err := errors.Join(rig.Source.Install(ctx, objects...), rig.addImage(entrypointImage, "ko-app/entrypoint", k.entrypoint)); err != nil {
+		return err
+	}
+	kubeconfig, err := rig.controllerKubeconfig(ctx, tektonNamespace, "tekton-pipelines-controller")
+	if err != nil {
+		return err
+	}
+	args := []string{"-kubeconfig=" + kubeconfig, "-disable-ha", "-entrypoint-image=" + entrypointImage}
+	for _, unused := range []string{"nop-image", "shell-image", "shell-image-win", "workingdirinit-image", "sidecarlogresults-image"} {
+		args = append(args, "-"+unused+"=registry.invalid/unused")
+	}
+	env := []string{"SYSTEM_NAMESPACE=" + tektonNamespace, "KUBERNETES_MIN_VERSION=v1.28.0", "PROBES_PORT=8081"}
+	return errors.Join(rig.Source.Run("tekton", env, k.controller, args...),
+		rig.Source.StartControllers("cronjob-controller", "job-controller"), rig.install(ctx, "tasks"))
+}
+
+// Submit starts the sample PipelineRun, for one of the published Pipelines.
+func (k *Tekton) Submit(t lab.T, flow string, parameters map[string]any) Run {
+	t.Helper()
+	run := k.rig.published(t, "tasks/pipeline/capi-pivot-move/*/samples/run.yaml")
+	run.SetGenerateName("tekton-")
+	lab.Must(t, unstructured.SetNestedField(run.Object, "capi-pivot-"+flow, "spec", "pipelineRef", "name"))
+	return k.rig.create(t, run, parameters, "spec", "params")
+}
+
+// SubmitTask runs one published Task.
+func (k *Tekton) SubmitTask(t lab.T, task string, parameters map[string]any) Run {
+	t.Helper()
+	run, err := lab.Parse(`{apiVersion: tekton.dev/v1, kind: TaskRun, metadata: {generateName: task-},
+  spec: {serviceAccountName: capi-pivot, taskRef: {name: capi-pivot-` + task + `}}}`)
+	lab.Must(t, err)
+	return k.rig.create(t, run[0], parameters, "spec", "params")
+}
+
+// Example starts the example with a user's own step.
+func (k *Tekton) Example(t lab.T, parameters map[string]any) Run {
+	t.Helper()
+	return k.rig.create(t, k.rig.published(t, "tasks/examples/own-step.yaml"), parameters, "spec", "params")
+}
+
+// Schedule lets the CronJob start a run.
+func (k *Tekton) Schedule(t lab.T, namespace string) Run {
+	t.Helper()
+	k.rig.resume(t, "CronJob", namespace, func(schedule *lab.Object) error {
+		return unstructured.SetNestedField(schedule.Object, "* * * * *", "spec", "schedule")
+	})
+	return k.rig.firstScheduled(t, "CronJob", "PipelineRun")
+}

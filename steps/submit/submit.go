@@ -1,0 +1,72 @@
+// Package submit starts a Tekton PipelineRun and waits for its end. Tekton has no schedules, so a CronJob runs this.
+//
+// It starts nothing while an earlier run of the same manifest is under way, and ends as the run does.
+package submit
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+const succeeded = "Succeeded"
+
+var pipelineRun = schema.GroupKind{Group: "tekton.dev", Kind: "PipelineRun"}
+
+// Run submits the manifest.
+func Run(ctx context.Context, m *move.Move) error {
+	run := &object.Object{}
+	if err := yaml.Unmarshal([]byte(m.Config.Manifest), run); err != nil || !run.Is(pipelineRun) || run.Meta.GenerateName == "" {
+		return fault.Usage("PIVOT_MANIFEST must be the YAML of one PipelineRun that has a generateName")
+	}
+	cluster, namespace, err := m.PodsCluster("pivot submit")
+	if err != nil {
+		return err
+	}
+	cluster.Kinds[pipelineRun] = object.Kind{GroupKind: pipelineRun, Resource: "pipelineruns", Version: run.Kind.Version, Namespaced: true}
+	earlier, err := cluster.List(ctx, pipelineRun, namespace, "")
+	if err != nil {
+		return err
+	}
+	for _, other := range earlier.Objects {
+		if other.Meta.GenerateName == run.Meta.GenerateName && !ended(other) {
+			m.Report.Message = other.Key().String() + " is still running, so no other was started."
+			return nil
+		}
+	}
+	// The name is chosen here, so that a request that is sent twice starts one run.
+	run.Meta.Namespace, run.Meta.Name = namespace, run.Meta.GenerateName+strings.ToLower(rand.Text()[:6])
+	if _, err := cluster.Create(ctx, run, kube.Write{Manager: object.Manager}); err != nil && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	m.Log.InfoContext(ctx, "started", "run", run.Meta.Name)
+	for key := run.Key(); ; {
+		switch current, err := cluster.Get(ctx, key); {
+		case err != nil:
+			return err
+		case current == nil:
+			return fault.Fail("%s was deleted before it ended; see `pivot status`", key)
+		case current.Condition(succeeded).True:
+			m.Report.Message = fmt.Sprintf("%s succeeded.", key)
+			return nil
+		case ended(current):
+			return fault.Fail("%s failed (%s); its results have the reason", key, current.Condition(succeeded).Reason)
+		}
+		if err := kube.Sleep(ctx, 2*time.Second); err != nil {
+			return err
+		}
+	}
+}
+
+func ended(run *object.Object) bool { return run.Has("status", "completionTime") }

@@ -1,0 +1,53 @@
+//go:build engines
+
+package engines
+
+import (
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+func TestTekton_PrepareHoldsTheMoveUntilCutOver(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, tekton)
+	tekton.Submit(t, "prepare", f.whole(nil)).Expect(true, `\"phase\":\"verified\"`)
+	f.expectHeld()
+
+	tekton.Submit(t, "cut-over", f.whole(nil)).Expect(true)
+
+	f.ExpectMoved(f.originals)
+}
+
+func TestTekton_WholeMoveTask(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, tekton)
+	f.Steps("pause")
+	tekton.SubmitTask(t, "rollback", f.whole(nil)).Expect(true, "rolled-back")
+	f.ExpectAsFound(f.originals, nil)
+
+	tekton.SubmitTask(t, "move", f.whole(nil)).Expect(true, "Moved 1 Cluster")
+
+	f.ExpectMoved(f.originals)
+}
+
+// It gives both sides the other's role too, and so must not run beside the tests that rely on the narrow ones.
+func TestTekton_EngineOnTheTarget(t *testing.T) {
+	c := rig.Case(t)
+	c.Source, c.Target = c.Target.Create(), c.Source
+	c.Source.Cluster(lab.ClusterSpec{Name: "c0", Small: true})
+	originals := c.Source.Snapshot()
+	for side, role := range map[*lab.Side]string{rig.Target: "source", rig.Source: "target"} {
+		lab.Must(t, rig.Kubectl(t.Context(), side, "apply", "-k", "rbac/"+role))
+		t.Cleanup(func() { lab.Space{T: t, Side: side}.Delete("ClusterRoleBinding", "capi-pivot-"+role) })
+		t.Cleanup(func() {
+			lab.Space{T: t, Side: side, Namespace: "capi-pivot"}.Delete("RoleBinding", "capi-pivot-"+role+"-record")
+		})
+	}
+
+	tekton.SubmitTask(t, "move", parameters{
+		"namespace": c.Namespace, "cluster": "c0", "kubeconfig-secret": "capi-pivot-target", "to-in-cluster": "true",
+	}).Expect(true)
+
+	c.ExpectMoved(originals)
+}

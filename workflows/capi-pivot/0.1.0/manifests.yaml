@@ -1,0 +1,2489 @@
+# Generated from catalog.yaml by `make generate`.
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-steps
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "One template for each step of a move, for use by templateRef."
+spec:
+  templates:
+    - name: preflight
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, preflight]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: pause
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, pause]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: copy
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, copy]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: reown
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, reown]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: patch-fields
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, patch-fields]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: verify
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, verify]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: release
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: approved, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, release]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_APPROVED, value: "{{inputs.parameters.approved}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: unpause
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: source-lost, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, unpause]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_SOURCE_LOST, value: "{{inputs.parameters.source-lost}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: rollback
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: source-lost, default: ""}
+          - {name: target-lost, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-rollback-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-rollback-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, rollback]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_SOURCE_LOST, value: "{{inputs.parameters.source-lost}}"}
+          - {name: PIVOT_TARGET_LOST, value: "{{inputs.parameters.target-lost}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: move
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: no-rollback, default: ""}
+          - {name: dry-run, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, move]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_NO_ROLLBACK, value: "{{inputs.parameters.no-rollback}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: status
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: fail-if-paused-over, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, status]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_FAIL_IF_PAUSED_OVER, value: "{{inputs.parameters.fail-if-paused-over}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: await-cluster
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, await-cluster]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: await-providers
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, await-providers]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: approval
+      inputs:
+        parameters:
+          - {name: duration, default: 30m}
+          - {name: approved, default: "no", enum: ["no", "yes"], description: "Commit the move and delete the originals?"}
+      outputs:
+        parameters:
+          - {name: approved, valueFrom: {supplied: {}, default: "no"}}
+      suspend: {duration: "{{inputs.parameters.duration}}"}
+    - name: install-providers
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - name: install-image
+          - name: install-command
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}},
+                        {"name": "main", "command": {{inputs.parameters.install-command}} }]}
+      initContainers:
+        - name: kubeconfig
+          image: capi-pivot:0.1.0
+          command: [/pivot, await-cluster]
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 65532
+            runAsGroup: 65532
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          resources:
+            requests: {cpu: 100m, memory: 320Mi}
+          volumeMounts:
+            - {name: scratch, mountPath: /scratch}
+          env:
+            - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+            - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+            - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+            - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+            - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+            - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+            - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+            - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+            - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+            - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+            - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+            - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+            - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+            - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+            - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+            - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+            - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+            - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+            - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+            - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+            - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+            - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+            - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+            - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+            - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+            - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+            - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+            - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+            - {name: PIVOT_KUBECONFIG_FILE, value: /scratch/kubeconfig}
+      container:
+        image: "{{inputs.parameters.install-image}}"
+        command: [replaced-by-install-command]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        envFrom:
+          - secretRef: {name: capi-pivot-install, optional: true}
+        env:
+          - {name: KUBECONFIG, value: /scratch/kubeconfig}
+          - {name: HOME, value: /scratch}
+          - {name: TMPDIR, value: /scratch}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-move
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Moves Cluster API objects to another management cluster, and rolls back on a failure before the commit."
+spec:
+  entrypoint: move
+  onExit: undo
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
+  templates:
+    - name: move
+      dag:
+        tasks:
+          - name: preflight
+            templateRef: {name: capi-pivot-steps, template: preflight}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: pause
+            depends: preflight.Succeeded
+            templateRef: {name: capi-pivot-steps, template: pause}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: copy
+            depends: pause.Succeeded
+            templateRef: {name: capi-pivot-steps, template: copy}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: reown
+            depends: copy.Succeeded
+            templateRef: {name: capi-pivot-steps, template: reown}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: patch-fields
+            depends: reown.Succeeded
+            templateRef: {name: capi-pivot-steps, template: patch-fields}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: verify
+            depends: patch-fields.Succeeded
+            templateRef: {name: capi-pivot-steps, template: verify}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: approval
+            depends: verify.Succeeded
+            templateRef: {name: capi-pivot-steps, template: approval}
+            arguments:
+              parameters:
+                - {name: duration, value: "{{=workflow.parameters.approval == '' ? '0s' : workflow.parameters.approval}}"}
+          - name: release
+            depends: approval.Succeeded
+            templateRef: {name: capi-pivot-steps, template: release}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: approved, value: "{{=workflow.parameters.approval == '' || lower(tasks.approval.outputs.parameters.approved) == 'yes' ? 'yes' : 'no'}}"}
+          - name: unpause
+            depends: release.Succeeded
+            templateRef: {name: capi-pivot-steps, template: unpause}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+    - name: undo
+      steps:
+        - - name: rollback
+            when: "{{workflow.status}} != Succeeded"
+            templateRef: {name: capi-pivot-steps, template: rollback}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-bootstrap
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Waits for a new Cluster, has your step install its providers, and moves the objects into it."
+spec:
+  entrypoint: bootstrap
+  onExit: undo
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
+      - {name: install-image, description: The image of your step that installs the providers.}
+      - {name: install-command, description: "Its command, as a JSON list."}
+  templates:
+    - name: bootstrap
+      dag:
+        tasks:
+          - name: await-cluster
+            templateRef: {name: capi-pivot-steps, template: await-cluster}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: install-providers
+            depends: await-cluster.Succeeded
+            templateRef: {name: capi-pivot-steps, template: install-providers}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: install-image, value: "{{workflow.parameters.install-image}}"}
+                - {name: install-command, value: "{{workflow.parameters.install-command}}"}
+          - name: await-providers
+            depends: install-providers.Succeeded
+            templateRef: {name: capi-pivot-steps, template: await-providers}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: preflight
+            depends: await-providers.Succeeded
+            templateRef: {name: capi-pivot-steps, template: preflight}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: pause
+            depends: preflight.Succeeded
+            templateRef: {name: capi-pivot-steps, template: pause}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: copy
+            depends: pause.Succeeded
+            templateRef: {name: capi-pivot-steps, template: copy}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: reown
+            depends: copy.Succeeded
+            templateRef: {name: capi-pivot-steps, template: reown}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: patch-fields
+            depends: reown.Succeeded
+            templateRef: {name: capi-pivot-steps, template: patch-fields}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: verify
+            depends: patch-fields.Succeeded
+            templateRef: {name: capi-pivot-steps, template: verify}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+          - name: approval
+            depends: verify.Succeeded
+            templateRef: {name: capi-pivot-steps, template: approval}
+            arguments:
+              parameters:
+                - {name: duration, value: "{{=workflow.parameters.approval == '' ? '0s' : workflow.parameters.approval}}"}
+          - name: release
+            depends: approval.Succeeded
+            templateRef: {name: capi-pivot-steps, template: release}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: approved, value: "{{=workflow.parameters.approval == '' || lower(tasks.approval.outputs.parameters.approved) == 'yes' ? 'yes' : 'no'}}"}
+          - name: unpause
+            depends: release.Succeeded
+            templateRef: {name: capi-pivot-steps, template: unpause}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+    - name: undo
+      steps:
+        - - name: rollback
+            when: "{{workflow.status}} != Succeeded"
+            templateRef: {name: capi-pivot-steps, template: rollback}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-rollback
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Undoes a move that has not been committed."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
+      - {name: target-lost, value: "", description: "Work on the source alone, because the target is gone."}
+  templates:
+    - name: run
+      steps:
+        - - name: rollback
+            templateRef: {name: capi-pivot-steps, template: rollback}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: source-lost, value: "{{workflow.parameters.source-lost}}"}
+                - {name: target-lost, value: "{{workflow.parameters.target-lost}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-unpause
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Wakes the Clusters on the target."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
+  templates:
+    - name: run
+      steps:
+        - - name: unpause
+            templateRef: {name: capi-pivot-steps, template: unpause}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: source-lost, value: "{{workflow.parameters.source-lost}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-status
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Shows each move, its phase, and what to run next."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: fail-if-paused-over, value: "", description: "Exit 5 if a move has kept its Clusters paused for longer than this."}
+  templates:
+    - name: run
+      steps:
+        - - name: status
+            templateRef: {name: capi-pivot-steps, template: status}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: fail-if-paused-over, value: "{{workflow.parameters.fail-if-paused-over}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-dry-run
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Prints the plan of a move, and changes nothing."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+  templates:
+    - name: run
+      steps:
+        - - name: dry-run
+            templateRef: {name: capi-pivot-steps, template: move}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: dry-run, value: "true"}

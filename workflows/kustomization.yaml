@@ -1,0 +1,14 @@
+# Generated from catalog.yaml by `make generate`.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: capi-pivot
+resources:
+  - ../rbac/runner
+  - rbac.yaml
+  - capi-pivot/0.1.0/manifests.yaml
+  - schedule.yaml
+# To use your own registry, set newName here.
+images:
+  - name: capi-pivot
+    newName: capi-pivot
+configurations: [image-fields.yaml]
