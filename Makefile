@@ -7,7 +7,7 @@ LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 
-.PHONY: build image generate demo demo-argo demo-tekton test test-engines test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton test test-kills test-engines test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -27,6 +27,9 @@ demo-argo demo-tekton: demo-%:
 
 test:
 	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 ./...) || exit; done
+
+test-kills:
+	PIVOT_TEST_EVERY_KILL=1 $(TEST) -parallel 8 -count 1 -run TestKill ./test/e2e
 
 test-engines:
 	$(TEST) -count 1 -tags engines ./test/engines

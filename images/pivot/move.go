@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
@@ -30,7 +31,11 @@ func wholeMove(ctx context.Context, m *move.Move) error {
 		undoErr = m.Do(ctx, rollbackStep)
 	}
 	if undoErr != nil {
-		return fmt.Errorf("%w\nThe rollback did not finish: %s", err, undoErr.Error())
+		giveUp := fault.Fail // No longer a refusal, which changes nothing.
+		if fault.Code(err) == fault.CodeTemporary && fault.Code(undoErr) == fault.CodeTemporary {
+			giveUp = fault.Temporary
+		}
+		return giveUp("%w\nThe rollback did not finish: %w", err, undoErr)
 	}
 	return fmt.Errorf("%w\n%s", err, m.Report.Message)
 }
@@ -52,9 +57,11 @@ func forward(ctx context.Context, m *move.Move) error {
 		if err == nil {
 			return doAll(ctx, m, releaseStep, unpauseStep)
 		}
-		if pass == mostPasses || !slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers }) {
+		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers })
+		if pass == mostPasses || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err
 		}
+		m.Forget()
 	}
 }
 

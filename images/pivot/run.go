@@ -41,6 +41,7 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 		}
 	}
 	open, run := m.Open, cmd.run
+	m.Undoing = cmd.name == rollbackStep.Name
 	switch {
 	case cmd.name == "status":
 		open = m.OpenSource

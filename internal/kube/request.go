@@ -15,7 +15,7 @@ import (
 )
 
 // ErrGone says that an object was deleted, or replaced by another of its name.
-var ErrGone = errors.New("it is gone")
+var ErrGone = fault.Temporary("it is gone")
 
 // send makes one request about key, with retries, and returns the reply's body.
 // Its errors name the object and the side, and hold no Secret's data.

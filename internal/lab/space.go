@@ -47,7 +47,7 @@ func (s Space) TryApply(manager, manifest string, owners ...*Object) (*Object, e
 	}
 	o := parsed[0]
 	o.SetNamespace(s.Namespace)
-	var references []metav1.OwnerReference
+	references := o.GetOwnerReferences()
 	for i, owner := range owners {
 		reference := metav1.NewControllerRef(owner, owner.GroupVersionKind())
 		if i > 0 {

@@ -80,6 +80,7 @@ func (f Findings) Problems() []fault.Problem {
 
 // Pass notes the state in which the originals were found equal to their copies, and reports the exceptions.
 func (m *Move) Pass(view *View) {
+	m.Record.Mending = false
 	for key, item := range view.Transfer.Items {
 		selected := view.Plan.Items[key]
 		m.Record.Entries[key].Verified = selected.Meta.ResourceVersion

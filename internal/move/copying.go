@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/survey"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
@@ -25,7 +27,14 @@ func (m *Move) Steady(ctx context.Context) (*View, error) {
 	if _, err := m.Still(ctx); err != nil {
 		return nil, err
 	}
-	return m.Paired(ctx)
+	view, err := m.Paired(ctx)
+	if err != nil || m.Record.Phase != record.Verified || m.Record.Mending {
+		return view, err
+	}
+	for _, item := range view.Transfer.Items {
+		m.Record.Mending = m.Record.Mending || len(view.Transfer.Compare(item)) > 0
+	}
+	return view, m.Save(ctx)
 }
 
 // Copy brings the content of every selected object to the target, and leaves the copies' UIDs in the record.
@@ -39,19 +48,21 @@ func (m *Move) Copy(ctx context.Context, view *View) error {
 	if err := m.createNamespaces(ctx, view); err != nil {
 		return err
 	}
-	if err := t.Create(ctx, func(item *transfer.Item) bool { return item.Cluster.IsZero() }); err != nil {
+	isClass := func(item *transfer.Item) bool { return item.Resting.Is(object.ClusterClass) }
+	comesFirst := func(item *transfer.Item) bool { return item.Cluster.IsZero() || isClass(item) }
+	defer m.list(view) // Also after a failure: the copies made so far are ours.
+	if err := t.Create(ctx, comesFirst); err != nil {
 		return err
 	}
 	if err := m.awaitClasses(ctx, view); err != nil {
 		return err
 	}
-	if err := t.Hold(ctx, func(item *transfer.Item) bool { return item.Resting.Is(object.ClusterClass) }); err != nil {
+	if err := t.Hold(ctx, isClass); err != nil {
 		return err
 	}
-	if err := t.Create(ctx, func(item *transfer.Item) bool { return !item.Cluster.IsZero() }); err != nil {
+	if err := t.Create(ctx, func(item *transfer.Item) bool { return !comesFirst(item) }); err != nil {
 		return err
 	}
-	m.list(view)
 	return m.deleteOrphans(ctx, view)
 }
 
@@ -73,13 +84,14 @@ func (m *Move) CatchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.Copy(ctx, view); err != nil {
-		return err
+	copyErr := m.Copy(ctx, view)
+	if copyErr != nil && (!m.Committed() || ctx.Err() != nil) {
+		return copyErr
 	}
 	if err := view.Transfer.Reown(ctx); err != nil {
 		return err
 	}
-	return m.RestoreFields(ctx, view)
+	return cmp.Or(m.RestoreFields(ctx, view), copyErr)
 }
 
 // Namespaces maps each namespace that the copies need to the source namespace that it stands for.

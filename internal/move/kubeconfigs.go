@@ -14,7 +14,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
-const podNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
+const podAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount/"
 
 func (m *Move) loadKubeconfigs(ctx context.Context) (err error) {
 	m.outcomes, m.Admitted = map[object.Key]report.Outcome{}, map[object.Key]string{}
@@ -38,7 +38,7 @@ func (m *Move) loadKubeconfigs(ctx context.Context) (err error) {
 
 func podsOwn(what string) (kube.Kubeconfig, error) {
 	config, configErr := rest.InClusterConfig()
-	namespace, err := os.ReadFile(podNamespaceFile)
+	namespace, err := os.ReadFile(podAccountDir + "namespace")
 	if configErr != nil || err != nil {
 		return kube.Kubeconfig{}, fault.Usage("%s works only in a pod that has a ServiceAccount token", what)
 	}

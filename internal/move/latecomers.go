@@ -37,6 +37,11 @@ func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 			l.family.Insert(entry.UID)
 		}
 	}
+	for key := range view.Survey.Objects {
+		if m.Source.Kinds[key.GroupKind()].Custom {
+			kinds.Insert(key.GroupKind())
+		}
+	}
 	watched := func(kind schema.GroupKind) bool {
 		return m.Source.Kinds[kind].Namespaced && (kinds.Has(kind) || strings.HasSuffix(kind.Group, object.Cluster.Group))
 	}
@@ -49,8 +54,15 @@ func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 }
 
 func (m *Move) stopWatching() {
-	if m.latecomers != nil {
-		m.latecomers.stop()
+	l := m.latecomers
+	if l == nil {
+		return
+	}
+	l.stop()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, o := range l.seen {
+		m.Report.Warn(o.Key().String() + " appeared while its owner was being deleted, and its copy was not verified; check both sides for it")
 	}
 }
 

@@ -24,16 +24,16 @@ func (m *Move) openWithoutSource(ctx context.Context) error {
 	if err := m.ConnectTarget(ctx); err != nil {
 		return err
 	}
-	heads, err := record.List(ctx, m.Target, m.Config.RecordNamespace)
+	records, err := record.List(ctx, m.Target, m.Config.RecordNamespace)
 	if err != nil {
 		return err
 	}
 	var mirrors []*record.Record
-	for _, head := range heads {
-		if head.Err != nil {
-			m.Report.Warn(head.Err.Error())
-		} else if head.Mirror && head.Name == m.Name {
-			mirrors = append(mirrors, head.Record)
+	for _, listed := range records {
+		if listed.Err != nil {
+			m.Report.Warn(listed.Err.Error())
+		} else if listed.Mirror && listed.Name == m.Name {
+			mirrors = append(mirrors, listed.Record)
 		}
 	}
 	if len(mirrors) > 1 {
@@ -62,11 +62,16 @@ func (m *Move) RequireTargetLost(ctx context.Context) error {
 	return m.requireLost(ctx, "target", config, m.Record.Target)
 }
 
-// requireLost accepts silence, or a rebuilt cluster at the old address. Some other cluster's answer proves nothing.
+func sideOf(cluster *kube.Cluster) record.Side {
+	return record.Side{ID: cluster.ID, Server: cluster.Config.Host, InCluster: cluster.Config.BearerTokenFile == podAccountDir+"token"}
+}
+
+// requireLost accepts silence, or a rebuilt cluster, at the recorded address. What happens at another proves nothing.
 func (m *Move) requireLost(ctx context.Context, side string, config *rest.Config, recorded record.Side) error {
 	options := m.options(side)
 	options.Patience = lostAfter
 	reached, err := kube.Dial(ctx, config, options)
+	silent := fault.Code(err) == fault.CodeTemporary && fault.HTTPStatus(err) != 429
 	problem := fault.Problem{
 		Rule: "not-lost", Object: "move " + m.Name, Cause: fmt.Sprintf("the %s at %s still answers", side, config.Host),
 		Remedy: fmt.Sprintf("run the command without --%s-lost", side),
@@ -74,14 +79,14 @@ func (m *Move) requireLost(ctx context.Context, side string, config *rest.Config
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case fault.Code(err) == fault.CodeTemporary && fault.HTTPStatus(err) != 429:
+	case silent && (config.Host == recorded.Server || recorded.InCluster):
 		return nil
-	case err != nil:
+	case err != nil && !silent:
 		problem.Cause += ", though with an error: " + err.Error()
-	case reached.ID != recorded.ID && config.Host == recorded.Server:
+	case !silent && reached.ID != recorded.ID && config.Host == recorded.Server && !recorded.InCluster:
 		return nil
-	case reached.ID != recorded.ID:
-		problem.Cause = fmt.Sprintf("the cluster at %s is not this move's %s, which was at %s", config.Host, side, recorded.Server)
+	case silent || reached.ID != recorded.ID:
+		problem.Cause = fmt.Sprintf("its %s was at %s, not at %s", side, recorded.Server, config.Host)
 		problem.Remedy = fmt.Sprintf("give the lost %s's own kubeconfig, so that its silence can be checked", side)
 	}
 	return fault.Refuse(problem)

@@ -26,6 +26,9 @@ type Move struct {
 	// Stop cancels the context that the steps run under.
 	Stop func(error)
 
+	// Undoing says that the command is about the recorded attempt, also once that is closed.
+	Undoing bool
+
 	Name string
 	// Source is nil when it is lost, and Target until ConnectTarget.
 	Source, Target *kube.Cluster

@@ -70,7 +70,8 @@ func (m *Move) settleSelection() error {
 		return nil
 	}
 	recorded := m.Record.Selection
-	if !m.Record.IsOpen() && (picks || c.Name == "" || (c.Namespace != "" && c.Namespace != recorded.Namespace)) {
+	anew := !m.Record.IsOpen() && !m.Undoing
+	if anew && (picks || c.Name == "" || (c.Namespace != "" && c.Namespace != recorded.Namespace)) {
 		return nil
 	}
 	// From here the name alone was given, or the move is open. Neither may come to mean a whole namespace.
@@ -88,7 +89,7 @@ func (m *Move) settleSelection() error {
 	m.Selection = recorded
 	m.Selection.KeepStatus, m.Selection.Allow = union(recorded.KeepStatus, asked.KeepStatus), union(recorded.Allow, asked.Allow)
 	m.Selection.Include, m.Selection.Abandon = union(recorded.Include, asked.Include), union(recorded.Abandon, asked.Abandon)
-	if !m.Record.IsOpen() {
+	if anew {
 		m.Selection.ToNamespace, m.Selection.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)
 		if m.Selection.Allow = asked.Allow; c.HasTarget() {
 			m.Selection.ToCluster = asked.ToCluster

@@ -16,7 +16,10 @@ func (m *Move) Reload(ctx context.Context) (changed bool, err error) {
 		return false, asRefusal(err)
 	}
 	if changed = m.store.Revision() != before; changed {
-		m.view, m.Checked = nil, false
+		m.Checked = false
+	}
+	if changed || m.Record.IsOpen() {
+		m.view = nil // Its entries were in the record that has just been replaced.
 	}
 	if err := m.settleSelection(); err != nil {
 		return changed, err
@@ -81,8 +84,8 @@ func (m *Move) Save(ctx context.Context) error {
 func (m *Move) Start(ctx context.Context) error {
 	m.Record = record.Open(m.Name, m.Record)
 	m.Record.Run = m.Config.RunID
-	m.Record.Source = record.Side{ID: m.Source.ID, Server: m.Source.Config.Host}
-	m.Record.Target = record.Side{ID: m.Target.ID, Server: m.Target.Config.Host}
+	m.Record.Source = sideOf(m.Source)
+	m.Record.Target = sideOf(m.Target)
 	if m.view != nil {
 		m.view.Transfer = nil // It was paired for no attempt.
 		m.list(m.view)

@@ -77,7 +77,7 @@ func (m *Move) Paired(ctx context.Context) (*View, error) {
 	if err != nil || view.Transfer != nil {
 		return view, err
 	}
-	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m}
+	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m, Committed: m.Committed()}
 	if t.Items, err = m.transferItems(view); err != nil {
 		return nil, err
 	}

@@ -61,6 +61,7 @@ func Describe(entry metav1.ManagedFieldsEntry) string {
 func (o *Object) Entry(manager string) metav1.ManagedFieldsEntry {
 	return metav1.ManagedFieldsEntry{
 		Manager: manager, Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: o.Kind.GroupVersion().String(),
+		Time: new(metav1.Now()),
 	}
 }
 

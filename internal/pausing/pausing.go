@@ -39,7 +39,19 @@ func Held(o *object.Object, mover object.Mover, annotations ...string) *object.O
 			fields.Insert(path)
 		}
 	}
-	held.Grant(o.Entry(mover.Holder()), fields)
+	for _, entry := range held.Meta.ManagedFields {
+		if entry.Manager == mover.Holder() {
+			fields = fields.Difference(object.FieldsOf(entry))
+		}
+	}
+	hold := o.Entry(mover.Holder())
+	// The server merges Update entries past the tenth, so a hold is one only where it must be: where it sets a value.
+	if held.Paused() == o.Paused() && len(held.Meta.Annotations) == len(o.Meta.Annotations) {
+		hold.Operation = metav1.ManagedFieldsOperationApply
+	}
+	if !fields.Empty() {
+		held.Grant(hold, fields)
+	}
 	return held
 }
 

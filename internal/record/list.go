@@ -2,30 +2,42 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Head is a record without its entries, or the reason why it cannot be read.
-type Head struct {
+// Listed is a record, or the reason why it cannot be read.
+type Listed struct {
 	*Record
 	Mirror bool
 	Err    error
 }
 
-// List returns the heads of a cluster's records and mirrors.
-func List(ctx context.Context, cluster *kube.Cluster, namespace string) ([]Head, error) {
+// List returns a cluster's records and mirrors.
+func List(ctx context.Context, cluster *kube.Cluster, namespace string) ([]Listed, error) {
 	selector := fmt.Sprintf("%s=%s,%s in (%s,%s)", managedByLabel, object.Manager, componentLabel, recordComponent, mirrorComponent)
 	listing, err := cluster.List(ctx, object.ConfigMap, namespace, selector)
-	var heads []Head
-	for _, stored := range listing.Objects {
-		head := Head{Mirror: stored.Meta.Labels[componentLabel] == mirrorComponent}
-		if head.Record, head.Err = decodeHead(stored.Text("data", headKey)); head.Err != nil {
-			head.Err = unreadable(cluster, stored.Meta, head.Err)
+	var all []Listed
+	for _, found := range listing.Objects {
+		one, stored := Listed{Mirror: found.Meta.Labels[componentLabel] == mirrorComponent}, &corev1.ConfigMap{}
+		if err := found.Into(stored); err != nil {
+			return nil, err
 		}
-		heads = append(heads, head)
+		store := &Store{cluster: cluster, namespace: namespace, name: stored.Name}
+		if one.Record, one.Err = store.assemble(ctx, stored); errors.Is(one.Err, errTorn) {
+			one.Record, one.Err = store.Load(ctx)
+		}
+		if fault.Code(one.Err) == fault.CodeTemporary {
+			return nil, one.Err
+		} else if one.Record != nil || one.Err != nil {
+			all = append(all, one)
+		}
 	}
-	return heads, err
+	return all, err
 }

@@ -34,6 +34,8 @@ type Record struct {
 
 	// Mirrored says that the target may hold a mirror and copies.
 	Mirrored bool `json:"mirrored,omitempty"`
+	// Mending says that copies have been written since the last pass, which a takeover then cannot rest on.
+	Mending bool `json:"mending,omitempty"`
 	// Taken says that the target woke the Clusters while the source was lost.
 	Taken bool `json:"taken,omitempty"`
 	// Uncleared says that a rollback freed the source while the target was lost.
@@ -52,6 +54,8 @@ type Record struct {
 type Side struct {
 	ID     types.UID `json:"id"`
 	Server string    `json:"server"`
+	// InCluster says that Server is a pod's address for its own cluster, which means nothing anywhere else.
+	InCluster bool `json:"inCluster,omitempty"`
 }
 
 // Selection is the options that later steps must share with the first.

@@ -28,6 +28,8 @@ const (
 // ErrRaced says that another process saved the record since this one read it.
 var ErrRaced = errors.New("another process changed the move's record")
 
+var errTorn = errors.New("it does not match its checksum")
+
 // Store is one record's place: a ConfigMap, and further immutable ones for a list that does not fit into it.
 type Store struct {
 	cluster         *kube.Cluster
@@ -63,37 +65,44 @@ func (s *Store) Revision() string {
 
 // Load reads the record, and returns nil if there is none.
 func (s *Store) Load(ctx context.Context) (*Record, error) {
-	for {
+	for tornVersion := ""; ; {
 		stored, err := s.get(ctx, s.name)
 		if s.stored = stored; stored == nil || err != nil {
 			return nil, err
 		}
-		r, err := decodeHead(stored.Data[headKey])
+		if stored.ResourceVersion == tornVersion {
+			return nil, unreadable(s.cluster, stored.ObjectMeta, errTorn)
+		}
+		// A save between our reads may have taken the old parts away, so a mismatch gets a second look.
+		r, err := s.assemble(ctx, stored)
+		if !errors.Is(err, errTorn) {
+			return r, err
+		}
+		tornVersion = stored.ResourceVersion
+	}
+}
+
+func (s *Store) assemble(ctx context.Context, stored *corev1.ConfigMap) (*Record, error) {
+	whole := encoded{head: stored.Data[headKey], entries: stored.BinaryData[entriesKey]}
+	r, err := decodeHead(whole.head)
+	if err != nil {
+		return nil, unreadable(s.cluster, stored.ObjectMeta, err)
+	}
+	for _, name := range partNames(stored) {
+		part, err := s.get(ctx, name)
 		if err != nil {
-			return nil, unreadable(s.cluster, stored.ObjectMeta, err)
-		}
-		whole := encoded{head: stored.Data[headKey], entries: stored.BinaryData[entriesKey]}
-		for _, name := range partNames(stored) {
-			part, err := s.get(ctx, name)
-			if err != nil {
-				return nil, err
-			} else if part != nil {
-				whole.entries = append(whole.entries, part.BinaryData[entriesKey]...)
-			}
-		}
-		if whole.checksum() == stored.Data[checksumKey] {
-			if err := decodeEntries(r, whole.entries); err != nil {
-				return nil, unreadable(s.cluster, stored.ObjectMeta, err)
-			}
-			return r, nil
-		}
-		// A save between our reads may have taken its old parts away.
-		if again, err := s.get(ctx, s.name); err != nil {
 			return nil, err
-		} else if again != nil && again.ResourceVersion == stored.ResourceVersion {
-			return nil, unreadable(s.cluster, stored.ObjectMeta, errors.New("it does not match its checksum"))
+		} else if part != nil {
+			whole.entries = slices.Concat(whole.entries, part.BinaryData[entriesKey])
 		}
 	}
+	if whole.checksum() != stored.Data[checksumKey] {
+		return nil, errTorn
+	}
+	if err := decodeEntries(r, whole.entries); err != nil {
+		return nil, unreadable(s.cluster, stored.ObjectMeta, err)
+	}
+	return r, nil
 }
 
 func unreadable(cluster *kube.Cluster, meta metav1.ObjectMeta, cause error) error {

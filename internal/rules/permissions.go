@@ -49,7 +49,7 @@ func permissions(ctx context.Context, m *move.Move, view *move.View) ([]fault.Pr
 		item, place := view.Plan.Items[key], m.Relocation().Key(key)
 		source.add(key.GroupKind(), key.Namespace, "get")
 		if item.Fate == object.Moved || item.MayLeave {
-			source.add(key.GroupKind(), key.Namespace, "patch", "delete")
+			source.add(key.GroupKind(), key.Namespace, "watch", "patch", "delete")
 		} else if item.Pause != "" || len(item.Meta.OwnerReferences) > 0 {
 			source.add(key.GroupKind(), key.Namespace, "patch")
 		}

@@ -18,7 +18,7 @@ type rule func(context.Context, *move.Move, *move.View) ([]fault.Problem, error)
 
 var (
 	// ofSource need no target, and ofObjects no further request.
-	ofSource  = []rule{selected, rivals, gitOps, relocation}
+	ofSource  = []rule{selected, rivals, gitOps, relocation, crowded}
 	ofObjects = []rule{servedKinds, collisions}
 	ofTarget  = []rule{unclearedTarget, permissions, providers}
 )

@@ -196,7 +196,7 @@ func (s *selector) shareWithRemaining() {
 			remaining = append(remaining, root)
 		}
 	}
-	if slices.ContainsFunc(s.items(), func(item *Item) bool { return item.Cluster.IsZero() && item.Fate == object.Moved }) {
+	if !s.scope.Fixed { // What is shared by then stays so, and other namespaces are costly to read.
 		remaining = append(remaining, s.foreignUsers()...)
 	}
 	share := func(o *object.Object, why string) {

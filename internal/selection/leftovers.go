@@ -13,9 +13,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// RuleSplitPool is the rule against an address pool that would be in use on both sides.
-const RuleSplitPool = "split-pool"
-
 func (s *selector) noteOwner(item *Item, reference metav1.OwnerReference) {
 	kind, owner := object.OwnerKind(reference), s.byUID[reference.UID]
 	key := object.KeyOf(kind, item.Meta.Namespace, reference.Name)
@@ -71,33 +68,6 @@ func (s *selector) checkDependents() {
 				remedy = "select that Cluster too"
 			}
 			s.problem("lost-dependent", key.String(), "the garbage collector would delete it with its owner "+item.Key().String(), remedy)
-		}
-	}
-}
-
-// checkPools finds the pools that have addresses both in the move and outside it.
-func (s *selector) checkPools() {
-	for _, item := range s.items() {
-		if !TraitsOf(item.Kind.GroupKind()).Pool {
-			continue
-		}
-		if item.Meta.Namespace == "" {
-			s.unseen.Everywhere.Insert(object.IPAddress)
-		}
-		var going, staying *object.Object
-		for _, dependent := range s.dependents[item.Meta.UID] {
-			if address := s.plan.Items[dependent.Key()]; dependent.Kind.Kind != object.IPAddress.Kind {
-				continue
-			} else if address != nil && address.Fate == object.Moved {
-				going = dependent
-			} else {
-				staying = dependent
-			}
-		}
-		if going != nil && staying != nil {
-			s.problem(RuleSplitPool, item.Key().String(),
-				fmt.Sprintf("%s would move and %s would stay, so both sides would hand out the same addresses", going.Key(), staying.Key()),
-				"move all of the pool's Clusters together, or accept it with --allow split-pool")
 		}
 	}
 }

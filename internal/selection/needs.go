@@ -62,7 +62,8 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 	}
 	if s.isCommon(o) {
 		for _, dependent := range s.owned(key, o.Meta.UID) {
-			if s.isCommon(dependent.to) {
+			// Elsewhere, membership is not known, and a global pool owns other tenants' addresses.
+			if s.isCommon(dependent.to) && (s.covers(dependent.to.Key()) || dependent.to.Key().IsData()) {
 				links = append(links, dependent)
 			}
 		}

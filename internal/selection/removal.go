@@ -40,6 +40,18 @@ func Unused(inventory *Inventory, candidates, claimed sets.Set[object.Key]) (set
 	for key := range claimed {
 		stays = append(stays, x.Objects[key])
 	}
+	for key := range candidates {
+		if key.Namespace != "" {
+			continue
+		}
+		// The Clusters of other namespaces are not surveyed, but a global pool owns the addresses that they hold.
+		x.unseen.Everywhere.Insert(object.IPAddress)
+		if o := x.Objects[key]; slices.ContainsFunc(x.dependents[o.Meta.UID], func(dependent *object.Object) bool {
+			return dependent.Is(object.IPAddress) && !candidates.Has(dependent.Key())
+		}) {
+			stays = append(stays, o)
+		}
+	}
 	x.subtractNeeds(free, stays, false)
 	return free, x.unseen
 }

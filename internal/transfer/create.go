@@ -32,7 +32,7 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 	t.Observer.Doing("copying", len(nodes))
 	var firstFailure atomic.Pointer[error]
 	kube.Walk(ctx, t.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
-		if failure := firstFailure.Load(); failure != nil {
+		if failure := firstFailure.Load(); failure != nil && !t.Committed {
 			return *failure
 		}
 		defer t.Observer.Tick()

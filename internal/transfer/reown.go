@@ -40,7 +40,7 @@ func (t *Transfer) withOwners(item *Item, current *object.Object) *object.Object
 		}
 	}
 	reowned := current.Clone()
-	if item.Standing == Ours && !item.Shared && !item.Spent {
+	if item.Standing == Ours && !item.Shared && !t.Committed {
 		reowned.Meta.OwnerReferences = wanted
 		return reowned
 	}

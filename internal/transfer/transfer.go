@@ -85,6 +85,9 @@ type Transfer struct {
 	Mover    object.Mover
 	Observer Observer
 	Items    map[object.Key]*Item
+	// Committed says that originals are being deleted, so one that lacks an owner may only have outlived it,
+	// and that a failure must not hold back objects that do not depend on it.
+	Committed bool
 
 	// uids maps the source's UIDs to the target's.
 	uids sync.Map

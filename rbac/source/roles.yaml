@@ -6,14 +6,14 @@ metadata:
 rules:
   - apiGroups: ["*"]
     resources: ["*"]
-    verbs: [list]
+    verbs: [list, watch]
   - apiGroups: [cluster.x-k8s.io, addons.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io, controlplane.cluster.x-k8s.io,
       infrastructure.cluster.x-k8s.io, ipam.cluster.x-k8s.io]
     resources: ["*"]
-    verbs: [get, watch, patch, delete]
+    verbs: [get, patch, delete]
   - apiGroups: [""]
     resources: [secrets, configmaps]
-    verbs: [get, watch, patch, delete]
+    verbs: [get, patch, delete]
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]

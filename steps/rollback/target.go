@@ -48,6 +48,8 @@ func neverLive(m *move.Move, found []move.Found) error {
 // clearTarget deletes this move's copies in rounds: the Clusters with their members, then what nothing there has come to use.
 func clearTarget(ctx context.Context, m *move.Move) error {
 	const mostRounds = 30
+	// Kubernetes' own controllers know no pause: the ReplicaSets of a copied Deployment must go with it.
+	grewUnderCopy := func(o *object.Object) bool { return !m.Target.Kinds[o.Kind.GroupKind()].Custom && !o.Key().IsData() }
 	for range mostRounds {
 		surveyed, found, err := m.Sweep(ctx, m.Target)
 		if err != nil {
@@ -63,7 +65,7 @@ func clearTarget(ctx context.Context, m *move.Move) error {
 		if len(doomed) == 0 {
 			return m.Lift(ctx, m.Target, found)
 		}
-		for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, nil) {
+		for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, grewUnderCopy) {
 			if !errors.Is(err, transfer.ErrChanged) {
 				return err
 			}

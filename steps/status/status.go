@@ -14,28 +14,28 @@ import (
 
 // Run lists the moves. It fails for a record that cannot be read, and for a pause that has lasted too long.
 func Run(ctx context.Context, m *move.Move) error {
-	heads, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
+	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
 	if err != nil {
 		return err
 	}
 	var problems []fault.Problem
-	for _, head := range heads {
-		if head.Err != nil {
-			problems = append(problems, fault.Problem{Rule: "record", Cause: head.Err.Error()})
+	for _, listed := range records {
+		if listed.Err != nil {
+			problems = append(problems, fault.Problem{Rule: "record", Cause: listed.Err.Error()})
 			continue
 		}
-		if m.Config.Name != "" && head.Name != m.Config.Name {
+		if m.Config.Name != "" && listed.Name != m.Config.Name {
 			continue
 		}
-		next := m.Next(head.Record, head.Mirror)
+		next := m.Next(listed.Record, listed.Mirror)
 		m.Report.Moves = append(m.Report.Moves, report.MoveStatus{
-			Name: head.Name, Phase: string(head.Phase), Open: head.IsOpen(), Mirror: head.Mirror, OpenedAt: head.OpenedAt,
-			ClusterCount: head.ClusterCount, ObjectCount: head.ObjectCount, PausedSeconds: report.Seconds(head.PausedFor()), Next: next,
+			Name: listed.Name, Phase: string(listed.Phase), Open: listed.IsOpen(), Mirror: listed.Mirror, OpenedAt: listed.OpenedAt,
+			ClusterCount: listed.ClusterCount, ObjectCount: listed.ObjectCount, PausedSeconds: report.Seconds(listed.PausedFor()), Next: next,
 		})
-		if m.Config.Given("fail-if-paused-over") && head.IsOpen() && head.PausedFor() > m.Config.FailIfPausedOver {
+		if m.Config.Given("fail-if-paused-over") && listed.IsOpen() && listed.PausedFor() > m.Config.FailIfPausedOver {
 			problems = append(problems, fault.Problem{
-				Rule: "paused-too-long", Object: "move " + head.Name, Remedy: next,
-				Cause: fmt.Sprintf("it has kept its Clusters paused for %s", head.PausedFor().Round(time.Second)),
+				Rule: "paused-too-long", Object: "move " + listed.Name, Remedy: next,
+				Cause: fmt.Sprintf("it has kept its Clusters paused for %s", listed.PausedFor().Round(time.Second)),
 			})
 		}
 	}

@@ -62,9 +62,9 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 		m.Report.Message = fmt.Sprintf("Move %s is done already.", m.Name)
 		return false, nil
 	}
-	if !m.Record.Phase.Reached(record.Verified) {
+	if !m.Record.Phase.Reached(record.Verified) || m.Record.Mending {
 		return false, fault.Refuse(fault.Problem{
-			Rule: "order", Object: "move " + m.Name, Cause: fmt.Sprintf("its copies have no pass from the step verify: it is %s", m.Record.Phase),
+			Rule: "order", Object: "move " + m.Name, Cause: fmt.Sprintf("it is %s, and its copies as they are have no pass from the step verify", m.Record.Phase),
 			Remedy: "clear them with `pivot rollback --source-lost`, and restore the source",
 		})
 	}

@@ -65,7 +65,7 @@ type jsonReport struct {
 	}
 }
 
-func reportOf(t *testing.T, result lab.Result) jsonReport {
+func reportOf(t lab.T, result lab.Result) jsonReport {
 	t.Helper()
 	var report jsonReport
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
@@ -86,11 +86,15 @@ func isPaused(o *lab.Object) bool {
 	return annotated || lab.Text(o, "spec", "paused") == "true"
 }
 
+func phaseOf(c *lab.Case) string {
+	c.T.Helper()
+	for _, move := range reportOf(c.T, c.Pivot("status", "--name", c.Namespace, "-o", "json")).Moves {
+		return move.Phase
+	}
+	return "none"
+}
+
 func expectPhase(t *testing.T, c *lab.Case, phase string) {
 	t.Helper()
-	got := "none"
-	for _, move := range reportOf(t, c.Pivot("status", "--name", c.Namespace, "-o", "json")).Moves {
-		got = move.Phase
-	}
-	expectEqual(t, "the phase", got, phase)
+	expectEqual(t, "the phase", phaseOf(c), phase)
 }

@@ -69,7 +69,7 @@ func (a *Argo) start(ctx context.Context, rig *Rig) error {
 ---
 {kind: ServiceAccount, metadata: {name: argo}}
 ---
-{kind: ConfigMap, metadata: {name: workflow-controller-configmap}, data: {metricsConfig: "enabled: false"}}`)
+{kind: ConfigMap, metadata: {name: workflow-controller-configmap}, data: {metricsConfig: "enabled: false\n"}}`)
 	for _, pattern := range []string{"base/crds/minimal/argoproj.io_*.yaml", "cluster-install-no-crds/workflow-controller-rbac/workflow-controller-*.yaml"} {
 		more, readErr := lab.ReadManifests(filepath.Join(a.source, "manifests", pattern))
 		objects, err = append(objects, more...), errors.Join(err, readErr)

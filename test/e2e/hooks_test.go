@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// shortLease keeps the wait for a dead step short, and still outlasts a busy machine's hiccups.
+const shortLease = "--lease=3s"
+
+// direct are the flags with which a run goes round the case's proxy.
+func direct(args ...string) []string {
+	return append(args, "--kubeconfig", rig.Source.Kubeconfig, "--to-kubeconfig", rig.Target.Kubeconfig, "--lease=8s")
+}
+
+type matcher func(*lab.Call) bool
+
+func write(side, method, resource string) matcher {
+	return func(call *lab.Call) bool { return call.Is(side, method, resource) }
+}
+
+func anyWrite(call *lab.Call) bool { return call.IsWrite() && !call.IsRenewal() }
+
+// nth matches only the nth request that match does.
+func nth(n int, match matcher) matcher {
+	var seen atomic.Int64
+	return func(call *lab.Call) bool { return match(call) && seen.Add(1) == int64(n) }
+}
+
+// before does something once, just before the first matching request reaches its server.
+func before(proxy *lab.Proxy, match matcher, do func()) {
+	first := nth(1, match)
+	proxy.Hook(func(call *lab.Call) {
+		if first(call) {
+			do()
+		}
+	})
+}
+
+// killAt runs pivot and kills it at a request, before or after the server has it. It reports whether that came to be.
+func killAt(c *lab.Case, proxy *lab.Proxy, match matcher, afterwards bool, args ...string) bool {
+	started, handled := make(chan *lab.Run, 1), make(chan struct{})
+	var killed atomic.Bool
+	proxy.Hook(func(call *lab.Call) {
+		if !match(call) {
+			return
+		}
+		defer close(handled)
+		killed.Store(true)
+		if (<-started).Kill(); afterwards {
+			call.Forward()
+		}
+		call.Drop()
+	})
+	run := c.Start(append(args, shortLease)...)
+	started <- run
+	result := run.Result()
+	if proxy.Hook(nil); !killed.Load() {
+		result.Expect(0)
+		return false
+	}
+	<-handled
+	return true
+}
+
+// holdAt starts pivot, and returns once a request of its is held in the proxy. The returned function lets the request
+// through and waits for the run. With freeze, the process is stopped meanwhile, so that its Lease runs out.
+func holdAt(c *lab.Case, proxy *lab.Proxy, match matcher, freeze bool, args ...string) (resume func() lab.Result) {
+	c.T.Helper()
+	held, free, landed, first := make(chan struct{}), make(chan struct{}), make(chan struct{}), nth(1, match)
+	let := sync.OnceFunc(func() { close(free) })
+	c.T.Cleanup(let)
+	proxy.Hook(func(call *lab.Call) {
+		if first(call) {
+			close(held)
+			<-free
+			call.Forward()
+			close(landed)
+		}
+	})
+	if freeze {
+		args = append(args, shortLease)
+	}
+	run := c.Start(args...)
+	select {
+	case <-held:
+	case <-run.Exited():
+		c.T.Fatalf("pivot ended before the request: %+v", run.Result())
+	}
+	if freeze {
+		run.Signal(syscall.SIGSTOP)
+	}
+	return func() lab.Result {
+		let()
+		<-landed
+		run.Signal(syscall.SIGCONT)
+		return run.Result()
+	}
+}
+
+// lose makes a side answer nothing, as a load balancer with no server behind it does.
+func lose(proxy *lab.Proxy, side string) {
+	proxy.Hook(func(call *lab.Call) {
+		if call.Side == side {
+			call.Answer(http.StatusBadGateway, "")
+		}
+	})
+}
