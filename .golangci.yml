@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [engines]
+  build-tags: [engines, controllers]
 
 formatters:
   enable: [gofmt, goimports]
@@ -44,6 +44,8 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/survey$
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
+            - github.com/capi-pivot/capi-pivot/internal/class$
+            - github.com/capi-pivot/capi-pivot/internal/archive$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -61,6 +63,8 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/survey$
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
+            - github.com/capi-pivot/capi-pivot/internal/class$
+            - github.com/capi-pivot/capi-pivot/internal/archive$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -74,6 +78,8 @@ linters:
           allow:
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
+            - github.com/capi-pivot/capi-pivot/internal/class$
+            - github.com/capi-pivot/capi-pivot/internal/archive$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -81,9 +87,9 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/fault$
           deny:
             - {pkg: github.com/capi-pivot/capi-pivot, desc: imports point down the layers only}
-        selection-kube:
+        selection-kube-class-archive:
           list-mode: lax
-          files: ["**/internal/selection/**", "**/internal/kube/**", "!$test"]
+          files: ["**/internal/selection/**", "**/internal/kube/**", "**/internal/class/**", "**/internal/archive/**", "!$test"]
           allow:
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$

@@ -7,7 +7,7 @@ LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 
-.PHONY: build image generate demo demo-argo demo-tekton test test-kills test-engines test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton test test-kills test-engines test-controllers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -34,11 +34,14 @@ test-kills:
 test-engines:
 	$(TEST) -count 1 -tags engines ./test/engines
 
+test-controllers:
+	$(TEST) -count 1 -tags controllers ./test/controllers
+
 test-race:
 	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent' ./test/e2e
 
 vet:
-	for module in $(MODULES); do (cd $$module && go vet -tags engines ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && go vet -tags engines,controllers ./...) || exit; done
 
 lint: $(LINT)
 	for module in $(MODULES); do (cd $$module && $(LINT) run --config $(CURDIR)/.golangci.yml ./...) || exit; done

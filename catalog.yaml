@@ -26,6 +26,8 @@ parameters:
   - include-kind
   - abandon-kind
   - exclude
+  - class-map
+  - conversion-yaml
   - allow
   - name
   - record-namespace
@@ -39,7 +41,7 @@ parameters:
 # Set by the templates themselves:
 wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest]
 # Of no use in a pod:
-commandLineOnly: [kubeconfig, to-kubeconfig]
+commandLineOnly: [kubeconfig, to-kubeconfig, conversion]
 
 # The order of a move.
 move: [preflight, pause, copy, reown, patch-fields, verify, release, unpause]
@@ -52,9 +54,10 @@ steps:
   - {name: patch-fields, retries: 3, timeout: 30m, description: Puts the copies' managedFields back.}
   - {name: verify, retries: 2, timeout: 30m, description: Compares both sides afresh.}
   - {name: release, retries: 3, timeout: 30m, parameters: [approved], description: "Verifies once more, commits, and deletes the originals."}
-  - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost], description: Wakes the Clusters on the target.}
+  - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost, close], description: Wakes the Clusters on the target.}
   - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], description: Undoes a move that has not been committed.}
   - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback, dry-run], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: rebase, retries: 2, timeout: 30m, parameters: [dry-run], description: Changes Clusters' class and variables in place.}
   - {name: status, retries: 0, timeout: 5m, parameters: [fail-if-paused-over], description: "Shows each move, its phase, and what to run next."}
   - {name: await-cluster, retries: 3, timeout: 30m, description: Waits until the new Cluster is provisioned and answers.}
   - {name: await-providers, retries: 3, timeout: 30m, description: Waits until the target has the providers that the move needs.}

@@ -17,6 +17,7 @@ resources:
   - stepaction/capi-pivot-patch-fields/0.1.0/capi-pivot-patch-fields.yaml
   - stepaction/capi-pivot-pause/0.1.0/capi-pivot-pause.yaml
   - stepaction/capi-pivot-preflight/0.1.0/capi-pivot-preflight.yaml
+  - stepaction/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - stepaction/capi-pivot-release/0.1.0/capi-pivot-release.yaml
   - stepaction/capi-pivot-reown/0.1.0/capi-pivot-reown.yaml
   - stepaction/capi-pivot-rollback/0.1.0/capi-pivot-rollback.yaml
@@ -31,6 +32,7 @@ resources:
   - task/capi-pivot-patch-fields/0.1.0/capi-pivot-patch-fields.yaml
   - task/capi-pivot-pause/0.1.0/capi-pivot-pause.yaml
   - task/capi-pivot-preflight/0.1.0/capi-pivot-preflight.yaml
+  - task/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - task/capi-pivot-release/0.1.0/capi-pivot-release.yaml
   - task/capi-pivot-reown/0.1.0/capi-pivot-reown.yaml
   - task/capi-pivot-rollback/0.1.0/capi-pivot-rollback.yaml

@@ -19,6 +19,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/patchfields"
 	"github.com/capi-pivot/capi-pivot/steps/pause"
 	"github.com/capi-pivot/capi-pivot/steps/preflight"
+	"github.com/capi-pivot/capi-pivot/steps/rebase"
 	"github.com/capi-pivot/capi-pivot/steps/release"
 	"github.com/capi-pivot/capi-pivot/steps/reown"
 	"github.com/capi-pivot/capi-pivot/steps/rollback"
@@ -62,6 +63,8 @@ func commands() []command {
 		{"move", "moves", "Run all eight steps, or resume them", "pivot move" + flags + " --dry-run\npivot move" + flags + " --cluster edge-1", wholeMove},
 		stepCommand(rollbackStep, "moves", "Undo a move that has not been committed", "pivot rollback"+flags),
 		{"status", "moves", "Show each move, its phase, and what to run next", "pivot status --fail-if-paused-over 30m", status.Run},
+		stepCommand(move.Step{Name: "rebase", Run: rebase.Run}, "moves", "Change Clusters' class and variables in place",
+			"pivot rebase -n fleet --class-map standard=standard-v2 --conversion v2.yaml --dry-run"),
 		step(preflightStep, "Select the objects and check them against the target"),
 		step(pauseStep, "Open the record, and pause the Clusters on the source"),
 		step(copyStep, "Create paused copies on the target"),

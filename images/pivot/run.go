@@ -43,7 +43,7 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 	open, run := m.Open, cmd.run
 	m.Undoing = cmd.name == rollbackStep.Name
 	switch {
-	case cmd.name == "status":
+	case cmd.name == "status" || cmd.name == "rebase":
 		open = m.OpenSource
 	case cmd.name == "submit" && !m.Config.DryRun:
 		return run(ctx, m)
@@ -74,6 +74,8 @@ func publish(result *report.Report, options *config.Config) {
 		fmt.Print(result.JSON())
 	case config.OutputMermaid:
 		fmt.Print(result.Mermaid())
+	case config.OutputPatch:
+		fmt.Print(result.Patches())
 	default:
 		fmt.Print(result.Text())
 	}

@@ -27,6 +27,9 @@ type Config struct {
 	IncludeKind      []string `env:"INCLUDE_KIND" help:"Move dependents of these built-in kinds too."`
 	AbandonKind      []string `env:"ABANDON_KIND" help:"Leave dependents of these kinds to the source's garbage collector."`
 	Exclude          []string `env:"EXCLUDE" help:"Keep these objects out of the move, each as Kind/name or Kind/namespace/name."`
+	ClassMap         []string `env:"CLASS_MAP" help:"Give the Clusters of a class another, each as old=new or old=namespace/new."`
+	Conversion       string   `env:"CONVERSION" help:"A file that renames, sets, computes or drops the Clusters' variables."`
+	ConversionYAML   string   `env:"CONVERSION_YAML" help:"The content of such a file."`
 	Allow            []string `env:"ALLOW" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."`
 
 	Name            string        `env:"NAME" help:"The move's name. Without it, one is made from the selection."`
@@ -39,13 +42,14 @@ type Config struct {
 
 	NoRollback       bool          `env:"NO_ROLLBACK" only:"move" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" only:"unpause rollback" help:"Work on the target alone, because the source is gone."`
+	Close            bool          `env:"CLOSE" only:"unpause" help:"End the move without waiting for the Clusters to come to rest. Health checks that are still held stay paused."`
 	TargetLost       bool          `env:"TARGET_LOST" only:"rollback" help:"Work on the source alone, because the target is gone."`
 	FailIfPausedOver time.Duration `env:"FAIL_IF_PAUSED_OVER" only:"status" help:"Exit 5 if a move has kept its Clusters paused for longer than this."`
 	Approved         string        `env:"APPROVED" only:"release" help:"An approval's answer. If it is given and is not yes, release refuses to commit."`
 	Manifest         string        `env:"MANIFEST" only:"submit" help:"The PipelineRun to start, as YAML."`
 	KubeconfigFile   string        `env:"KUBECONFIG_FILE" only:"await-cluster" help:"Write the new Cluster's kubeconfig to this file."`
 
-	Output          string `env:"OUTPUT, default=text" short:"o" help:"The report's form: text or json, or mermaid for a plan."`
+	Output          string `env:"OUTPUT, default=text" short:"o" help:"The report's form: text or json, mermaid for a plan, or patch for a rebase."`
 	V               int    `env:"V" short:"v" help:"Log more: from 1, each request and retry."`
 	HideAPIWarnings string `env:"HIDE_API_WARNINGS, default=default" help:"Which of the API servers' warnings to hide: default, all or none."`
 
@@ -73,6 +77,7 @@ const (
 	OutputText    = "text"
 	OutputJSON    = "json"
 	OutputMermaid = "mermaid"
+	OutputPatch   = "patch"
 )
 
 // Given reports whether a flag or its variable was set.

@@ -21,6 +21,7 @@ var exclusive = [][2]string{
 	{"to-kubeconfig-secret", "to-in-cluster"}, {"to-kubeconfig-secret", "to-cluster"},
 	{"cluster", "selector"}, {"all", "cluster"}, {"all", "selector"},
 	{"all-namespaces", "namespace"}, {"all-namespaces", "to-namespace"}, {"source-lost", "target-lost"},
+	{"conversion", "conversion-yaml"},
 }
 
 func (c *Config) validate() error {
@@ -31,7 +32,7 @@ func (c *Config) validate() error {
 		checkName("record-namespace", c.RecordNamespace, validation.IsDNS1123Label),
 		checkName("name", c.Name, validation.IsDNS1123Subdomain),
 		checkName("to-cluster", c.ToCluster[strings.Index(c.ToCluster, "/")+1:], validation.IsDNS1123Subdomain),
-		checkOneOf("output", []string{c.Output}, OutputText, OutputJSON, OutputMermaid),
+		checkOneOf("output", []string{c.Output}, OutputText, OutputJSON, OutputMermaid, OutputPatch),
 		checkOneOf("hide-api-warnings", []string{c.HideAPIWarnings}, "default", "all", "none"),
 		checkOneOf("allow", c.Allow, AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowLiveCopy),
 		c.checkValues(),
@@ -70,8 +71,8 @@ func (c *Config) checkValues() error {
 		return fault.Usage("--concurrency is %d; give at least 1", c.Concurrency)
 	case c.ToKubeconfigContext != "" && c.ToKubeconfig == "" && c.ToKubeconfigSecret == "":
 		return fault.Usage("--to-kubeconfig-context needs --to-kubeconfig, which has no default")
-	case c.Output == OutputMermaid && !c.DryRun:
-		return fault.Usage("--output mermaid draws a plan; add --dry-run")
+	case (c.Output == OutputMermaid || c.Output == OutputPatch) && !c.DryRun:
+		return fault.Usage("--output %s shows what would be done; add --dry-run", c.Output)
 	}
 	return nil
 }

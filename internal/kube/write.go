@@ -47,17 +47,23 @@ func (c *Cluster) writeWhole(ctx context.Context, verb string, o *object.Object,
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", o.Key(), err)
 	}
-	if how.DryRun {
-		verb = dryRunPrefix + verb
-	}
-	return c.sendForObject(ctx, verb, o.Key(), func() *rest.Request {
-		request := start().SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).
-			Param("fieldManager", how.Manager).Param("fieldValidation", metav1.FieldValidationStrict)
-		if how.DryRun {
-			request.Param("dryRun", metav1.DryRunAll)
-		}
-		return request
+	return c.sendForObject(ctx, how.verb(verb), o.Key(), func() *rest.Request {
+		return how.apply(start()).SetHeader("Content-Type", runtime.ContentTypeJSON).Param("fieldValidation", metav1.FieldValidationStrict).Body(body)
 	})
+}
+
+func (w Write) verb(verb string) string {
+	if w.DryRun {
+		return dryRunPrefix + verb
+	}
+	return verb
+}
+
+func (w Write) apply(request *rest.Request) *rest.Request {
+	if w.DryRun {
+		request.Param("dryRun", metav1.DryRunAll)
+	}
+	return request.Param("fieldManager", w.Manager)
 }
 
 // Patch changes live's annotations, owners, finalizers, field owners and spec.paused to those of want,
@@ -73,8 +79,13 @@ func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, manager 
 			return nil, err
 		}
 	}
-	patched, err := c.sendForObject(ctx, "patch", key, func() *rest.Request {
-		return c.at(c.rest.Patch(types.MergePatchType), key.GroupKind(), key.Namespace, key.Name).Param("fieldManager", manager).Body(body)
+	return c.MergePatch(ctx, key, body, Write{Manager: manager})
+}
+
+// MergePatch sends a JSON merge patch, which should name the UID and resourceVersion that it was made for.
+func (c *Cluster) MergePatch(ctx context.Context, key object.Key, body []byte, how Write) (*object.Object, error) {
+	patched, err := c.sendForObject(ctx, how.verb("patch"), key, func() *rest.Request {
+		return how.apply(c.at(c.rest.Patch(types.MergePatchType), key.GroupKind(), key.Namespace, key.Name)).Body(body)
 	})
 	if isObjectAbsent(err) {
 		return nil, fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)

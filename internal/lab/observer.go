@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 
@@ -17,7 +18,7 @@ func (c *Case) observe(side *Side, call *Call, forward func()) {
 	ctx := context.WithoutCancel(call.Context())
 	if call.Method == http.MethodDelete {
 		doomed := &Object{}
-		if body, err := side.Typed.RESTClient().Get().AbsPath(call.URL.Path).DoRaw(ctx); err == nil && doomed.UnmarshalJSON(body) == nil {
+		if body, err := side.Typed.RESTClient().Get().AbsPath(call.URL.Path).DoRaw(ctx); err == nil && doomed.UnmarshalJSON(body) == nil && !call.spares(doomed) {
 			for _, annotation := range []string{"cluster.x-k8s.io/paused", "clusterctl.cluster.x-k8s.io/delete-for-move"} {
 				if _, has := doomed.GetAnnotations()[annotation]; !has {
 					c.T.Errorf("%s/%s was deleted on the %s without the annotation %s", call.Resource, call.Name, side.Name, annotation)
@@ -47,4 +48,9 @@ func (c *Case) observe(side *Side, call *Call, forward func()) {
 			}
 		}
 	}
+}
+
+// spares reports whether a DELETE's precondition names another object than the one that has the name now.
+func (c *Call) spares(o *Object) bool {
+	return bytes.Contains(c.body, []byte(`"uid"`)) && !bytes.Contains(c.body, []byte(o.GetUID()))
 }

@@ -24,6 +24,7 @@ type Call struct {
 	// Side is "source" or "target". Namespace, Resource and Name are from the path.
 	Side, Namespace, Resource, Name string
 
+	body     []byte
 	next     http.Handler
 	answered *httptest.ResponseRecorder
 }
@@ -87,6 +88,7 @@ func (p *Proxy) serve(c *Case, side *Side) string {
 		body, _ := io.ReadAll(r.Body) // A request that was cut short is the server's to refuse.
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		call := newCall(side.Name, r)
+		call.body = body
 		call.next = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			c.observe(side, call, func() { reverse.ServeHTTP(w, r) })
 		})

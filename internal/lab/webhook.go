@@ -49,11 +49,10 @@ func (s Space) Webhook(resource string, judge func(*admissionv1.AdmissionRequest
 		_ = json.NewEncoder(w).Encode(review)
 	}))
 	s.T.Cleanup(server.Close)
-	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	s.Create().Temporary(fmt.Sprintf(`{kind: MutatingWebhookConfiguration, metadata: {name: %[1]s-%[2]s}, webhooks: [{name: %[2]s.lab.test,
   sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: %[3]q, caBundle: %[4]s}, namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
   rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: [%[2]s, limitranges]}]}]}`,
-		s.Namespace, resource, server.URL, base64.StdEncoding.EncodeToString(ca)))
+		s.Namespace, resource, server.URL, base64.StdEncoding.EncodeToString(CertificateOf(server))))
 	probe := &Object{Object: map[string]any{"apiVersion": "v1", "kind": "LimitRange", "metadata": map[string]any{"name": probeName}}}
 	Eventually(s.T, func() error {
 		_, err := s.Client("LimitRange").Create(s.context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
@@ -62,4 +61,9 @@ func (s Space) Webhook(resource string, judge func(*admissionv1.AdmissionRequest
 		}
 		return nil
 	})
+}
+
+// CertificateOf returns a test server's certificate as PEM.
+func CertificateOf(server *httptest.Server) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 }

@@ -38,6 +38,7 @@ func (m *Move) OpenSource(ctx context.Context) error {
 	if err := m.loadKubeconfigs(ctx); err != nil {
 		return err
 	}
+	m.Selection = m.asked()
 	return m.connectSource(ctx)
 }
 

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/capi-pivot/capi-pivot/internal/class"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -128,7 +129,7 @@ func (m *Move) awaitClasses(ctx context.Context, view *View) error {
 	return kube.Await(ctx, m.Config.Wait, "the target to reconcile its classes", func() (pending []fault.Problem, _ error) {
 		for key, item := range view.Transfer.Items {
 			if !key.Is(object.ClusterClass) || !view.Plan.Items[key].Has("status", "observedGeneration") ||
-				item.Copy.Annotated(clusterv1.PausedAnnotation) || pausing.ClassReady(item.Copy) {
+				item.Copy.Annotated(clusterv1.PausedAnnotation) || class.Ready(item.Copy) {
 				continue
 			}
 			current, err := m.Target.Get(ctx, item.Copy.Key())
@@ -138,10 +139,10 @@ func (m *Move) awaitClasses(ctx context.Context, view *View) error {
 			if current != nil && current.Meta.UID == item.Copy.Meta.UID {
 				item.Copy = current
 			}
-			if !pausing.ClassReady(item.Copy) {
+			if !class.Ready(item.Copy) {
 				m.Doing("waiting for classes", 0)
 				pending = append(pending, fault.Problem{
-					Rule: "class", Object: item.Copy.Key().String(), Cause: "it is not reconciled on the target", Remedy: "look at its conditions there",
+					Rule: class.Rule, Object: item.Copy.Key().String(), Cause: "it is not reconciled on the target", Remedy: "look at its conditions there",
 				})
 			}
 		}

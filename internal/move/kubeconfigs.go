@@ -19,6 +19,9 @@ const podAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount/"
 func (m *Move) loadKubeconfigs(ctx context.Context) (err error) {
 	m.outcomes, m.Admitted = map[object.Key]report.Outcome{}, map[object.Key]string{}
 	c := m.Config
+	if m.conversion, err = m.readConversion(); err != nil {
+		return err
+	}
 	if c.KubeconfigSecret != "" {
 		m.sourceConfig, err = m.kubeconfigFromSecret(ctx, "kubeconfig-secret", c.KubeconfigSecret, c.KubeconfigContext)
 	} else {

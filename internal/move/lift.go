@@ -73,7 +73,9 @@ func (m *Move) Lift(ctx context.Context, side *kube.Cluster, objects []Found) er
 			stages[stage] = append(stages[stage], found)
 		}
 	}
-	m.Doing("unpausing", len(stages[0])+len(stages[1])+len(stages[2]))
+	if total := len(stages[0]) + len(stages[1]) + len(stages[2]); total > 0 {
+		m.Doing("unpausing", total)
+	}
 	for _, stage := range stages {
 		err := kube.Each(ctx, m.Config.Concurrency, stage, func(ctx context.Context, found Found) error {
 			defer m.Tick()

@@ -42,6 +42,7 @@ type Move struct {
 	Admitted map[object.Key]string
 
 	sourceConfig, targetConfig kube.Kubeconfig
+	conversion                 string
 	store, mirror              *record.Store
 	lease                      atomic.Pointer[record.Lease]
 	view                       *View
@@ -63,6 +64,9 @@ func (m *Move) Do(ctx context.Context, step Step) error {
 	m.writes.Store(0)
 	m.Progress.Start(step.Name)
 	err := step.Run(ctx, m)
+	if lease := m.lease.Load(); err != nil && lease != nil && lease.Check() != nil {
+		m.Stop(lease.Check()) // Whatever went wrong may be a successor's doing, and is not ours to undo.
+	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

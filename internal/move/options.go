@@ -2,6 +2,7 @@ package move
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -30,6 +31,7 @@ func (m *Move) asked() record.Selection {
 		Namespace: cmp.Or(c.Namespace, m.sourceConfig.Namespace), Clusters: union(c.Cluster), Selector: c.Selector,
 		ToNamespace: c.ToNamespace, ToCluster: c.ToCluster, KeepStatus: union(c.KeepStatus),
 		Include: union(c.IncludeKind), Abandon: union(c.AbandonKind), Exclude: union(c.Exclude), Allow: union(c.Allow),
+		ClassMap: union(c.ClassMap), Conversion: m.conversion,
 	}
 	if c.ToCluster != "" && !strings.Contains(c.ToCluster, "/") {
 		asked.ToCluster = asked.Namespace + "/" + c.ToCluster
@@ -80,6 +82,8 @@ func (m *Move) settleSelection() error {
 		"cluster":      picks && !slices.Equal(asked.Clusters, recorded.Clusters),
 		"selector":     picks && asked.Selector != recorded.Selector,
 		"to-namespace": c.Given("to-namespace") && asked.ToNamespace != recorded.ToNamespace,
+		"class-map":    c.Given("class-map") && !slices.Equal(asked.ClassMap, recorded.ClassMap),
+		"conversion":   asked.Conversion != "" && strings.TrimSpace(asked.Conversion) != strings.TrimSpace(recorded.Conversion),
 		"exclude":      c.Given("exclude") && !slices.Equal(asked.Exclude, recorded.Exclude),
 	} {
 		if differs && m.Record.IsOpen() {
@@ -91,6 +95,7 @@ func (m *Move) settleSelection() error {
 	m.Selection.Include, m.Selection.Abandon = union(recorded.Include, asked.Include), union(recorded.Abandon, asked.Abandon)
 	if anew {
 		m.Selection.ToNamespace, m.Selection.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)
+		m.Selection.ClassMap, m.Selection.Conversion = asked.ClassMap, asked.Conversion
 		if m.Selection.Allow = asked.Allow; c.HasTarget() {
 			m.Selection.ToCluster = asked.ToCluster
 		}
@@ -119,7 +124,7 @@ func (m *Move) Relocation() selection.Relocation {
 func findKinds(kinds object.Kinds, flag string, names []string) (sets.Set[schema.GroupKind], error) {
 	found := sets.New[schema.GroupKind]()
 	for _, name := range names {
-		kind, err := kinds.Find(strings.TrimSpace(name))
+		kind, err := kinds.Find(name)
 		if err != nil {
 			return nil, fault.Usage("--%s: %w", flag, err)
 		}
@@ -131,10 +136,7 @@ func findKinds(kinds object.Kinds, flag string, names []string) (sets.Set[schema
 // scope resolves the selection against the source's kinds.
 func (m *Move) scope() (scope selection.Scope, err error) {
 	kinds := m.Source.Kinds
-	scope = selection.Scope{Exclude: sets.New[object.Key](), Listed: map[object.Key]selection.Listed{}}
-	for _, name := range m.Selection.Clusters {
-		scope.Clusters = append(scope.Clusters, strings.TrimSpace(name))
-	}
+	scope = selection.Scope{Clusters: m.Selection.Clusters, Exclude: sets.New[object.Key](), Listed: map[object.Key]selection.Listed{}}
 	if m.Selection.Selector != "" {
 		if scope.Selector, err = labels.Parse(m.Selection.Selector); err != nil {
 			return scope, fault.Usage("--selector: %w", err)
@@ -150,7 +152,7 @@ func (m *Move) scope() (scope selection.Scope, err error) {
 		return scope, fault.Usage("%s is given to both --include-kind and --abandon-kind; choose one", both.UnsortedList()[0])
 	}
 	for _, text := range m.Selection.Exclude {
-		key, err := parseKey(kinds, strings.TrimSpace(text))
+		key, err := parseKey(kinds, text)
 		if err != nil {
 			return scope, fault.Usage("--exclude: %w", err)
 		}
@@ -177,7 +179,28 @@ func parseKey(kinds object.Kinds, text string) (object.Key, error) {
 // KeepsStatus reports whether --keep-status names the kind, as the target knows it.
 func (m *Move) KeepsStatus(kind schema.GroupKind) bool {
 	return slices.ContainsFunc(m.Selection.KeepStatus, func(name string) bool {
-		found, _ := m.Target.Kinds.Find(strings.TrimSpace(name))
+		found, _ := m.Target.Kinds.Find(name)
 		return found == kind
 	})
+}
+
+// PickClusters returns the Clusters that the options select, for a command that works on nothing else.
+func (m *Move) PickClusters(ctx context.Context) ([]*object.Object, error) {
+	scope, err := m.scope()
+	if err = cmp.Or(m.CheckSelected(), err); err != nil {
+		return nil, err
+	}
+	listing, err := m.Source.List(ctx, object.Cluster, m.Selection.Namespace, "")
+	if err != nil {
+		return nil, asRefusal(err)
+	}
+	inventory := &selection.Inventory{Kinds: m.Source.Kinds, Namespace: m.Selection.Namespace, Objects: map[object.Key]*object.Object{}}
+	for _, cluster := range listing.Objects {
+		inventory.Objects[cluster.Key()] = cluster
+	}
+	plan := selection.Select(inventory, scope)
+	if unknown := slices.DeleteFunc(plan.Problems, func(p fault.Problem) bool { return p.Rule != selection.RuleUnknownCluster }); len(unknown) > 0 {
+		return nil, fault.Refuse(unknown...)
+	}
+	return slices.DeleteFunc(listing.Objects, func(cluster *object.Object) bool { return plan.Items[cluster.Key()] == nil }), nil
 }

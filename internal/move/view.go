@@ -23,6 +23,8 @@ type View struct {
 	Plan   *selection.Plan
 	// Transfer is nil until the target has been read.
 	Transfer *transfer.Transfer
+	// Classes says for each class-based Cluster how it will differ on the target.
+	Classes map[object.Key]*ClassUpdate
 	// Orphans are copies of members that have left the source before the commit.
 	Orphans map[object.Key]*object.Object
 }
@@ -79,6 +81,9 @@ func (m *Move) Paired(ctx context.Context) (*View, error) {
 	}
 	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m, Committed: m.Committed()}
 	if t.Items, err = m.transferItems(view); err != nil {
+		return nil, err
+	}
+	if err := m.changeClasses(ctx, view, t.Items); err != nil {
 		return nil, err
 	}
 	relocation := m.Relocation()
@@ -220,6 +225,7 @@ func (m *Move) list(view *View) {
 		m.Record.Entries[key] = entry
 		entry.UID, entry.Fate, entry.Cluster, entry.MayLeave = selected.Meta.UID, selected.Fate, selected.Cluster, selected.MayLeave
 		entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
+		entry.Controlled = selected.Is(object.Cluster) && pausing.Controlled(selected.Object)
 		if view.Transfer == nil {
 			continue
 		}

@@ -78,9 +78,31 @@ func (o *Object) Grant(owner metav1.ManagedFieldsEntry, fields *fieldpath.Set) {
 
 // Revoke takes a field from all its owners, and drops an entry that is left with nothing, as the server would.
 func (o *Object) Revoke(path fieldpath.Path) {
-	o.editFields(func(metav1.ManagedFieldsEntry) bool { return true }, func(fields *fieldpath.Set) *fieldpath.Set {
+	o.editFields(func(entry metav1.ManagedFieldsEntry) bool { return Owns(entry, path) }, func(fields *fieldpath.Set) *fieldpath.Set {
 		return fields.Difference(fieldpath.NewSet(path))
 	})
+}
+
+// IsWithin reports whether a path is prefix, or lies below it.
+func IsWithin(path, prefix fieldpath.Path) bool {
+	return len(path) >= len(prefix) && path[:len(prefix)].Equals(prefix)
+}
+
+// RewriteFields replaces each path in every entry by what rewrite returns, and drops it for nil.
+func (o *Object) RewriteFields(rewrite func(fieldpath.Path) fieldpath.Path) {
+	o.editFields(func(metav1.ManagedFieldsEntry) bool { return true }, rewriting(rewrite))
+}
+
+func rewriting(rewrite func(fieldpath.Path) fieldpath.Path) func(*fieldpath.Set) *fieldpath.Set {
+	return func(fields *fieldpath.Set) *fieldpath.Set {
+		rewritten := fieldpath.NewSet()
+		fields.Iterate(func(path fieldpath.Path) {
+			if path = rewrite(path); path != nil {
+				rewritten.Insert(path)
+			}
+		})
+		return rewritten
+	}
 }
 
 func (o *Object) editFields(concerns func(metav1.ManagedFieldsEntry) bool, edit func(*fieldpath.Set) *fieldpath.Set) {

@@ -31,26 +31,21 @@ func (o *Object) Reowned(resolve func(types.UID) types.UID) *Object {
 		}
 	}
 	allGone := len(o.Meta.OwnerReferences) > 0 && len(reowned.Meta.OwnerReferences) == 0
-	reowned.editFields(namesOwners, func(fields *fieldpath.Set) *fieldpath.Set {
-		rewritten := fieldpath.NewSet()
-		fields.Iterate(func(path fieldpath.Path) {
-			depth := len(OwnersPath)
-			switch {
-			case len(path) < depth || !path[:depth].Equals(OwnersPath):
-			case allGone:
-				return
-			case len(path) > depth && path[depth].Key != nil && len(*path[depth].Key) == 1:
-				uid := resolve(types.UID((*path[depth].Key)[0].Value.AsString()))
-				if uid == "" {
-					return
-				}
-				path = path.Copy()
-				path[depth] = fieldpath.PathElement{Key: fieldpath.KeyByFields("uid", string(uid))}
+	reowned.editFields(namesOwners, rewriting(func(path fieldpath.Path) fieldpath.Path {
+		switch depth := len(OwnersPath); {
+		case !IsWithin(path, OwnersPath):
+		case allGone:
+			return nil
+		case len(path) > depth && path[depth].Key != nil && len(*path[depth].Key) == 1:
+			uid := resolve(types.UID((*path[depth].Key)[0].Value.AsString()))
+			if uid == "" {
+				return nil
 			}
-			rewritten.Insert(path)
-		})
-		return rewritten
-	})
+			path = path.Copy()
+			path[depth] = fieldpath.PathElement{Key: fieldpath.KeyByFields("uid", string(uid))}
+		}
+		return path
+	}))
 	return reowned
 }
 

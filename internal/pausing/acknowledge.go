@@ -25,9 +25,3 @@ func Unsettled(o *object.Object) string {
 	}
 	return ""
 }
-
-// ClassReady reports whether Cluster API's webhooks can use a class to default and check its Clusters.
-func ClassReady(class *object.Object) bool {
-	variables := class.Condition(clusterv1.ClusterClassVariablesReadyCondition)
-	return class.Reconciled() && (variables.True || !variables.Present)
-}

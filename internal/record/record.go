@@ -71,6 +71,8 @@ type Selection struct {
 	Abandon     []string `json:"abandonKinds,omitempty"`
 	Exclude     []string `json:"exclude,omitempty"`
 	Allow       []string `json:"allow,omitempty"`
+	ClassMap    []string `json:"classMap,omitempty"`
+	Conversion  string   `json:"conversion,omitempty"`
 }
 
 // Entry is what the move knows of one object.
@@ -91,6 +93,8 @@ type Entry struct {
 	Verified string `json:"verified,omitempty"`
 	// HadNode says that a controller on the source had found this Machine's Node.
 	HadNode bool `json:"hadNode,omitempty"`
+	// Controlled says that a controller on the source looked after this Cluster.
+	Controlled bool `json:"controlled,omitempty"`
 	// WasLive says that this Cluster's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`
 }
@@ -138,8 +142,10 @@ func (r *Record) Close(phase Phase) {
 		return
 	}
 	for key, entry := range r.Entries {
-		if entry.CopyUID = ""; phase == Done || (entry.Displaced == nil && entry.Fate != object.Shared) {
+		if phase == Done || (entry.Displaced == nil && entry.Fate != object.Shared) {
 			delete(r.Entries, key)
+		} else {
+			entry.CopyUID = "" // A copy that the rollback spared is another move's now.
 		}
 	}
 }

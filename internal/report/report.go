@@ -48,6 +48,8 @@ type Report struct {
 	Problems []fault.Problem `json:"problems,omitempty"`
 	Warnings []string        `json:"warnings,omitempty"`
 	Moves    []MoveStatus    `json:"moves,omitempty"`
+	AtRest   []Rest          `json:"atRest,omitempty"`
+	Changes  []Change        `json:"changes,omitempty"`
 
 	mutex   sync.Mutex
 	actions map[object.Key][]string
@@ -80,6 +82,19 @@ type KindCount struct {
 type StepTime struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
+}
+
+// Rest is how long after it was woken a Cluster was at rest on the target.
+type Rest struct {
+	Cluster string  `json:"cluster"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Change is one Cluster's rebase, as a unified diff and as a merge patch in YAML.
+type Change struct {
+	Cluster string `json:"cluster"`
+	Diff    string `json:"diff"`
+	Patch   string `json:"patch"`
 }
 
 // MoveStatus is one move as `pivot status` shows it.

@@ -16,6 +16,15 @@ func (r *Report) JSON() string {
 	return string(encoded) + "\n"
 }
 
+// Patches is a rebase as a YAML stream of patches.
+func (r *Report) Patches() string {
+	var text strings.Builder
+	for _, change := range r.Changes {
+		text.WriteString("---\n" + change.Patch)
+	}
+	return text.String()
+}
+
 // Text is the report for people. A failure's reason is not in it: that goes to standard error.
 func (r *Report) Text() string {
 	var sections []string
@@ -27,7 +36,11 @@ func (r *Report) Text() string {
 	if r.DryRun {
 		add(r.tree())
 	}
+	for _, change := range r.Changes {
+		add(change.Diff)
+	}
 	add(r.statusTable())
+	add(table("CLUSTER\tAT REST AFTER", r.AtRest, func(rest Rest) string { return rest.Cluster + "\t" + duration(rest.Seconds) }))
 	if r.ExitCode == 0 {
 		add(r.kindTable())
 		add(r.stepTable())

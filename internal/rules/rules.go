@@ -99,7 +99,7 @@ func check(ctx context.Context, m *move.Move, thorough bool) (*move.View, []faul
 		m.WarnOfExceptions(view)
 		return view, problems, err
 	}
-	problems, err := run(ctx, m, view, slices.Concat(ofSource, ofObjects, ofTarget, []rule{admission})...)
+	problems, err := run(ctx, m, view, slices.Concat(ofSource, ofObjects, ofTarget, []rule{classes, admission})...)
 	m.WarnOfExceptions(view)
 	return view, problems, err
 }
@@ -116,7 +116,7 @@ func AfterPause(ctx context.Context, m *move.Move, view *move.View) error {
 	if err != nil {
 		return err
 	}
-	rejected, err := admission(ctx, m, view)
+	rejected, err := run(ctx, m, view, classes, admission)
 	if problems = append(problems, rejected...); err != nil {
 		return err
 	} else if len(problems) > 0 {

@@ -232,7 +232,7 @@ func (s *selector) annotate() {
 			continue
 		}
 		for _, cluster := range s.clusters {
-			if s.isRemaining(cluster) && (ClassOf(cluster) == key || (isAddon(item.Object) && selects(item.Object, cluster))) {
+			if s.isRemaining(cluster) && (cluster.Class() == key || (isAddon(item.Object) && selects(item.Object, cluster))) {
 				item.AlsoServes = append(item.AlsoServes, cluster.Key().Path())
 			}
 		}

@@ -147,13 +147,3 @@ func splitPath(path string) (namespace, name string) {
 	}
 	return "", path
 }
-
-// ClassOf returns the key of a Cluster's class, or the zero key.
-func ClassOf(cluster *object.Object) object.Key {
-	name := cmp.Or(cluster.Text("spec", "topology", "classRef", "name"), cluster.Text("spec", "topology", "class"))
-	if name == "" || !cluster.Is(object.Cluster) {
-		return object.Key{}
-	}
-	return object.KeyOf(object.ClusterClass, cmp.Or(cluster.Text("spec", "topology", "classRef", "namespace"),
-		cluster.Text("spec", "topology", "classNamespace"), cluster.Meta.Namespace), name)
-}

@@ -74,6 +74,9 @@ func (t *Transfer) withFieldOwners(item *Item, want, current *object.Object) *ob
 	for _, finalizer := range current.Meta.Finalizers {
 		if !slices.Contains(want.Meta.Finalizers, finalizer) {
 			added.Insert(append(object.FinalizersPath.Copy(), fieldpath.PathElement{Value: new(value.NewValueInterface(finalizer))}))
+			if len(want.Meta.Finalizers) == 0 {
+				added.Insert(object.FinalizersPath)
+			}
 		}
 	}
 	for _, entry := range current.Meta.ManagedFields {

@@ -70,7 +70,8 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 	}
 	m.Report.Warn("if the source comes back, keep its Clusters paused, and run `pivot release` to delete them there")
 	m.Record.Taken = true
-	return true, m.Advance(ctx, record.Released)
+	err := m.Advance(ctx, record.Released)
+	return err == nil, err
 }
 
 // onSource returns the Clusters and hosts whose names the source still has, or has again.
@@ -108,7 +109,8 @@ func wake(ctx context.Context, m *move.Move, entries []*record.Entry) error {
 	if err := m.Lift(ctx, m.Target, others); err != nil {
 		return err
 	}
-	return wakeHealthChecks(ctx, m, checks)
+	clusters := slices.DeleteFunc(entries, func(entry *record.Entry) bool { return !entry.Is(object.Cluster) })
+	return awaitRest(ctx, m, clusters, checks)
 }
 
 // copiesOf reads the entries' objects on the target, and returns them by their keys on the source.

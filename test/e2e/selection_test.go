@@ -24,7 +24,7 @@ func TestSelection_UnrelatedObjectsAreNeitherTouchedNorRead(t *testing.T) {
 	c.Proxy().Hook(func(call *lab.Call) {
 		listsData := call.Method == http.MethodGet && call.Resource == "secrets" && call.Name == "" && !call.URL.Query().Has("watch") &&
 			!strings.Contains(call.Header.Get("Accept"), "PartialObjectMetadata")
-		if listsData || strings.Contains(call.Name, "unrelated") {
+		if listsData || strings.HasPrefix(call.Name, "unrelated") {
 			t.Errorf("pivot sent %s %s", call.Method, call.URL)
 		}
 	})

@@ -29,6 +29,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -93,6 +95,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -127,6 +131,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -191,6 +197,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -225,6 +233,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -289,6 +299,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -323,6 +335,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -387,6 +401,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -421,6 +437,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -485,6 +503,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -519,6 +539,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -583,6 +605,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -617,6 +641,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -682,6 +708,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -717,6 +745,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -728,6 +758,7 @@ spec:
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
           - {name: source-lost, default: ""}
+          - {name: close, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -782,6 +813,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -793,6 +826,7 @@ spec:
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_SOURCE_LOST, value: "{{inputs.parameters.source-lost}}"}
+          - {name: PIVOT_CLOSE, value: "{{inputs.parameters.close}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -817,6 +851,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -883,6 +919,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -919,6 +957,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -985,6 +1025,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -996,6 +1038,110 @@ spec:
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_NO_ROLLBACK, value: "{{inputs.parameters.no-rollback}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: rebase
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: dry-run, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, rebase]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
@@ -1021,6 +1167,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1081,6 +1229,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1116,6 +1266,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1180,6 +1332,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1214,6 +1368,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1278,6 +1434,8 @@ spec:
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1321,6 +1479,8 @@ spec:
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
           - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1379,6 +1539,8 @@ spec:
             - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
             - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
             - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+            - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+            - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
             - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
             - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
             - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1445,6 +1607,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -1452,7 +1616,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
       - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
@@ -1480,6 +1644,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1511,6 +1677,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1542,6 +1710,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1573,6 +1743,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1604,6 +1776,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1635,6 +1809,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1672,6 +1848,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1704,6 +1882,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1737,6 +1917,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1779,6 +1961,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -1786,7 +1970,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
       - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
@@ -1816,6 +2000,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1847,6 +2033,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1880,6 +2068,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1911,6 +2101,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1942,6 +2134,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1973,6 +2167,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2004,6 +2200,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2035,6 +2233,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2066,6 +2266,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2103,6 +2305,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2135,6 +2339,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2168,6 +2374,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2209,6 +2417,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2216,7 +2426,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
       - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
@@ -2244,6 +2454,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2288,6 +2500,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2295,10 +2509,11 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
       - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
+      - {name: close, value: "", description: "End the move without waiting for the Clusters to come to rest. Health checks that are still held stay paused."}
   templates:
     - name: run
       steps:
@@ -2322,6 +2537,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2334,6 +2551,88 @@ spec:
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: run-id, value: ""}
                 - {name: source-lost, value: "{{workflow.parameters.source-lost}}"}
+                - {name: close, value: "{{workflow.parameters.close}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-rebase
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Changes Clusters' class and variables in place."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
+  templates:
+    - name: run
+      steps:
+        - - name: rebase
+            templateRef: {name: capi-pivot-steps, template: rebase}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -2365,6 +2664,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2372,7 +2673,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
       - {name: fail-if-paused-over, value: "", description: "Exit 5 if a move has kept its Clusters paused for longer than this."}
@@ -2399,6 +2700,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2442,6 +2745,8 @@ spec:
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2449,7 +2754,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
-      - {name: output, value: "", description: "The report's form: text or json, or mermaid for a plan."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
   templates:
@@ -2475,6 +2780,8 @@ spec:
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}

@@ -33,6 +33,8 @@ spec:
     - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
     - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector."}
     - {name: exclude, type: string, default: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+    - {name: class-map, type: string, default: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+    - {name: conversion-yaml, type: string, default: "", description: "The content of such a file."}
     - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
@@ -40,7 +42,7 @@ spec:
     - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
     - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
-    - {name: output, type: string, default: "", description: "The report's form: text or json, or mermaid for a plan."}
+    - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
     - {name: install-image, type: string, description: The image of your step that installs the providers.}
@@ -81,6 +83,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -115,6 +119,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -150,6 +156,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -184,6 +192,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -218,6 +228,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -252,6 +264,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -286,6 +300,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -320,6 +336,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -354,6 +372,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -388,6 +408,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -422,6 +444,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -458,6 +482,8 @@ spec:
         - {name: include-kind, value: $(params.include-kind)}
         - {name: abandon-kind, value: $(params.abandon-kind)}
         - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}

@@ -33,6 +33,8 @@ spec:
     - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
     - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector."}
     - {name: exclude, type: string, default: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+    - {name: class-map, type: string, default: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+    - {name: conversion-yaml, type: string, default: "", description: "The content of such a file."}
     - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
@@ -40,7 +42,7 @@ spec:
     - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
     - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
-    - {name: output, type: string, default: "", description: "The report's form: text or json, or mermaid for a plan."}
+    - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
@@ -78,6 +80,8 @@ spec:
         - {name: PIVOT_INCLUDE_KIND, value: $(params.include-kind)}
         - {name: PIVOT_ABANDON_KIND, value: $(params.abandon-kind)}
         - {name: PIVOT_EXCLUDE, value: $(params.exclude)}
+        - {name: PIVOT_CLASS_MAP, value: $(params.class-map)}
+        - {name: PIVOT_CONVERSION_YAML, value: $(params.conversion-yaml)}
         - {name: PIVOT_ALLOW, value: $(params.allow)}
         - {name: PIVOT_NAME, value: $(params.name)}
         - {name: PIVOT_RECORD_NAMESPACE, value: $(params.record-namespace)}

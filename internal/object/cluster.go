@@ -1,6 +1,9 @@
 package object
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+)
 
 // Paused reports whether a Cluster's spec.paused is true.
 func (o *Object) Paused() bool { return o.True("spec", "paused") }
@@ -24,4 +27,13 @@ func (o *Object) SetPausedField(paused *bool) {
 		spec["paused"] = *paused
 	}
 	o.Body["spec"] = spec
+}
+
+// Class returns the key of a Cluster's class, or the zero key.
+func (o *Object) Class() Key {
+	name := cmp.Or(o.Text("spec", "topology", "classRef", "name"), o.Text("spec", "topology", "class"))
+	if name == "" || !o.Is(Cluster) {
+		return Key{}
+	}
+	return KeyOf(ClusterClass, cmp.Or(o.Text("spec", "topology", "classRef", "namespace"), o.Text("spec", "topology", "classNamespace"), o.Meta.Namespace), name)
 }

@@ -1,0 +1,146 @@
+package class
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+func (c *Conversion) apply(cluster *object.Object, topology map[string]any) error {
+	all := scopes(topology)
+	own, results := all[0].values(), map[string]any{}
+	facts := map[string]any{
+		"name": cluster.Meta.Name, "namespace": cluster.Meta.Namespace, "labels": cluster.Meta.Labels, "version": text(topology, "version"),
+	}
+	for i, s := range all {
+		visible := maps.Clone(own)
+		maps.Copy(visible, s.values())
+		variables, err := c.renamed(s.variables())
+		if err != nil {
+			return err
+		}
+		for _, a := range c.assignments {
+			value, err := a.evaluate(visible, facts)
+			if err != nil {
+				return err
+			}
+			at := slices.IndexFunc(variables, func(variable map[string]any) bool { return text(variable, "name") == a.name })
+			// An override of what an expression reads becomes an override of its result.
+			switch overridden := i > 0; {
+			case overridden && (a.program == nil || (at < 0 && reflect.DeepEqual(value, results[a.name]))):
+			case at >= 0:
+				variables[at]["value"] = value
+			default:
+				variables = append(variables, map[string]any{"name": a.name, "value": value})
+			}
+			if i == 0 {
+				results[a.name] = value
+			}
+		}
+		s.replace(variables)
+	}
+	for _, kind := range workerKinds {
+		for _, workers := range entries(topology, "workers", kind) {
+			if successor := c.workerClasses[text(workers, "class")]; successor != "" {
+				workers["class"] = successor
+			}
+		}
+	}
+	cluster.RewriteFields(c.renamedPath)
+	return nil
+}
+
+func (c *Conversion) renamed(variables []map[string]any) ([]map[string]any, error) {
+	var kept []map[string]any
+	seen := map[string]bool{}
+	for _, variable := range variables {
+		if successor, listed := c.renames[text(variable, "name")]; listed {
+			variable["name"] = successor
+		}
+		name := text(variable, "name")
+		if seen[name] {
+			return nil, fmt.Errorf("a variable is renamed to %s, which the Cluster sets too; drop one of them", name)
+		}
+		if name != "" {
+			kept, seen[name] = append(kept, variable), true
+		}
+	}
+	return kept, nil
+}
+
+// renamedPath follows a renamed variable in managedFields, and returns nil for a dropped one.
+func (c *Conversion) renamedPath(path fieldpath.Path) fieldpath.Path {
+	for i := 1; i < len(path); i++ {
+		list, key := path[i-1].FieldName, path[i].Key
+		if list == nil || (*list != "variables" && *list != "overrides") || key == nil || len(*key) != 1 {
+			continue
+		}
+		successor, listed := c.renames[(*key)[0].Value.AsString()]
+		if listed && successor == "" {
+			return nil
+		} else if listed {
+			path = path.Copy()
+			path[i] = fieldpath.PathElement{Key: fieldpath.KeyByFields("name", successor)}
+		}
+		break
+	}
+	return path
+}
+
+func (a assignment) evaluate(variables, cluster map[string]any) (any, error) {
+	if a.program == nil {
+		return a.value, nil
+	}
+	result, _, err := a.program.Eval(map[string]any{"variables": variables, "cluster": cluster})
+	var value any
+	if err == nil {
+		value, err = plain(result)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s cannot be computed: %w", a.where, a.name, err)
+	}
+	return value, nil
+}
+
+// plain turns a result into JSON's values. The library's own conversion would turn large integers into text.
+func plain(result ref.Val) (any, error) {
+	switch value := result.(type) {
+	case types.Double:
+		if whole := int64(value); float64(whole) == float64(value) {
+			return whole, nil // As the server will hand it back.
+		}
+		return float64(value), nil
+	case types.Bool, types.Int, types.String:
+		return value.Value(), nil
+	case traits.Lister:
+		list := []any{}
+		for each := value.Iterator(); each.HasNext() == types.True; {
+			element, err := plain(each.Next())
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, element)
+		}
+		return list, nil
+	case traits.Mapper:
+		fields := map[string]any{}
+		for each := value.Iterator(); each.HasNext() == types.True; {
+			key := each.Next()
+			field, err := plain(value.Get(key))
+			if err != nil {
+				return nil, err
+			}
+			fields[fmt.Sprint(key.Value())] = field
+		}
+		return fields, nil
+	}
+	return nil, fmt.Errorf("its result is a %s, which no variable can hold", result.Type().TypeName())
+}
