@@ -28,6 +28,7 @@ parameters:
   - exclude
   - class-map
   - conversion-yaml
+  - drop-manager
   - allow
   - name
   - record-namespace
@@ -39,9 +40,10 @@ parameters:
   - hide-api-warnings
   - v
 # Set by the templates themselves:
-wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest]
+wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest,
+  to-file, from-file, identity-key, require-encryption]
 # Of no use in a pod:
-commandLineOnly: [kubeconfig, to-kubeconfig, conversion]
+commandLineOnly: [kubeconfig, to-kubeconfig, conversion, to-directory, from-directory, backup, identity, config]
 
 # The order of a move.
 move: [preflight, pause, copy, reown, patch-fields, verify, release, unpause]
@@ -57,6 +59,8 @@ steps:
   - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost, close], description: Wakes the Clusters on the target.}
   - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], description: Undoes a move that has not been committed.}
   - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback, dry-run], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: backup, retries: 2, timeout: 30m, parameters: [recipient, no-pause], description: Writes the selected objects to one encrypted file.}
+  - {name: restore, retries: 2, timeout: 30m, parameters: [no-rollback], description: "Restores a backup's file, and leaves its Clusters paused until unpause."}
   - {name: rebase, retries: 2, timeout: 30m, parameters: [dry-run], description: Changes Clusters' class and variables in place.}
   - {name: status, retries: 0, timeout: 5m, parameters: [fail-if-paused-over], description: "Shows each move, its phase, and what to run next."}
   - {name: await-cluster, retries: 3, timeout: 30m, description: Waits until the new Cluster is provisioned and answers.}

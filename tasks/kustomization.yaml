@@ -6,12 +6,15 @@ resources:
   - ../rbac/runner
   - rbac.yaml
   - schedule.yaml
+  - schedule-backup.yaml
+  - pipeline/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - pipeline/capi-pivot-bootstrap/0.1.0/capi-pivot-bootstrap.yaml
   - pipeline/capi-pivot-cut-over/0.1.0/capi-pivot-cut-over.yaml
   - pipeline/capi-pivot-move/0.1.0/capi-pivot-move.yaml
   - pipeline/capi-pivot-prepare/0.1.0/capi-pivot-prepare.yaml
   - stepaction/capi-pivot-await-cluster/0.1.0/capi-pivot-await-cluster.yaml
   - stepaction/capi-pivot-await-providers/0.1.0/capi-pivot-await-providers.yaml
+  - stepaction/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - stepaction/capi-pivot-copy/0.1.0/capi-pivot-copy.yaml
   - stepaction/capi-pivot-move/0.1.0/capi-pivot-move.yaml
   - stepaction/capi-pivot-patch-fields/0.1.0/capi-pivot-patch-fields.yaml
@@ -20,12 +23,14 @@ resources:
   - stepaction/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - stepaction/capi-pivot-release/0.1.0/capi-pivot-release.yaml
   - stepaction/capi-pivot-reown/0.1.0/capi-pivot-reown.yaml
+  - stepaction/capi-pivot-restore/0.1.0/capi-pivot-restore.yaml
   - stepaction/capi-pivot-rollback/0.1.0/capi-pivot-rollback.yaml
   - stepaction/capi-pivot-status/0.1.0/capi-pivot-status.yaml
   - stepaction/capi-pivot-unpause/0.1.0/capi-pivot-unpause.yaml
   - stepaction/capi-pivot-verify/0.1.0/capi-pivot-verify.yaml
   - task/capi-pivot-await-cluster/0.1.0/capi-pivot-await-cluster.yaml
   - task/capi-pivot-await-providers/0.1.0/capi-pivot-await-providers.yaml
+  - task/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - task/capi-pivot-copy/0.1.0/capi-pivot-copy.yaml
   - task/capi-pivot-install-providers/0.1.0/capi-pivot-install-providers.yaml
   - task/capi-pivot-move/0.1.0/capi-pivot-move.yaml
@@ -35,6 +40,7 @@ resources:
   - task/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - task/capi-pivot-release/0.1.0/capi-pivot-release.yaml
   - task/capi-pivot-reown/0.1.0/capi-pivot-reown.yaml
+  - task/capi-pivot-restore/0.1.0/capi-pivot-restore.yaml
   - task/capi-pivot-rollback/0.1.0/capi-pivot-rollback.yaml
   - task/capi-pivot-status/0.1.0/capi-pivot-status.yaml
   - task/capi-pivot-unpause/0.1.0/capi-pivot-unpause.yaml

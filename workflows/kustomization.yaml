@@ -7,6 +7,7 @@ resources:
   - rbac.yaml
   - capi-pivot/0.1.0/manifests.yaml
   - schedule.yaml
+  - schedule-backup.yaml
 # To use your own registry, set newName here.
 images:
   - name: capi-pivot

@@ -15,6 +15,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/steps/awaitcluster"
 	"github.com/capi-pivot/capi-pivot/steps/awaitproviders"
+	"github.com/capi-pivot/capi-pivot/steps/backup"
+	"github.com/capi-pivot/capi-pivot/steps/checkbackup"
 	copystep "github.com/capi-pivot/capi-pivot/steps/copy"
 	"github.com/capi-pivot/capi-pivot/steps/patchfields"
 	"github.com/capi-pivot/capi-pivot/steps/pause"
@@ -22,6 +24,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/rebase"
 	"github.com/capi-pivot/capi-pivot/steps/release"
 	"github.com/capi-pivot/capi-pivot/steps/reown"
+	"github.com/capi-pivot/capi-pivot/steps/restore"
 	"github.com/capi-pivot/capi-pivot/steps/rollback"
 	"github.com/capi-pivot/capi-pivot/steps/status"
 	"github.com/capi-pivot/capi-pivot/steps/submit"
@@ -41,6 +44,8 @@ var (
 	verifyStep      = move.Step{Name: "verify", Run: verify.Run}
 	releaseStep     = move.Step{Name: "release", Run: release.Run}
 	unpauseStep     = move.Step{Name: "unpause", Run: unpause.Run}
+	backupStep      = move.Step{Name: "backup", Run: backup.Run}
+	restoreStep     = move.Step{Name: "restore", Run: restore.Run}
 	rollbackStep    = move.Step{Name: "rollback", Run: rollback.Run}
 )
 
@@ -51,7 +56,7 @@ type command struct {
 }
 
 func stepCommand(step move.Step, group, summary, example string) command {
-	return command{step.Name, group, summary, example, func(ctx context.Context, m *move.Move) error { return m.Do(ctx, step) }}
+	return command{step.Name, group, summary, example, alone(step)}
 }
 
 func commands() []command {
@@ -65,6 +70,10 @@ func commands() []command {
 		{"status", "moves", "Show each move, its phase, and what to run next", "pivot status --fail-if-paused-over 30m", status.Run},
 		stepCommand(move.Step{Name: "rebase", Run: rebase.Run}, "moves", "Change Clusters' class and variables in place",
 			"pivot rebase -n fleet --class-map standard=standard-v2 --conversion v2.yaml --dry-run"),
+		stepCommand(backupStep, "backups", "Write the selected objects to a file or a folder",
+			"pivot backup -n fleet --to-file fleet.tar.gz.age --recipient age1...\npivot backup -n fleet --to-directory backups/"),
+		{"restore", "backups", "Restore a backup, and leave its Clusters paused until unpause", "pivot restore --from-file fleet.tar.gz.age --identity key.txt --to-kubeconfig target.yaml", restorePaused},
+		{"check-backup", "backups", "Check a backup, without any cluster", "pivot check-backup --from-file fleet.tar.gz.age --identity key.txt", checkbackup.Run},
 		step(preflightStep, "Select the objects and check them against the target"),
 		step(pauseStep, "Open the record, and pause the Clusters on the source"),
 		step(copyStep, "Create paused copies on the target"),
@@ -89,7 +98,8 @@ func execute(ctx context.Context, stop context.CancelCauseFunc, args []string) (
 		Long:          "Move Cluster API objects between management clusters, exactly and resumably.\n\nEvery flag has a variable: --to-kubeconfig is PIVOT_TO_KUBECONFIG.",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddGroup(&cobra.Group{ID: "moves", Title: "Moves:"}, &cobra.Group{ID: "steps", Title: "The steps of a move, in order:"},
+	root.AddGroup(&cobra.Group{ID: "moves", Title: "Moves:"}, &cobra.Group{ID: "backups", Title: "Backups:"},
+		&cobra.Group{ID: "steps", Title: "The steps of a move, in order:"},
 		&cobra.Group{ID: "engines", Title: "For the templates:"})
 	for _, one := range commands() {
 		sub := &cobra.Command{
@@ -97,6 +107,10 @@ func execute(ctx context.Context, stop context.CancelCauseFunc, args []string) (
 			Run: func(cmd *cobra.Command, _ []string) { code = runCommand(ctx, stop, one, cmd.Flags()) },
 		}
 		config.AddFlags(sub.Flags(), one.name)
+		for flag, values := range config.Choices {
+			// It fails only for a flag that this command lacks.
+			_ = sub.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+		}
 		root.AddCommand(sub)
 	}
 	root.AddCommand(&cobra.Command{

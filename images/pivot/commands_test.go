@@ -12,7 +12,7 @@ func TestCatalogPublishesEveryCommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed := []string{"submit"} // Only the CronJob runs it.
+	listed := []string{"submit", "check-backup"} // Only the CronJobs run the one, and the other needs no cluster.
 	for _, step := range published.Steps {
 		listed = append(listed, step.Name)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -14,7 +15,28 @@ import (
 
 // wholeMove runs the eight steps, and rolls back by itself if it gives up before the commit.
 func wholeMove(ctx context.Context, m *move.Move) error {
-	err := forward(ctx, m)
+	if !m.IsRestore() {
+		return undoIfGivenUp(ctx, m, forward(ctx, m))
+	}
+	if err := restorePaused(ctx, m); err != nil || !m.Record.IsOpen() {
+		return err
+	}
+	return m.Do(ctx, unpauseStep) // As clusterctl does.
+}
+
+// restorePaused restores a backup up to verify.
+func restorePaused(ctx context.Context, m *move.Move) error {
+	err := m.Do(ctx, restoreStep)
+	if err == nil && m.Record.IsOpen() {
+		err = copyAndVerify(ctx, m)
+	}
+	if err == nil && m.Record.Phase == record.Verified {
+		m.Report.Message = fmt.Sprintf("Restored %s, which is %s old. Its Clusters are paused.", m.Record.Source.Server, time.Since(m.Origin.CreatedAt).Round(time.Second))
+	}
+	return undoIfGivenUp(ctx, m, err)
+}
+
+func undoIfGivenUp(ctx context.Context, m *move.Move, err error) error {
 	switch {
 	case err == nil || ctx.Err() != nil || !m.Locked() || !m.Record.IsOpen():
 		return err
@@ -50,13 +72,17 @@ func forward(ctx context.Context, m *move.Move) error {
 	if err := doAll(ctx, m, pauseStep); err != nil || !m.Record.IsOpen() {
 		return err
 	}
+	if err := copyAndVerify(ctx, m); err != nil {
+		return err
+	}
+	return doAll(ctx, m, releaseStep, unpauseStep)
+}
+
+func copyAndVerify(ctx context.Context, m *move.Move) error {
 	// A source that changed since it was copied fails verify, and another pass mends that.
 	const mostPasses = 3
 	for pass := 1; ; pass++ {
 		err := doAll(ctx, m, copyStep, reownStep, patchFieldsStep, verifyStep)
-		if err == nil {
-			return doAll(ctx, m, releaseStep, unpauseStep)
-		}
 		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers })
 		if pass == mostPasses || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -34,25 +35,36 @@ func runCommand(ctx context.Context, stop context.CancelCauseFunc, cmd command, 
 	return result.ExitCode
 }
 
+var workOnRestores = []string{"move", "restore", "copy", "reown", "patch-fields", "verify", "unpause", "rollback"}
+
+func alone(step move.Step) func(context.Context, *move.Move) error {
+	return func(ctx context.Context, m *move.Move) error { return m.Do(ctx, step) }
+}
+
 func work(ctx context.Context, cmd command, m *move.Move) error {
 	if retries := m.Config.RetryCount; retries > 0 {
 		if err := kube.Sleep(ctx, min(time.Second<<min(retries, 6), time.Minute)); err != nil {
 			return err
 		}
 	}
-	open, run := m.Open, cmd.run
+	open, run, c := m.Open, cmd.run, m.Config
 	m.Undoing = cmd.name == rollbackStep.Name
 	switch {
+	case cmd.name == "check-backup" || (cmd.name == "submit" && !c.DryRun):
+		return run(ctx, m)
+	case m.IsRestore() && !slices.Contains(workOnRestores, cmd.name):
+		return fault.Usage("pivot %s does not work on a restore; use restore, unpause or rollback", cmd.name)
 	case cmd.name == "status" || cmd.name == "rebase":
 		open = m.OpenSource
-	case cmd.name == "submit" && !m.Config.DryRun:
-		return run(ctx, m)
-	case !m.Config.DryRun:
-	case cmd.name == "submit" || cmd.name == rollbackStep.Name || m.Config.SourceLost:
+	case c.WritesBackup() || cmd.name == backupStep.Name:
+		run = alone(backupStep)
+	case !c.DryRun:
+	case cmd.name == "submit" || m.Undoing || c.SourceLost:
 		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
+	case m.IsRestore():
+		m.Report.DryRun, run = true, alone(restoreStep)
 	default:
-		m.Report.DryRun = true
-		run = func(ctx context.Context, m *move.Move) error { return m.Do(ctx, preflightStep) }
+		m.Report.DryRun, run = true, alone(preflightStep)
 	}
 	if err := open(ctx); err != nil {
 		return err

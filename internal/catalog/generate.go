@@ -23,6 +23,8 @@ type Entry struct {
 	*Catalog
 	// Kind is stepaction, task or pipeline for Tekton.
 	Kind, Name, Description string
+	// File is the path of a backup, as the step sees it.
+	File string
 	// Sequence is the steps that it runs, in order, and Undoes whether a failure rolls them back.
 	Sequence []string
 	Undoes   bool
@@ -36,6 +38,15 @@ func (e Entry) Of(step string) Entry {
 // Called returns the entry under another name.
 func (e Entry) Called(name, description string) Entry {
 	e.Name, e.Description = name, description
+	return e
+}
+
+// HasFile reports whether the entry's step writes or reads a backup.
+func (e Entry) HasFile() bool { return e.Name == "backup" || e.Name == "restore" }
+
+// At returns the entry with its backup's path.
+func (e Entry) At(file string) Entry {
+	e.File = file
 	return e
 }
 
@@ -68,6 +79,7 @@ func (c *Catalog) Flows() []Entry {
 			slices.Concat([]string{"await-cluster", "install-providers", "await-providers"}, c.Move)),
 		flow("prepare", "Runs a move up to verify, and leaves both sides paused for a cut-over or a rollback.", true, c.Move[:commit]),
 		flow("cut-over", "Commits a prepared move, deletes the originals, and wakes the Clusters on the target.", false, c.Move[commit:]),
+		flow("backup", "Writes an encrypted backup into a workspace, and pauses nothing.", false, []string{"backup"}),
 	}
 }
 
@@ -103,6 +115,7 @@ func (c *Catalog) Generate() (map[string]string, error) {
 	render(argo+"manifests.yaml", "argo-manifests", whole)
 	render(argo+"artifacthub-pkg.yml", "argo-package", whole)
 	render("workflows/schedule.yaml", "argo-schedule", whole)
+	render("workflows/schedule-backup.yaml", "argo-schedule-backup", whole)
 	render("workflows/kustomization.yaml", "argo-kustomization", whole)
 	tekton := c.Flows()
 	for _, step := range c.Steps {
@@ -121,6 +134,7 @@ func (c *Catalog) Generate() (map[string]string, error) {
 	slices.Sort(resources)
 	render("tasks/pipeline/capi-pivot-move/"+c.Version+"/samples/run.yaml", "tekton-sample", whole)
 	render("tasks/schedule.yaml", "tekton-schedule", whole)
+	render("tasks/schedule-backup.yaml", "tekton-schedule", whole.Of("backup"))
 	render("tasks/kustomization.yaml", "tekton-kustomization", Entry{Catalog: c, Sequence: resources})
 	render("docs/parameters.md", "reference", whole)
 	return files, errors.Join(problems...)

@@ -30,6 +30,7 @@ type Config struct {
 	ClassMap         []string `env:"CLASS_MAP" help:"Give the Clusters of a class another, each as old=new or old=namespace/new."`
 	Conversion       string   `env:"CONVERSION" help:"A file that renames, sets, computes or drops the Clusters' variables."`
 	ConversionYAML   string   `env:"CONVERSION_YAML" help:"The content of such a file."`
+	DropManager      []string `env:"DROP_MANAGER" help:"Leave the entries of these field managers out of the copies."`
 	Allow            []string `env:"ALLOW" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."`
 
 	Name            string        `env:"NAME" help:"The move's name. Without it, one is made from the selection."`
@@ -40,7 +41,19 @@ type Config struct {
 	Concurrency     int           `env:"CONCURRENCY, default=32" help:"The most requests under way to one cluster."`
 	DryRun          bool          `env:"DRY_RUN" help:"Print the plan and change nothing."`
 
-	NoRollback       bool          `env:"NO_ROLLBACK" only:"move" help:"Keep the state when the move gives up before its commit."`
+	ToDirectory       string   `env:"TO_DIRECTORY" only:"move backup" help:"Back up into this folder, in clusterctl's format."`
+	ToFile            string   `env:"TO_FILE" only:"move backup" help:"Back up into this one file."`
+	Backup            string   `env:"BACKUP" only:"move release" help:"Write a backup to this file just before the commit."`
+	Recipient         []string `env:"RECIPIENT" only:"move release backup" help:"Encrypt the backup's file for these age public keys."`
+	RequireEncryption bool     `env:"REQUIRE_ENCRYPTION" only:"backup" help:"Refuse to back up without a recipient. The templates set this."`
+	NoPause           bool     `env:"NO_PAUSE" only:"move backup" help:"Back up without pausing or waiting: read until two readings agree."`
+	FromDirectory     string   `env:"FROM_DIRECTORY" help:"Restore from this folder, in clusterctl's format."`
+	FromFile          string   `env:"FROM_FILE" help:"Restore from this one file."`
+	Identity          string   `env:"IDENTITY" help:"The age key file that opens an encrypted backup."`
+	IdentityKey       string   `env:"IDENTITY_KEY" help:"The content of such a file. Give it as a variable, so that no process list shows it."`
+	Config            string   `env:"CONFIG" help:"Accepted as by clusterctl, and not read."`
+
+	NoRollback       bool          `env:"NO_ROLLBACK" only:"move restore" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" only:"unpause rollback" help:"Work on the target alone, because the source is gone."`
 	Close            bool          `env:"CLOSE" only:"unpause" help:"End the move without waiting for the Clusters to come to rest. Health checks that are still held stay paused."`
 	TargetLost       bool          `env:"TARGET_LOST" only:"rollback" help:"Work on the source alone, because the target is gone."`
@@ -86,7 +99,13 @@ func (c *Config) Given(flag string) bool { return c.given[flag] }
 // Narrows reports whether the options pick some Clusters rather than all.
 func (c *Config) Narrows() bool { return len(c.Cluster) > 0 || c.Selector != "" }
 
-// HasTarget reports whether the options name a target.
+// HasTarget reports whether the options name a target. As for clusterctl, a context alone is one of the usual kubeconfig.
 func (c *Config) HasTarget() bool {
-	return c.ToKubeconfig != "" || c.ToKubeconfigSecret != "" || c.ToInCluster || c.ToCluster != ""
+	return c.ToKubeconfig+c.ToKubeconfigContext+c.ToKubeconfigSecret+c.ToCluster != "" || c.ToInCluster
 }
+
+// HasOrigin reports whether the options name a backup to restore.
+func (c *Config) HasOrigin() bool { return c.FromDirectory != "" || c.FromFile != "" }
+
+// WritesBackup reports whether the options make a backup the destination.
+func (c *Config) WritesBackup() bool { return c.ToDirectory != "" || c.ToFile != "" }

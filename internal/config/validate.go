@@ -15,13 +15,24 @@ import (
 // LongestName is the most characters in a move's name, which has to fit into names and field managers of others.
 const LongestName = 63
 
+// Choices are the values of the options that take only a few.
+var Choices = map[string][]string{
+	"output":            {OutputText, OutputJSON, OutputMermaid, OutputPatch},
+	"hide-api-warnings": {"default", "all", "none"},
+	"allow":             {AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowLiveCopy},
+}
+
 var exclusive = [][2]string{
 	{"to-kubeconfig", "to-in-cluster"}, {"to-kubeconfig", "to-cluster"}, {"to-in-cluster", "to-cluster"},
 	{"kubeconfig", "kubeconfig-secret"}, {"to-kubeconfig-secret", "to-kubeconfig"},
 	{"to-kubeconfig-secret", "to-in-cluster"}, {"to-kubeconfig-secret", "to-cluster"},
 	{"cluster", "selector"}, {"all", "cluster"}, {"all", "selector"},
 	{"all-namespaces", "namespace"}, {"all-namespaces", "to-namespace"}, {"source-lost", "target-lost"},
-	{"conversion", "conversion-yaml"},
+	{"conversion", "conversion-yaml"}, {"identity", "identity-key"},
+	{"to-directory", "to-kubeconfig"}, {"to-directory", "from-directory"}, {"to-directory", "from-file"}, {"to-directory", "to-file"},
+	{"to-file", "to-kubeconfig"}, {"to-file", "from-directory"}, {"to-file", "from-file"},
+	{"from-directory", "kubeconfig"}, {"from-directory", "from-file"}, {"from-file", "kubeconfig"},
+	{"from-directory", "to-cluster"}, {"from-file", "to-cluster"}, {"from-directory", "backup"}, {"from-file", "backup"},
 }
 
 func (c *Config) validate() error {
@@ -32,9 +43,9 @@ func (c *Config) validate() error {
 		checkName("record-namespace", c.RecordNamespace, validation.IsDNS1123Label),
 		checkName("name", c.Name, validation.IsDNS1123Subdomain),
 		checkName("to-cluster", c.ToCluster[strings.Index(c.ToCluster, "/")+1:], validation.IsDNS1123Subdomain),
-		checkOneOf("output", []string{c.Output}, OutputText, OutputJSON, OutputMermaid, OutputPatch),
-		checkOneOf("hide-api-warnings", []string{c.HideAPIWarnings}, "default", "all", "none"),
-		checkOneOf("allow", c.Allow, AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowLiveCopy),
+		checkOneOf("output", c.Output),
+		checkOneOf("hide-api-warnings", c.HideAPIWarnings),
+		checkOneOf("allow", c.Allow...),
 		c.checkValues(),
 	)
 }
@@ -69,8 +80,8 @@ func (c *Config) checkValues() error {
 		return fault.Usage("--wait, --settle and --fail-if-paused-over cannot be negative")
 	case c.Concurrency < 1:
 		return fault.Usage("--concurrency is %d; give at least 1", c.Concurrency)
-	case c.ToKubeconfigContext != "" && c.ToKubeconfig == "" && c.ToKubeconfigSecret == "":
-		return fault.Usage("--to-kubeconfig-context needs --to-kubeconfig, which has no default")
+	case len(c.Recipient) > 0 && c.ToFile == "" && c.Backup == "":
+		return fault.Usage("--recipient encrypts a single file; give --to-file or --backup")
 	case (c.Output == OutputMermaid || c.Output == OutputPatch) && !c.DryRun:
 		return fault.Usage("--output %s shows what would be done; add --dry-run", c.Output)
 	}
@@ -84,7 +95,8 @@ func checkName(flag, value string, check func(string) []string) error {
 	return nil
 }
 
-func checkOneOf(flag string, values []string, known ...string) error {
+func checkOneOf(flag string, values ...string) error {
+	known := Choices[flag]
 	for _, value := range values {
 		if !slices.Contains(known, value) {
 			return fault.Usage("--%s: %q is unknown; use %s", flag, value, strings.Join(known, ", "))

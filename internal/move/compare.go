@@ -101,7 +101,7 @@ func (m *Move) Withdraw(ctx context.Context, problems []fault.Problem) error {
 	if m.Record.Phase == record.Verified {
 		// The mirror goes first, or a takeover could rest on a pass that the source has withdrawn.
 		m.Record.Phase = record.Patched
-		if err := m.mirror.Save(ctx, m.Record); err != nil {
+		if err := m.saveMirror(ctx); err != nil {
 			return err
 		}
 		if err := m.Save(ctx); err != nil {

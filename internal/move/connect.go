@@ -21,7 +21,12 @@ func (m *Move) Open(ctx context.Context) error {
 	if err := m.loadKubeconfigs(ctx); err != nil {
 		return err
 	}
-	m.Name = nameFor(m.Config.Name, m.asked())
+	if m.IsRestore() {
+		return m.openRestore(ctx)
+	}
+	if m.Name = nameFor(m.Config.Name, m.asked()); m.Config.WritesBackup() {
+		m.Name = strings.TrimSuffix(m.Name, backupSuffix) + backupSuffix
+	}
 	if m.Config.SourceLost {
 		return m.openWithoutSource(ctx)
 	}
@@ -69,7 +74,9 @@ func (m *Move) serverWarning(text string) {
 }
 
 // HasTarget reports whether the options or the open move name a target.
-func (m *Move) HasTarget() bool { return m.Config.HasTarget() || m.Selection.ToCluster != "" }
+func (m *Move) HasTarget() bool {
+	return m.Config.HasTarget() || m.IsRestore() || m.Selection.ToCluster != ""
+}
 
 // ConnectTarget reaches the target, and makes sure that it is the one that the open move began with.
 func (m *Move) ConnectTarget(ctx context.Context) error {

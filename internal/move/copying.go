@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/class"
@@ -106,19 +104,14 @@ func (v *View) Namespaces() map[string]string {
 	return namespaces
 }
 
-// createNamespaces gives a new namespace the source's labels, which an identity may select on, and its annotations.
 func (m *Move) createNamespaces(ctx context.Context, view *View) error {
 	namespaces := view.Namespaces()
 	return kube.Each(ctx, m.Config.Concurrency, slices.Sorted(maps.Keys(namespaces)), func(ctx context.Context, name string) error {
-		original, err := m.Source.Get(ctx, object.KeyOf(object.Namespace, "", namespaces[name]))
+		meta, err := m.sourceNamespace(ctx, namespaces[name])
 		if err != nil {
 			return err
 		}
-		meta := metav1.ObjectMeta{Name: name}
-		if original != nil {
-			meta.Labels, meta.Annotations = original.Meta.Labels, original.Meta.Annotations
-			delete(meta.Labels, corev1.LabelMetadataName)
-		}
+		meta.Name = name
 		return m.Target.EnsureNamespace(ctx, meta)
 	})
 }

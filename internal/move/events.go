@@ -34,7 +34,7 @@ func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 	if arrived {
 		side = m.Target
 	}
-	if side == nil {
+	if side == nil || m.Record.Backup {
 		return
 	}
 	err := kube.Each(ctx, m.Config.Concurrency, clusters, func(ctx context.Context, cluster *record.Entry) error {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/capi-pivot/capi-pivot/internal/archive"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -22,19 +23,25 @@ func (m *Move) loadKubeconfigs(ctx context.Context) (err error) {
 	if m.conversion, err = m.readConversion(); err != nil {
 		return err
 	}
-	if c.KubeconfigSecret != "" {
+	if _, err := archive.ParseRecipients(c.Recipient); err != nil {
+		return err
+	}
+	switch {
+	case m.IsRestore():
+	case c.KubeconfigSecret != "":
 		m.sourceConfig, err = m.kubeconfigFromSecret(ctx, "kubeconfig-secret", c.KubeconfigSecret, c.KubeconfigContext)
-	} else {
+	default:
 		m.sourceConfig, err = kube.LoadKubeconfig("kubeconfig", c.Kubeconfig, c.KubeconfigContext)
 	}
 	switch {
 	case err != nil:
-	case c.ToKubeconfig != "":
-		m.targetConfig, err = kube.LoadKubeconfig("to-kubeconfig", c.ToKubeconfig, c.ToKubeconfigContext)
 	case c.ToKubeconfigSecret != "":
 		m.targetConfig, err = m.kubeconfigFromSecret(ctx, "to-kubeconfig-secret", c.ToKubeconfigSecret, c.ToKubeconfigContext)
 	case c.ToInCluster:
 		m.targetConfig, err = podsOwn("--to-in-cluster")
+	// A restore has only one cluster, so the usual kubeconfig can only mean the target.
+	case c.ToKubeconfig != "" || c.ToKubeconfigContext != "" || m.IsRestore():
+		m.targetConfig, err = kube.LoadKubeconfig("to-kubeconfig", c.ToKubeconfig, c.ToKubeconfigContext)
 	}
 	return err
 }

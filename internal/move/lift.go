@@ -100,6 +100,17 @@ func (m *Move) Lift(ctx context.Context, side *kube.Cluster, objects []Found) er
 	return nil
 }
 
+// Unhold closes an attempt that has touched only the source, by lifting its holds.
+func (m *Move) Unhold(ctx context.Context) error {
+	if err := m.Advance(ctx, record.RollingBack); err != nil {
+		return err
+	}
+	if err := m.FreeSource(ctx); err != nil {
+		return err
+	}
+	return m.Advance(ctx, record.RolledBack)
+}
+
 // FreeSource lifts every hold that this move has on the source.
 func (m *Move) FreeSource(ctx context.Context) error {
 	_, found, err := m.Sweep(ctx, m.Source)

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/capi-pivot/capi-pivot/internal/archive"
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -32,6 +33,8 @@ type Move struct {
 	Name string
 	// Source is nil when it is lost, and Target until ConnectTarget.
 	Source, Target *kube.Cluster
+	// Origin is the backup that stands in for the source in a restore.
+	Origin *archive.Backup
 	// Record is nil if the move has never been opened.
 	Record *record.Record
 	// Selection is the record's while the move is open, and otherwise what the options ask for.
@@ -42,6 +45,7 @@ type Move struct {
 	Admitted map[object.Key]string
 
 	sourceConfig, targetConfig kube.Kubeconfig
+	originKinds                object.Kinds
 	conversion                 string
 	store, mirror              *record.Store
 	lease                      atomic.Pointer[record.Lease]
@@ -81,7 +85,9 @@ func (m *Move) Close() {
 	if lease := m.lease.Load(); lease != nil {
 		lease.Release()
 	}
-	m.completeReport()
+	if m.outcomes != nil {
+		m.completeReport()
+	}
 }
 
 // Mover is the open attempt's identity. Before there is one, it knows the marks of those that were undone.

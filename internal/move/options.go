@@ -31,7 +31,7 @@ func (m *Move) asked() record.Selection {
 		Namespace: cmp.Or(c.Namespace, m.sourceConfig.Namespace), Clusters: union(c.Cluster), Selector: c.Selector,
 		ToNamespace: c.ToNamespace, ToCluster: c.ToCluster, KeepStatus: union(c.KeepStatus),
 		Include: union(c.IncludeKind), Abandon: union(c.AbandonKind), Exclude: union(c.Exclude), Allow: union(c.Allow),
-		ClassMap: union(c.ClassMap), Conversion: m.conversion,
+		DropManagers: union(c.DropManager), ClassMap: union(c.ClassMap), Conversion: m.conversion,
 	}
 	if c.ToCluster != "" && !strings.Contains(c.ToCluster, "/") {
 		asked.ToCluster = asked.Namespace + "/" + c.ToCluster
@@ -92,6 +92,7 @@ func (m *Move) settleSelection() error {
 	}
 	m.Selection = recorded
 	m.Selection.KeepStatus, m.Selection.Allow = union(recorded.KeepStatus, asked.KeepStatus), union(recorded.Allow, asked.Allow)
+	m.Selection.DropManagers = union(recorded.DropManagers, asked.DropManagers)
 	m.Selection.Include, m.Selection.Abandon = union(recorded.Include, asked.Include), union(recorded.Abandon, asked.Abandon)
 	if anew {
 		m.Selection.ToNamespace, m.Selection.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)
@@ -135,7 +136,7 @@ func findKinds(kinds object.Kinds, flag string, names []string) (sets.Set[schema
 
 // scope resolves the selection against the source's kinds.
 func (m *Move) scope() (scope selection.Scope, err error) {
-	kinds := m.Source.Kinds
+	kinds := m.SourceKinds()
 	scope = selection.Scope{Clusters: m.Selection.Clusters, Exclude: sets.New[object.Key](), Listed: map[object.Key]selection.Listed{}}
 	if m.Selection.Selector != "" {
 		if scope.Selector, err = labels.Parse(m.Selection.Selector); err != nil {

@@ -85,7 +85,9 @@ func (m *Move) completeReport() {
 		if m.Locked() || r.IsOpen() {
 			m.Report.PausedSeconds = report.Seconds(r.PausedFor())
 		}
-		if r.IsOpen() {
+		if r.Backup && !r.IsOpen() {
+			m.Report.Phase = "" // That its pauses were lifted again is no news.
+		} else if r.IsOpen() {
 			m.DescribeRecord()
 		}
 	}
@@ -102,6 +104,14 @@ func (m *Move) Next(r *record.Record, isMirror bool) string {
 		return "when the target answers again, clear it with " + command("rollback")
 	case !r.IsOpen():
 		return ""
+	case r.Backup:
+		return "run the backup again, or lift its pauses with " + command("rollback")
+	case strings.HasPrefix(r.Name, restorePrefix) && r.Phase.Reached(record.Released):
+		return "finish it with " + command("unpause")
+	case strings.HasPrefix(r.Name, restorePrefix) && r.Phase == record.Verified:
+		return "make sure that no other cluster manages these Clusters, and wake them with " + command("unpause") + "; or undo it with " + command("rollback")
+	case strings.HasPrefix(r.Name, restorePrefix) && !r.Phase.Undoing():
+		return "run the restore again, or undo it with " + command("rollback")
 	case m.Config.SourceLost:
 		return "run the same command again"
 	case r.Phase.Undoing():
@@ -124,18 +134,26 @@ var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 func (m *Move) commandFor(step, name string) string {
 	c, words := m.Config, []string{"pivot", step, "--name", name}
-	for _, flag := range [][2]string{
-		{"kubeconfig", c.Kubeconfig}, {"kubeconfig-context", c.KubeconfigContext}, {"to-kubeconfig", c.ToKubeconfig},
-		{"to-kubeconfig-context", c.ToKubeconfigContext}, {"record-namespace", c.RecordNamespace},
-	} {
-		value := flag[1]
-		if !plainWord.MatchString(value) {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	add := func(flag, value string) {
+		if plainWord.MatchString(value) {
+			words = append(words, "--"+flag, value)
+		} else if value != "" {
+			words = append(words, "--"+flag, "'"+strings.ReplaceAll(value, "'", `'\''`)+"'")
 		}
-		// A pod's paths mean nothing to whoever reads a workflow's message.
-		if c.Given(flag[0]) && (c.RunID == "" || flag[0] == "record-namespace") {
-			words = append(words, "--"+flag[0], value)
-		}
+	}
+	switch {
+	case c.RunID != "": // A pod's paths mean nothing to whoever reads a workflow's message.
+	case strings.HasPrefix(name, restorePrefix) && !m.IsRestore(): // status found it on its target.
+		add("to-kubeconfig", c.Kubeconfig)
+		add("to-kubeconfig-context", c.KubeconfigContext)
+	default:
+		add("kubeconfig", c.Kubeconfig)
+		add("kubeconfig-context", c.KubeconfigContext)
+		add("to-kubeconfig", c.ToKubeconfig)
+		add("to-kubeconfig-context", c.ToKubeconfigContext)
+	}
+	if c.Given("record-namespace") {
+		add("record-namespace", c.RecordNamespace)
 	}
 	return strings.Join(words, " ")
 }

@@ -74,6 +74,10 @@ func (m *Move) Save(ctx context.Context) error {
 	if err := m.store.Save(ctx, m.Record); err != nil {
 		return err
 	}
+	return m.saveMirror(ctx)
+}
+
+func (m *Move) saveMirror(ctx context.Context) error {
 	if m.mirror == nil || !m.Record.Mirrored || m.Record.Taken {
 		return nil
 	}
@@ -84,8 +88,15 @@ func (m *Move) Save(ctx context.Context) error {
 func (m *Move) Start(ctx context.Context) error {
 	m.Record = record.Open(m.Name, m.Record)
 	m.Record.Run = m.Config.RunID
-	m.Record.Source = sideOf(m.Source)
-	m.Record.Target = sideOf(m.Target)
+	switch {
+	case m.Origin != nil:
+		// A backup keeps still by itself.
+		m.Record.Source, m.Record.Target, m.Record.Phase = m.originSide(), sideOf(m.Target), record.Paused
+	case m.Config.WritesBackup():
+		m.Record.Source, m.Record.Backup = sideOf(m.Source), true
+	default:
+		m.Record.Source, m.Record.Target = sideOf(m.Source), sideOf(m.Target)
+	}
 	if m.view != nil {
 		m.view.Transfer = nil // It was paired for no attempt.
 		m.list(m.view)
@@ -110,6 +121,9 @@ func (m *Move) Begin(ctx context.Context, needs, pointless record.Phase) (bool, 
 
 func (m *Move) inOrder(ctx context.Context, needs, pointless record.Phase) (bool, error) {
 	missing := "pause"
+	if m.IsRestore() {
+		missing = "restore"
+	}
 	if m.Record.IsOpen() {
 		switch phase := m.Record.Phase; {
 		case phase.Reached(pointless):
@@ -138,7 +152,7 @@ func (m *Move) OutOfOrder(missing string) error {
 // and nothing is selected that would leave the source.
 func (m *Move) Idle(ctx context.Context) (bool, error) {
 	finished := m.Record != nil && m.Record.Phase == record.Done
-	if m.Record.IsOpen() || (!finished && !m.Allows(config.AllowEmpty)) {
+	if m.Record.IsOpen() || m.Source == nil || (!finished && !m.Allows(config.AllowEmpty)) {
 		return false, nil
 	}
 	if err := m.dropCredential(ctx); err != nil {
@@ -180,8 +194,8 @@ func (m *Move) Advance(ctx context.Context, phase record.Phase) error {
 		m.view = nil
 	}
 	var err error
-	if phase == record.Done && m.mirror != nil && !m.Record.Taken {
-		err = m.mirror.Save(ctx, m.Record) // First, because nothing comes back to a move that the source calls done.
+	if phase == record.Done {
+		err = m.saveMirror(ctx) // First, because nothing comes back to a move that the source calls done.
 	}
 	if err == nil {
 		err = m.Save(ctx)

@@ -25,6 +25,9 @@ var errStale = errors.New("it changed since it was read")
 // Still pauses whatever is selected and not yet paused, waits for its controllers, and selects again,
 // until one reading shows the source at rest. It returns that reading.
 func (m *Move) Still(ctx context.Context) (view *View, err error) {
+	if m.Source == nil {
+		return m.Selected(ctx)
+	}
 	const mostRounds = 10
 	settled := m.Record.Phase != record.Pausing
 	err = kube.Await(ctx, m.Config.Wait, "the source to keep still", func() ([]fault.Problem, error) {
@@ -89,7 +92,7 @@ func (m *Move) unheld(view *View) []*selection.Item {
 	mover := m.Mover()
 	return slices.DeleteFunc(view.Items(), func(item *selection.Item) bool {
 		needsHold := item.Is(object.Cluster) || item.Pause != "" || (item.Is(object.Machine) && pausing.Controlled(item.Object))
-		return !needsHold || IsRemembered(item.Object) || pausing.IsHeld(item.Object, mover, item.Pause)
+		return !needsHold || m.Origin != nil || IsRemembered(item.Object) || pausing.IsHeld(item.Object, mover, item.Pause)
 	})
 }
 
@@ -144,10 +147,13 @@ func (m *Move) hold(ctx context.Context, items []*selection.Item) error {
 	})
 }
 
+// RuleHeld is the rule against moving a Cluster that another move has claimed.
+const RuleHeld = "held"
+
 // HeldByRival is the problem of a Cluster that another move has claimed.
 func HeldByRival(cluster object.Key, rival string) fault.Problem {
 	return fault.Problem{
-		Rule: "held", Object: cluster.String(), Cause: "the open move " + rival + " holds it",
+		Rule: RuleHeld, Object: cluster.String(), Cause: "the open move " + rival + " holds it",
 		Remedy: fmt.Sprintf("finish that with `pivot move --name %s`, or undo it with `pivot rollback --name %s`", rival, rival),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/record"
@@ -56,21 +57,31 @@ func (m *Move) Selected(ctx context.Context) (*View, error) {
 	if m.view != nil {
 		return m.view, nil
 	}
+	if m.Source == nil && m.Origin == nil {
+		return nil, fault.Usage("this step needs the backup; name it with --from-file or --from-directory")
+	}
 	scope, err := m.scope()
 	if err != nil {
 		return nil, err
 	}
 	view := &View{Scope: scope}
-	if view.Survey, err = survey.Take(ctx, m.Source, m.Selection.Namespace); err != nil {
-		return nil, err
-	}
-	m.latecomers.addTo(view.Survey.Inventory)
-	if view.Plan, err = view.Survey.Select(ctx, scope); err != nil {
+	if m.Origin != nil {
+		m.selectFromOrigin(view)
+	} else if err := m.selectFromSource(ctx, view); err != nil {
 		return nil, err
 	}
 	m.view = view
 	m.list(view)
 	return view, nil
+}
+
+func (m *Move) selectFromSource(ctx context.Context, view *View) (err error) {
+	if view.Survey, err = survey.Take(ctx, m.Source, m.Selection.Namespace); err != nil {
+		return err
+	}
+	m.latecomers.addTo(view.Survey.Inventory)
+	view.Plan, err = view.Survey.Select(ctx, view.Scope)
+	return err
 }
 
 // Paired returns the View of both sides, reading what this process does not have.
@@ -139,7 +150,7 @@ func (m *Move) Created(entry *record.Entry, o *object.Object) bool {
 }
 
 func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) {
-	keepStatus, err := findKinds(m.Source.Kinds, "keep-status", m.Selection.KeepStatus)
+	keepStatus, err := findKinds(m.SourceKinds(), "keep-status", m.Selection.KeepStatus)
 	if err != nil {
 		return nil, err
 	}
@@ -147,8 +158,10 @@ func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) 
 	items := make(map[object.Key]*transfer.Item, len(view.Plan.Items))
 	for key, selected := range view.Plan.Items {
 		entry := m.entry(key)
-		displaced := entry.Displaced
-		resting := relocation.Apply(pausing.Resting(selected.Object, displaced))
+		resting := relocation.Apply(pausing.Resting(selected.Object, entry.Displaced))
+		resting.Meta.ManagedFields = slices.DeleteFunc(resting.Meta.ManagedFields, func(owner metav1.ManagedFieldsEntry) bool {
+			return slices.Contains(m.Selection.DropManagers, owner.Manager)
+		})
 		resting.Meta.CreationTimestamp, resting.Meta.Generation = metav1.Time{}, 0
 		resting.Meta.DeletionTimestamp, resting.Meta.DeletionGracePeriodSeconds = nil, nil
 		if kind, served := m.Target.Kinds[key.GroupKind()]; served {
@@ -225,6 +238,9 @@ func (m *Move) list(view *View) {
 		m.Record.Entries[key] = entry
 		entry.UID, entry.Fate, entry.Cluster, entry.MayLeave = selected.Meta.UID, selected.Fate, selected.Cluster, selected.MayLeave
 		entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
+		if m.Origin != nil && key.Is(object.Cluster) {
+			entry.Displaced = pausing.Displaces(selected.Object, m.Mover(), nil)
+		}
 		entry.Controlled = selected.Is(object.Cluster) && pausing.Controlled(selected.Object)
 		if view.Transfer == nil {
 			continue

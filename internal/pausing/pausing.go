@@ -98,17 +98,21 @@ func withoutHolds(o *object.Object, lifts func(metav1.ManagedFieldsEntry) bool, 
 			delete(lifted.Meta.Annotations, name)
 		}
 	}
-	switch {
-	case !onlyOurs(object.PausedPath):
-	case displaced == nil:
-		lifted.SetPausedField(nil)
-	default:
-		lifted.SetPausedField(&displaced.Paused)
-		for _, owner := range displaced.Owners {
-			lifted.Grant(owner, fieldpath.NewSet(object.PausedPath))
-		}
+	if onlyOurs(object.PausedPath) {
+		giveBack(lifted, displaced)
 	}
 	return lifted
+}
+
+func giveBack(cluster *object.Object, displaced *object.Displaced) {
+	if displaced == nil {
+		cluster.SetPausedField(nil)
+		return
+	}
+	cluster.SetPausedField(&displaced.Paused)
+	for _, owner := range displaced.Owners {
+		cluster.Grant(owner, fieldpath.NewSet(object.PausedPath))
+	}
 }
 
 // Displaces returns what holding a Cluster would hide of its spec.paused, given what was recorded before.

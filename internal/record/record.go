@@ -32,6 +32,8 @@ type Record struct {
 	Target    Side      `json:"target"`
 	Selection Selection `json:"selection"`
 
+	// Backup says that the pauses are only for a backup, which has no target, and always ends by lifting them.
+	Backup bool `json:"backup,omitempty"`
 	// Mirrored says that the target may hold a mirror and copies.
 	Mirrored bool `json:"mirrored,omitempty"`
 	// Mending says that copies have been written since the last pass, which a takeover then cannot rest on.
@@ -61,18 +63,19 @@ type Side struct {
 // Selection is the options that later steps must share with the first.
 type Selection struct {
 	// Namespace is "" for all namespaces.
-	Namespace   string   `json:"namespace,omitempty"`
-	Clusters    []string `json:"clusters,omitempty"`
-	Selector    string   `json:"selector,omitempty"`
-	ToNamespace string   `json:"toNamespace,omitempty"`
-	ToCluster   string   `json:"toCluster,omitempty"`
-	KeepStatus  []string `json:"keepStatus,omitempty"`
-	Include     []string `json:"includeKinds,omitempty"`
-	Abandon     []string `json:"abandonKinds,omitempty"`
-	Exclude     []string `json:"exclude,omitempty"`
-	Allow       []string `json:"allow,omitempty"`
-	ClassMap    []string `json:"classMap,omitempty"`
-	Conversion  string   `json:"conversion,omitempty"`
+	Namespace    string   `json:"namespace,omitempty"`
+	Clusters     []string `json:"clusters,omitempty"`
+	Selector     string   `json:"selector,omitempty"`
+	ToNamespace  string   `json:"toNamespace,omitempty"`
+	ToCluster    string   `json:"toCluster,omitempty"`
+	KeepStatus   []string `json:"keepStatus,omitempty"`
+	Include      []string `json:"includeKinds,omitempty"`
+	Abandon      []string `json:"abandonKinds,omitempty"`
+	Exclude      []string `json:"exclude,omitempty"`
+	Allow        []string `json:"allow,omitempty"`
+	DropManagers []string `json:"dropManagers,omitempty"`
+	ClassMap     []string `json:"classMap,omitempty"`
+	Conversion   string   `json:"conversion,omitempty"`
 }
 
 // Entry is what the move knows of one object.

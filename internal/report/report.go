@@ -39,17 +39,19 @@ type Summary struct {
 // Report is the result of one command.
 type Report struct {
 	Summary
-	Attempt  string          `json:"attempt,omitempty"`
-	DryRun   bool            `json:"dryRun,omitempty"`
-	Clusters []string        `json:"clusters,omitempty"`
-	Kinds    []KindCount     `json:"kinds,omitempty"`
-	Steps    []StepTime      `json:"steps,omitempty"`
-	Objects  []Outcome       `json:"objects,omitempty"`
-	Problems []fault.Problem `json:"problems,omitempty"`
-	Warnings []string        `json:"warnings,omitempty"`
-	Moves    []MoveStatus    `json:"moves,omitempty"`
-	AtRest   []Rest          `json:"atRest,omitempty"`
-	Changes  []Change        `json:"changes,omitempty"`
+	Attempt string `json:"attempt,omitempty"`
+	// BackupTime is when the backup that was read had been made.
+	BackupTime time.Time       `json:"backupTime,omitzero"`
+	DryRun     bool            `json:"dryRun,omitempty"`
+	Clusters   []string        `json:"clusters,omitempty"`
+	Kinds      []KindCount     `json:"kinds,omitempty"`
+	Steps      []StepTime      `json:"steps,omitempty"`
+	Objects    []Outcome       `json:"objects,omitempty"`
+	Problems   []fault.Problem `json:"problems,omitempty"`
+	Warnings   []string        `json:"warnings,omitempty"`
+	Moves      []MoveStatus    `json:"moves,omitempty"`
+	AtRest     []Rest          `json:"atRest,omitempty"`
+	Changes    []Change        `json:"changes,omitempty"`
 
 	mutex   sync.Mutex
 	actions map[object.Key][]string

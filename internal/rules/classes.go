@@ -82,7 +82,7 @@ func CheckUpdates(ctx context.Context, m *move.Move, side *kube.Cluster, updates
 			newKeys[key] = true
 		}
 	}
-	before, err := m.Source.GetAll(ctx, object.SortedKeys(oldKeys))
+	before, err := m.SourceObjects(ctx, object.SortedKeys(oldKeys))
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ import (
 func gitOps(_ context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
 	var problems []fault.Problem
 	for _, cluster := range view.Clusters() {
-		if tracker := trackerOf(cluster.Object); tracker != "" && !m.Allows(config.AllowGitOps) {
+		if tracker := trackerOf(cluster.Object); tracker != "" && m.Origin == nil && !m.Allows(config.AllowGitOps) {
 			problems = append(problems, fault.Problem{
 				Rule: config.AllowGitOps, Object: cluster.Key().String(), Cause: tracker + " would recreate it on the source",
 				Remedy: "suspend that as docs/gitops.md shows, and then give --allow gitops",

@@ -31,6 +31,9 @@ type needs struct {
 }
 
 func (n needs) add(groupKind schema.GroupKind, namespace string, verbs ...string) {
+	if n.side == nil {
+		return
+	}
 	kind, served := n.side.Kinds[groupKind]
 	if !kind.Namespaced {
 		namespace = ""
@@ -54,7 +57,7 @@ func permissions(ctx context.Context, m *move.Move, view *move.View) ([]fault.Pr
 			source.add(key.GroupKind(), key.Namespace, "patch")
 		}
 		target.add(key.GroupKind(), place.Namespace, "get", "list", "create", "update", "patch", "delete")
-		if view.Transfer != nil && view.Transfer.Items[key].KeepStatus && m.Source.Kinds[key.GroupKind()].HasStatus {
+		if view.Transfer != nil && view.Transfer.Items[key].KeepStatus && m.SourceKinds()[key.GroupKind()].HasStatus {
 			target.add(key.GroupKind(), place.Namespace, "update/status")
 		}
 	}
@@ -97,7 +100,7 @@ func (n needs) addCommon(ctx context.Context, m *move.Move, view *move.View) err
 	}
 	n.add(object.ConfigMap, m.Config.RecordNamespace, "get", "create", "update", "delete")
 	n.add(leaseKind, m.Config.RecordNamespace, "get", "create", "update")
-	n.add(providerKind, "", "list")
+	n.add(move.ProviderKind, "", "list")
 	n.add(object.Cluster, "", "list")
 	if everything, err := n.side.Allows(ctx, kube.Access{Verb: "list", Group: "*", Resource: "*", Namespace: ""}); err != nil {
 		return err

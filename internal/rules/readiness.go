@@ -10,7 +10,7 @@ const ruleUnready = "unready"
 // unready returns what a move waits for. Status does not move, so work that is half done would be done twice.
 // Once the Clusters are paused nothing would come of waiting.
 func unready(m *move.Move, view *move.View) []fault.Problem {
-	if view == nil || m.Record.IsOpen() {
+	if view == nil || m.Origin != nil || m.Record.IsOpen() {
 		return nil
 	}
 	pending := beingDeleted(view)

@@ -18,7 +18,7 @@ type rule func(context.Context, *move.Move, *move.View) ([]fault.Problem, error)
 
 var (
 	// ofSource need no target, and ofObjects no further request.
-	ofSource  = []rule{selected, rivals, gitOps, relocation, crowded}
+	ofSource  = []rule{selected, rivals, gitOps, relocation, crowded, clusterctlOwner}
 	ofObjects = []rule{servedKinds, collisions}
 	ofTarget  = []rule{unclearedTarget, permissions, providers}
 )
@@ -141,6 +141,9 @@ func run(ctx context.Context, m *move.Move, view *move.View, rules ...rule) ([]f
 }
 
 func requireNamespace(ctx context.Context, m *move.Move) error {
+	if m.Origin != nil {
+		return nil
+	}
 	if !m.Source.Serves(object.Cluster) {
 		return fault.Usage("the source at %s does not serve Cluster API's Cluster kind; check --kubeconfig and its context", m.Source.Config.Host)
 	}

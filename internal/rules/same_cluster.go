@@ -9,7 +9,7 @@ import (
 
 // sameCluster compares identities, because one cluster can have many addresses.
 func sameCluster(m *move.Move) []fault.Problem {
-	if m.Source.ID != m.Target.ID {
+	if m.Source == nil || m.Source.ID != m.Target.ID {
 		return nil
 	}
 	return []fault.Problem{{

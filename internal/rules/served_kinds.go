@@ -31,7 +31,7 @@ func servedKinds(_ context.Context, m *move.Move, view *move.View) ([]fault.Prob
 		}
 		if theirs, served := m.Target.Kinds[kind]; served {
 			problem.Cause = fmt.Sprintf("the source serves %s as %s and the target as %s", kind,
-				strings.Join(m.Source.Kinds[kind].Versions, ", "), strings.Join(theirs.Versions, ", "))
+				strings.Join(m.SourceKinds()[kind].Versions, ", "), strings.Join(theirs.Versions, ", "))
 			problem.Remedy = "upgrade one side's provider until they share a version and a scope"
 		}
 		problems = append(problems, problem)
@@ -40,7 +40,7 @@ func servedKinds(_ context.Context, m *move.Move, view *move.View) ([]fault.Prob
 }
 
 func targetTakes(m *move.Move, kind schema.GroupKind) bool {
-	ours, theirs := m.Source.Kinds[kind], m.Target.Kinds[kind]
+	ours, theirs := m.SourceKinds()[kind], m.Target.Kinds[kind]
 	return slices.Contains(theirs.Versions, ours.Version) && ours.Namespaced == theirs.Namespaced
 }
 

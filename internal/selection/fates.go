@@ -107,7 +107,9 @@ func (s *selector) takeRoots() {
 	var local, global []link
 	for _, root := range s.roots {
 		found := link{to: root, reason: s.moveLabel(root)}
-		if found.reason == "" {
+		if s.scope.Everything {
+			found.reason = "in the backup"
+		} else if found.reason == "" {
 			found.reason = "every " + root.Kind.Kind + " moves with its namespace"
 		}
 		if s.isLocal(root) && s.travels(root) {

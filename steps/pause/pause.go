@@ -5,6 +5,7 @@
 package pause
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -34,7 +35,7 @@ func Run(ctx context.Context, m *move.Move) error {
 		refused = len(fault.Problems(err)) > 0
 	}
 	if refused && m.Record.Phase == record.Pausing {
-		return undo(ctx, m, err)
+		return cmp.Or(m.Unhold(ctx), err)
 	} else if err != nil {
 		return err
 	}
@@ -54,17 +55,4 @@ func open(ctx context.Context, m *move.Move) error {
 		return rules.ErrOvertaken
 	}
 	return m.Start(ctx)
-}
-
-func undo(ctx context.Context, m *move.Move, refusal error) error {
-	if err := m.Advance(ctx, record.RollingBack); err != nil {
-		return err
-	}
-	if err := m.FreeSource(ctx); err != nil {
-		return err
-	}
-	if err := m.Advance(ctx, record.RolledBack); err != nil {
-		return err
-	}
-	return refusal
 }

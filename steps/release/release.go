@@ -30,6 +30,11 @@ func Run(ctx context.Context, m *move.Move) error {
 		if proven, err = prove(ctx, m); err != nil {
 			return err
 		}
+		if file := m.Config.Backup; file != "" {
+			if err := m.WriteBackup(ctx, proven, "", file); err != nil {
+				return err
+			}
+		}
 		if err := m.Commit(ctx); err != nil {
 			return err
 		}

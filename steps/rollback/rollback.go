@@ -45,6 +45,8 @@ func Run(ctx context.Context, m *move.Move) error {
 	}
 	m.Record.Uncleared = m.Record.Mirrored && !clearsTarget(m) && (m.Record.IsOpen() || m.Record.Uncleared)
 	switch {
+	case m.IsRestore():
+		m.Report.Message = fmt.Sprintf("Restore %s is rolled back: the target is as it was found.", m.Name)
 	case m.Config.SourceLost:
 		m.Report.Message = fmt.Sprintf("Move %s is cleared from the target. If the source comes back, free it with `pivot rollback`.", m.Name)
 	case m.Record.Uncleared:

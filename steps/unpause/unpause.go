@@ -20,7 +20,7 @@ import (
 // Run wakes the target.
 func Run(ctx context.Context, m *move.Move) error {
 	begin := func() (bool, error) { return m.Begin(ctx, record.Committed, record.Done) }
-	if m.Config.SourceLost {
+	if m.Source == nil {
 		begin = func() (bool, error) { return takeOver(ctx, m) }
 	}
 	if proceed, err := begin(); !proceed {
@@ -54,9 +54,16 @@ func Run(ctx context.Context, m *move.Move) error {
 }
 
 // takeOver claims the mirror, in a compare-and-swap that a rollback from the source has to lose, or win.
+// A restore has no source either, and this is its commit.
 func takeOver(ctx context.Context, m *move.Move) (bool, error) {
+	if m.Record == nil {
+		return false, m.OutOfOrder("restore")
+	}
 	if _, err := m.Lock(ctx); err != nil {
 		return false, err
+	}
+	if m.IsRestore() && !m.Record.Phase.Reached(record.Verified) {
+		return false, m.OutOfOrder("restore")
 	}
 	if m.Record.Phase == record.Done {
 		m.Report.Message = fmt.Sprintf("Move %s is done already.", m.Name)
@@ -68,8 +75,9 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 			Remedy: "clear them with `pivot rollback --source-lost`, and restore the source",
 		})
 	}
-	m.Report.Warn("if the source comes back, keep its Clusters paused, and run `pivot release` to delete them there")
-	m.Record.Taken = true
+	if m.Record.Taken = !m.IsRestore(); m.Record.Taken {
+		m.Report.Warn("if the source comes back, keep its Clusters paused, and run `pivot release` to delete them there")
+	}
 	err := m.Advance(ctx, record.Released)
 	return err == nil, err
 }

@@ -71,9 +71,16 @@ func TestPublishedFilesAreValid(t *testing.T) {
 	}
 }
 
-func TestScheduleIsValid(t *testing.T) {
+func TestSchedulesAreValid(t *testing.T) {
+	for _, file := range []string{"../schedule.yaml", "../schedule-backup.yaml"} {
+		t.Run(file, func(t *testing.T) { validateSchedule(t, file) })
+	}
+}
+
+func validateSchedule(t *testing.T, file string) {
+	t.Helper()
 	var job batchv1.CronJob
-	if err := yaml.UnmarshalStrict(read(t, "../schedule.yaml"), &job); err != nil {
+	if err := yaml.UnmarshalStrict(read(t, file), &job); err != nil {
 		t.Fatal(err)
 	}
 	spec := job.Spec

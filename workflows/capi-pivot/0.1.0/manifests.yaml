@@ -31,6 +31,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -97,6 +98,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -133,6 +135,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -199,6 +202,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -235,6 +239,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -301,6 +306,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -337,6 +343,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -403,6 +410,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -439,6 +447,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -505,6 +514,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -541,6 +551,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -607,6 +618,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -643,6 +655,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -710,6 +723,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -747,6 +761,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -815,6 +830,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -853,6 +869,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -921,6 +938,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -959,6 +977,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1027,6 +1046,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1044,6 +1064,229 @@ spec:
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
           - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
           - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: backup
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: recipient, default: ""}
+          - {name: no-pause, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        artifacts:
+          - {name: backup, globalName: pivot-backup, path: /scratch/backup.tar.gz.age, archive: {none: {}}, optional: true}
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, backup]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_RECIPIENT, value: "{{inputs.parameters.recipient}}"}
+          - {name: PIVOT_NO_PAUSE, value: "{{inputs.parameters.no-pause}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+          - {name: PIVOT_TO_FILE, value: "/scratch/backup.tar.gz.age"}
+          - {name: PIVOT_REQUIRE_ENCRYPTION, value: "true"}
+    - name: restore
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: no-rollback, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+        artifacts:
+          - {name: backup, path: /scratch/backup.tar.gz.age}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, restore]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_NO_ROLLBACK, value: "{{inputs.parameters.no-rollback}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+          - {name: PIVOT_FROM_FILE, value: "/scratch/backup.tar.gz.age"}
+          - name: PIVOT_IDENTITY_KEY
+            valueFrom: {secretKeyRef: {name: capi-pivot-backup-key, key: identity, optional: true}}
     - name: rebase
       inputs:
         parameters:
@@ -1065,6 +1308,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1132,6 +1376,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1169,6 +1414,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1231,6 +1477,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1268,6 +1515,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1334,6 +1582,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1370,6 +1619,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1436,6 +1686,7 @@ spec:
           - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1481,6 +1732,7 @@ spec:
           - {name: exclude, default: ""}
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1541,6 +1793,7 @@ spec:
             - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
             - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
             - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+            - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
             - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
             - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
             - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1609,6 +1862,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -1646,6 +1900,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1679,6 +1934,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1712,6 +1968,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1745,6 +2002,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1778,6 +2036,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1811,6 +2070,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1850,6 +2110,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1884,6 +2145,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1919,6 +2181,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -1963,6 +2226,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2002,6 +2266,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2035,6 +2300,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2070,6 +2336,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2103,6 +2370,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2136,6 +2404,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2169,6 +2438,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2202,6 +2472,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2235,6 +2506,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2268,6 +2540,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2307,6 +2580,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2341,6 +2615,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2376,6 +2651,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2419,6 +2695,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2456,6 +2733,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2502,6 +2780,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2539,6 +2818,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2585,6 +2865,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2621,6 +2902,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2633,6 +2915,91 @@ spec:
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: run-id, value: ""}
                 - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-backup
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Writes the selected objects to one encrypted file."
+spec:
+  entrypoint: run
+  serviceAccountName: capi-pivot
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: recipient, value: "", description: "Encrypt the backup's file for these age public keys."}
+      - {name: no-pause, value: "", description: "Back up without pausing or waiting: read until two readings agree."}
+  templates:
+    - name: run
+      steps:
+        - - name: backup
+            templateRef: {name: capi-pivot-steps, template: backup}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: run-id, value: ""}
+                - {name: recipient, value: "{{workflow.parameters.recipient}}"}
+                - {name: no-pause, value: "{{workflow.parameters.no-pause}}"}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -2666,6 +3033,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2702,6 +3070,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2747,6 +3116,7 @@ spec:
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
@@ -2782,6 +3152,7 @@ spec:
                 - {name: exclude, value: "{{workflow.parameters.exclude}}"}
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}

@@ -35,6 +35,7 @@ spec:
     - {name: exclude, type: string, default: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
     - {name: class-map, type: string, default: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
     - {name: conversion-yaml, type: string, default: "", description: "The content of such a file."}
+    - {name: drop-manager, type: string, default: "", description: "Leave the entries of these field managers out of the copies."}
     - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
@@ -74,6 +75,7 @@ spec:
         - {name: exclude, value: $(params.exclude)}
         - {name: class-map, value: $(params.class-map)}
         - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}
@@ -110,6 +112,7 @@ spec:
         - {name: exclude, value: $(params.exclude)}
         - {name: class-map, value: $(params.class-map)}
         - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
         - {name: allow, value: $(params.allow)}
         - {name: name, value: $(params.name)}
         - {name: record-namespace, value: $(params.record-namespace)}

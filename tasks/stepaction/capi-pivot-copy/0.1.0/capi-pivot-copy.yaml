@@ -35,6 +35,7 @@ spec:
     - {name: exclude, type: string, default: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
     - {name: class-map, type: string, default: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
     - {name: conversion-yaml, type: string, default: "", description: "The content of such a file."}
+    - {name: drop-manager, type: string, default: "", description: "Leave the entries of these field managers out of the copies."}
     - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
@@ -79,6 +80,7 @@ spec:
     - {name: PIVOT_EXCLUDE, value: $(params.exclude)}
     - {name: PIVOT_CLASS_MAP, value: $(params.class-map)}
     - {name: PIVOT_CONVERSION_YAML, value: $(params.conversion-yaml)}
+    - {name: PIVOT_DROP_MANAGER, value: $(params.drop-manager)}
     - {name: PIVOT_ALLOW, value: $(params.allow)}
     - {name: PIVOT_NAME, value: $(params.name)}
     - {name: PIVOT_RECORD_NAMESPACE, value: $(params.record-namespace)}

@@ -1,0 +1,56 @@
+package pausing
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Clusterctl is the field manager of clusterctl's writes.
+const Clusterctl = "clusterctl"
+
+// exporter owns the pause of a Cluster in a backup. It is no hold, since clusterctl would restore that with the rest.
+const exporter = object.Manager + "-backup"
+
+// Exported returns a resting object as a backup holds it, and what that displaces.
+// A Cluster is paused, so that whatever restores it does not wake it before its objects are there.
+func Exported(resting *object.Object) (*object.Object, *object.Displaced) {
+	if !resting.Is(object.Cluster) {
+		return resting, nil
+	}
+	displaced := Displaces(resting, object.Mover{}, nil)
+	if resting.Paused() {
+		return resting, displaced
+	}
+	exported := resting.Clone()
+	exported.Revoke(object.PausedPath)
+	exported.SetPausedField(new(true))
+	exported.Grant(exported.Entry(exporter), fieldpath.NewSet(object.PausedPath))
+	return exported, displaced
+}
+
+// Imported returns an object of a backup without the pause that we or clusterctl set for that backup.
+// listed says that a manifest of ours has the object, and with it what was displaced.
+func Imported(o *object.Object, listed bool, displaced *object.Displaced) *object.Object {
+	imported, annotation := o.Clone(), object.AnnotationPath(clusterv1.PausedAnnotation)
+	isTools := func(path fieldpath.Path) bool {
+		return !slices.ContainsFunc(owners(o, path), func(entry metav1.ManagedFieldsEntry) bool {
+			return entry.Manager != exporter && (listed || entry.Manager != Clusterctl)
+		})
+	}
+	switch {
+	case o.Is(object.Cluster) && o.Paused() && isTools(object.PausedPath):
+		imported.Revoke(object.PausedPath)
+		giveBack(imported, displaced)
+	case o.Is(object.ClusterClass) && !listed && o.Annotated(clusterv1.PausedAnnotation) && isTools(annotation):
+		imported.Revoke(annotation)
+		if delete(imported.Meta.Annotations, clusterv1.PausedAnnotation); len(imported.Meta.Annotations) == 0 {
+			imported.Revoke(annotation[:len(annotation)-1])
+		}
+	}
+	return imported
+}
