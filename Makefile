@@ -7,7 +7,7 @@ LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 
-.PHONY: build image generate demo demo-argo demo-tekton test test-kills test-engines test-controllers test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton bench test test-kills test-engines test-controllers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -24,6 +24,10 @@ demo:
 
 demo-argo demo-tekton: demo-%:
 	go run ./internal/lab/engines/demo $*
+
+# Outside CI. BENCH narrows it, as in BENCH="loopback pivot".
+bench:
+	go run ./internal/lab/bench $(BENCH)
 
 test:
 	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 ./...) || exit; done

@@ -36,6 +36,7 @@ parameters:
   - wait
   - settle
   - concurrency
+  - dry-run
   - output
   - hide-api-warnings
   - v
@@ -58,10 +59,10 @@ steps:
   - {name: release, retries: 3, timeout: 30m, parameters: [approved], description: "Verifies once more, commits, and deletes the originals."}
   - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost, close], description: Wakes the Clusters on the target.}
   - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], description: Undoes a move that has not been committed.}
-  - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback, dry-run], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
   - {name: backup, retries: 2, timeout: 30m, parameters: [recipient, no-pause], description: Writes the selected objects to one encrypted file.}
   - {name: restore, retries: 2, timeout: 30m, parameters: [no-rollback], description: "Restores a backup's file, and leaves its Clusters paused until unpause."}
-  - {name: rebase, retries: 2, timeout: 30m, parameters: [dry-run], description: Changes Clusters' class and variables in place.}
+  - {name: rebase, retries: 2, timeout: 30m, description: Changes Clusters' class and variables in place.}
   - {name: status, retries: 0, timeout: 5m, parameters: [fail-if-paused-over], description: "Shows each move, its phase, and what to run next."}
   - {name: await-cluster, retries: 3, timeout: 30m, description: Waits until the new Cluster is provisioned and answers.}
   - {name: await-providers, retries: 3, timeout: 30m, description: Waits until the target has the providers that the move needs.}

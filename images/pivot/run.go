@@ -54,12 +54,14 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 		return run(ctx, m)
 	case m.IsRestore() && !slices.Contains(workOnRestores, cmd.name):
 		return fault.Usage("pivot %s does not work on a restore; use restore, unpause or rollback", cmd.name)
+	case m.IsRestore() && (c.SourceLost || c.TargetLost):
+		return fault.Usage("a restore has only its target, so no side of it can be called lost")
 	case cmd.name == "status" || cmd.name == "rebase":
 		open = m.OpenSource
 	case c.WritesBackup() || cmd.name == backupStep.Name:
 		run = alone(backupStep)
 	case !c.DryRun:
-	case cmd.name == "submit" || m.Undoing || c.SourceLost:
+	case cmd.group == "engines" || m.Undoing || c.SourceLost:
 		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
 	case m.IsRestore():
 		m.Report.DryRun, run = true, alone(restoreStep)

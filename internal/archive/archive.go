@@ -113,11 +113,18 @@ func parseManifest(where string, content []byte) (Manifest, error) {
 
 // check compares the objects with the manifest's entries.
 func (b *Backup) check(where, remedy string) error {
+	// Two backups in one folder may both have written a shared object.
+	vouched := map[object.Key]bool{}
+	for _, entry := range b.Entries {
+		if o := b.Objects[entry.Key]; o != nil && checksum(o) == entry.Checksum {
+			vouched[entry.Key] = true
+		}
+	}
 	for _, entry := range b.Entries {
 		switch o := b.Objects[entry.Key]; {
 		case o == nil:
 			return fault.Usage("%s lacks %s (%s); %s", where, entry.Key, entry.File, remedy)
-		case checksum(o) != entry.Checksum:
+		case !vouched[entry.Key]:
 			return fault.Usage("%s: %s (%s) has been altered; %s", where, entry.Key, entry.File, remedy)
 		}
 	}

@@ -50,7 +50,8 @@ func (c *collector) read(file string, content io.Reader) ([]byte, error) {
 
 // add parses a stream of YAML or JSON documents. Parsers quote their input, so of their errors only the line is kept.
 func (c *collector) add(file string, text []byte) error {
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	// Without the newline, the reader silently drops a last line that just fills its buffer.
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(io.MultiReader(bytes.NewReader(text), strings.NewReader("\n"))))
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {

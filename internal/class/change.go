@@ -8,6 +8,8 @@ package class
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -59,6 +61,19 @@ func (c Change) Concerns(cluster *object.Object) bool {
 	}
 	successor, mapped := c.classes[current.Name]
 	return mapped && successor != current
+}
+
+// Unmatched returns a problem for each mapped class that none of the Clusters has, or has been taken from already.
+func (c Change) Unmatched(clusters []*object.Object) []fault.Problem {
+	var problems []fault.Problem
+	for _, old := range slices.Sorted(maps.Keys(c.classes)) {
+		if !slices.ContainsFunc(clusters, func(cluster *object.Object) bool {
+			return cluster.Class().Name == old || cluster.Class().Name == c.classes[old].Name
+		}) {
+			problems = append(problems, fault.Problem{Rule: Rule, Object: "ClusterClass " + old, Cause: "no selected Cluster has this class", Remedy: "check --class-map"})
+		}
+	}
+	return problems
 }
 
 // Apply returns the Cluster with its new class and converted variables. Field owners follow a renamed variable.

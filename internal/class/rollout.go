@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -75,6 +76,12 @@ func (u Update) Rollout(before, after map[object.Key]*object.Object) []string {
 	patches := patchesOf(u.NewClass)
 	if patches != patchesOf(u.OldClass) {
 		return append(reasons, "the class's patches differ")
+	}
+	if u.Old.Meta.Namespace != u.New.Meta.Namespace && strings.Contains(patches, "builtin.cluster.namespace") {
+		reasons = append(reasons, "a patch uses builtin.cluster.namespace, which changes")
+	}
+	if u.Old.Class() != u.New.Class() && strings.Contains(patches, "builtin.cluster.topology.class") {
+		reasons = append(reasons, "a patch uses the name of the class, which changes")
 	}
 	oldTopology, _ := object.Field[map[string]any](u.Old, "spec", "topology")
 	newTopology, _ := object.Field[map[string]any](u.New, "spec", "topology")

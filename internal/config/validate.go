@@ -30,6 +30,7 @@ var exclusive = [][2]string{
 	{"all-namespaces", "namespace"}, {"all-namespaces", "to-namespace"}, {"source-lost", "target-lost"},
 	{"conversion", "conversion-yaml"}, {"identity", "identity-key"},
 	{"to-directory", "to-kubeconfig"}, {"to-directory", "from-directory"}, {"to-directory", "from-file"}, {"to-directory", "to-file"},
+	{"to-directory", "recipient"}, {"to-directory", "backup"}, {"to-file", "backup"},
 	{"to-file", "to-kubeconfig"}, {"to-file", "from-directory"}, {"to-file", "from-file"},
 	{"from-directory", "kubeconfig"}, {"from-directory", "from-file"}, {"from-file", "kubeconfig"},
 	{"from-directory", "to-cluster"}, {"from-file", "to-cluster"}, {"from-directory", "backup"}, {"from-file", "backup"},

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,14 +96,8 @@ func (l *Lab) ClusterAPICRDs(ctx context.Context) ([]*unstructured.Unstructured,
 		}
 		crds = append(crds, found...)
 	}
-	for _, crd := range providerCRDs {
-		parsed, err := Parse(crd.Manifest())
-		if err != nil {
-			return nil, err
-		}
-		crds = append(crds, parsed...)
-	}
-	return crds, nil
+	providers, err := providerManifests()
+	return append(crds, providers...), err
 }
 
 // InstallClusterAPI installs those CRDs on a side.
@@ -112,6 +107,45 @@ func (l *Lab) InstallClusterAPI(ctx context.Context, side *Side) error {
 		return err
 	}
 	return side.Install(ctx, crds...)
+}
+
+// V1beta1Dir returns the source of a Cluster API release whose CRDs store v1beta1. It needs the network only the first time.
+func V1beta1Dir(ctx context.Context) (string, error) {
+	const module = "sigs.k8s.io/cluster-api@v1.8.4"
+	cache, err := Go(ctx, "", nil, "env", "GOMODCACHE")
+	if _, statErr := os.Stat(filepath.Join(cache, module)); err == nil && statErr != nil {
+		_, err = Go(ctx, os.TempDir(), nil, "mod", "download", module)
+	}
+	return filepath.Join(cache, module), err
+}
+
+// V1beta1Side starts one more side, whose Cluster API CRDs store v1beta1.
+func (l *Lab) V1beta1Side(ctx context.Context, name string) (*Side, error) {
+	module, err := V1beta1Dir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	side, err := l.BareSide(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	crds, err := providerManifests()
+	for _, dir := range []string{"", "bootstrap/kubeadm", "controlplane/kubeadm"} {
+		found, readErr := ReadManifests(filepath.Join(module, dir, "config/crd/bases/*.yaml"))
+		crds, err = append(crds, found...), errors.Join(err, readErr)
+	}
+	for _, crd := range crds {
+		dropDescriptions(crd.Object)
+	}
+	return side, errors.Join(err, side.Install(ctx, crds...))
+}
+
+func providerManifests() ([]*Object, error) {
+	var manifests []string
+	for _, crd := range providerCRDs {
+		manifests = append(manifests, crd.Manifest())
+	}
+	return Parse(strings.Join(manifests, "\n---\n"))
 }
 
 func dropDescriptions(value any) {

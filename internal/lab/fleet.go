@@ -147,3 +147,23 @@ func (s Space) Addon(name string, clusters ...string) *Object {
 	}
 	return addon
 }
+
+// V1beta1Cluster makes a provisioned Cluster of the v1beta1 contract, with its infrastructure, its CA and a Machine.
+// spec is more of its fields.
+func (s Space) V1beta1Cluster(name, spec string) {
+	s.T.Helper()
+	apply := func(manager, manifest string, owners ...*Object) *Object {
+		reference := "apiVersion: " + infrastructure + "/v1beta2, namespace: " + s.Namespace
+		return s.Apply(manager, ClusterSpec{Name: name}.expand(manifest, "$ref", reference), owners...)
+	}
+	cluster := apply("gitops", `{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: $c, finalizers: [cluster.cluster.x-k8s.io]},
+  spec: {infrastructureRef: {$ref, kind: LabCluster, name: $c}, controlPlaneEndpoint: {host: 127.0.0.1, port: 1}, `+spec+`},
+  status: {infrastructureReady: true, conditions: [{type: ControlPlaneInitialized, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"}]}}`)
+	apply("provider", "{kind: LabCluster, metadata: {name: $c, $labels}, spec: {region: north}}", cluster)
+	machine := apply("capi-machineset", `{apiVersion: cluster.x-k8s.io/v1beta1, kind: Machine, metadata: {name: $c-0, $labels, finalizers: [machine.cluster.x-k8s.io]},
+  spec: {clusterName: $c, version: v1.31.0, nodeDeletionTimeout: 10s, nodeDrainTimeout: 5m0s, bootstrap: {dataSecretName: $c-0}, infrastructureRef: {$ref, kind: LabMachine, name: $c-0}},
+  status: {nodeRef: {name: $c-0}}}`, cluster)
+	apply("capi-machineset", `{kind: LabMachine, metadata: {name: $c-0, $labels}, spec: {providerID: "lab://$c-0"}}`, machine)
+	s.Secret("manager", name+"-0", machine)
+	s.Secret("kubectl", name+"-ca")
+}

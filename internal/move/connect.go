@@ -33,9 +33,23 @@ func (m *Move) Open(ctx context.Context) error {
 	if err := m.connectSource(ctx); err != nil {
 		return err
 	}
+	if m.Undoing && m.Config.Name == "" {
+		if err := m.preferOpenBackup(ctx); err != nil {
+			return err
+		}
+	}
 	m.store = record.OnSource(m.Source, m.Config.RecordNamespace, m.Name)
 	_, err := m.Reload(ctx)
 	return err
+}
+
+// preferOpenBackup points a rollback at a killed backup of its selection, whose pauses keep any move out.
+func (m *Move) preferOpenBackup(ctx context.Context) error {
+	backup, err := record.OnSource(m.Source, m.Config.RecordNamespace, m.Name+backupSuffix).Load(ctx)
+	if backup.IsOpen() && m.Config.RunID == "" {
+		m.Name = backup.Name
+	}
+	return asRefusal(err)
 }
 
 // OpenSource only reaches the source, for a command that is about no one move.

@@ -27,6 +27,8 @@ func (m *Move) loadKubeconfigs(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
+	case m.IsRestore() && !c.HasTarget() && c.Kubeconfig+c.KubeconfigContext+c.KubeconfigSecret != "":
+		return fault.Usage("a restore has no source; name its cluster with --to-kubeconfig, --to-kubeconfig-context or --to-kubeconfig-secret")
 	case m.IsRestore():
 	case c.KubeconfigSecret != "":
 		m.sourceConfig, err = m.kubeconfigFromSecret(ctx, "kubeconfig-secret", c.KubeconfigSecret, c.KubeconfigContext)

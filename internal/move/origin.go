@@ -55,6 +55,9 @@ func (m *Move) openRestore(ctx context.Context) (err error) {
 		}
 		m.sourceConfig.Namespace = m.originNamespace()
 	}
+	if asked := m.asked(); asked.ToNamespace != "" && asked.Namespace == "" && m.Origin != nil {
+		return fault.Usage("--to-namespace: the backup has Clusters in several namespaces; name the one to rename with --namespace")
+	}
 	m.Name = restorePrefix + strings.TrimPrefix(nameFor(m.Config.Name, m.asked()), restorePrefix)
 	if err := m.ConnectTarget(ctx); err != nil {
 		return err
@@ -137,7 +140,10 @@ func (m *Move) SourceObjects(ctx context.Context, keys []object.Key) (map[object
 // selectFromOrigin selects as on a source. All that a backup holds is wanted, unless the options pick some Clusters.
 func (m *Move) selectFromOrigin(view *View) {
 	view.Scope.Everything = true
-	view.Survey = &survey.Survey{Inventory: &selection.Inventory{Kinds: m.originKinds, Objects: m.Origin.Objects, Namespace: m.Selection.Namespace}}
+	view.Survey = &survey.Survey{Inventory: &selection.Inventory{Kinds: m.originKinds, Objects: m.Origin.Objects}}
+	if len(m.Selection.Clusters) > 0 || m.Selection.Selector != "" { // As for clusterctl, a namespace alone picks nothing.
+		view.Survey.Namespace = m.Selection.Namespace
+	}
 	view.Plan = selection.Select(view.Survey.Inventory, view.Scope)
 }
 

@@ -3,6 +3,8 @@ package move
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -86,6 +88,9 @@ func (m *Move) saveMirror(ctx context.Context) error {
 
 // Start opens a new attempt. Nothing is saved until the first pause is about to be set.
 func (m *Move) Start(ctx context.Context) error {
+	if strings.HasSuffix(m.Name, backupSuffix) && !m.Config.WritesBackup() {
+		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", backupSuffix)
+	}
 	m.Record = record.Open(m.Name, m.Record)
 	m.Record.Run = m.Config.RunID
 	switch {
@@ -158,7 +163,15 @@ func (m *Move) Idle(ctx context.Context) (bool, error) {
 	if err := m.dropCredential(ctx); err != nil {
 		return false, err
 	}
+	if !finished {
+		if err := m.RequireNamespace(ctx); err != nil {
+			return false, err
+		}
+	}
 	view, err := m.Selected(ctx)
+	if err == nil && !finished && slices.ContainsFunc(view.Plan.Problems, isUnknownCluster) {
+		return false, nil // A name that matches nothing is a mistake, not an empty selection.
+	}
 	if err == nil && view.MovesAny() && len(view.Clusters()) == 0 && m.HasTarget() {
 		// A class that the target has in another version stays here, and only the target can tell.
 		if err = m.ConnectTarget(ctx); err == nil {

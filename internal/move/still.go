@@ -49,6 +49,7 @@ func (m *Move) Still(ctx context.Context) (view *View, err error) {
 				return pending, nil
 			} else if settle := m.settleTime(); !settled && settle > 0 {
 				settled = true
+				m.Doing(fmt.Sprintf("waiting %s for controllers that give no sign", settle), 0)
 				m.Forget()
 				if err := kube.Sleep(ctx, settle); err != nil {
 					return nil, err

@@ -176,8 +176,10 @@ func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) 
 		item := &transfer.Item{
 			Resting: resting, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause,
 			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
-			Shared: selected.Fate == object.Shared, KeepStatus: keepStatus.Has(key.GroupKind()),
-			Spent: m.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsDoomed(selected.Object, mover)),
+			Shared: selected.Fate == object.Shared,
+			// A host's provider saves its state only for a pause, which a backup may have done without.
+			KeepStatus: keepStatus.Has(key.GroupKind()) || (m.Origin != nil && isHost(selected)),
+			Spent:      m.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsDoomed(selected.Object, mover)),
 		}
 		if !entry.Adopted {
 			item.Created = entry.CopyUID

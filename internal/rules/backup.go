@@ -14,7 +14,7 @@ import (
 
 // AdmitBackup runs the few rules that concern a backup. It deletes nothing, so most of a move's refusals are warnings here.
 func AdmitBackup(ctx context.Context, m *move.Move) error {
-	if err := cmp.Or(m.CheckSelected(), requireNamespace(ctx, m)); err != nil {
+	if err := cmp.Or(m.CheckSelected(), m.RequireNamespace(ctx)); err != nil {
 		return err
 	}
 	return kube.Await(ctx, m.Config.Wait, "the Clusters to be ready", func() ([]fault.Problem, error) {

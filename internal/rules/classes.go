@@ -17,7 +17,15 @@ import (
 
 // classes checks each Cluster against the class that it will have on the target.
 func classes(ctx context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
-	var problems []fault.Problem
+	change, err := m.ClassChange()
+	if err != nil {
+		return nil, err
+	}
+	var originals []*object.Object
+	for _, update := range view.Classes {
+		originals = append(originals, update.Old)
+	}
+	problems := change.Unmatched(originals)
 	var updates []class.Update
 	for _, key := range object.SortedKeys(view.Classes) {
 		update := view.Classes[key]

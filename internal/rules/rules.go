@@ -11,7 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
 type rule func(context.Context, *move.Move, *move.View) ([]fault.Problem, error)
@@ -32,7 +31,7 @@ func Admit(ctx context.Context, m *move.Move) error {
 	if err := m.CheckSelected(); err != nil {
 		return err
 	}
-	if err := requireNamespace(ctx, m); err != nil {
+	if err := m.RequireNamespace(ctx); err != nil {
 		return err
 	}
 	if m.HasTarget() || !m.Config.DryRun {
@@ -138,21 +137,4 @@ func run(ctx context.Context, m *move.Move, view *move.View, rules ...rule) ([]f
 		all = append(all, problems...)
 	}
 	return all, nil
-}
-
-func requireNamespace(ctx context.Context, m *move.Move) error {
-	if m.Origin != nil {
-		return nil
-	}
-	if !m.Source.Serves(object.Cluster) {
-		return fault.Usage("the source at %s does not serve Cluster API's Cluster kind; check --kubeconfig and its context", m.Source.Config.Host)
-	}
-	if m.Selection.Namespace == "" {
-		return nil
-	}
-	namespace, err := m.Source.Get(ctx, object.KeyOf(object.Namespace, "", m.Selection.Namespace))
-	if namespace == nil && err == nil {
-		return fault.Usage("the source has no namespace %q; name the Clusters' namespace with --namespace", m.Selection.Namespace)
-	}
-	return err
 }

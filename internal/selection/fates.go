@@ -107,9 +107,7 @@ func (s *selector) takeRoots() {
 	var local, global []link
 	for _, root := range s.roots {
 		found := link{to: root, reason: s.moveLabel(root)}
-		if s.scope.Everything {
-			found.reason = "in the backup"
-		} else if found.reason == "" {
+		if found.reason == "" {
 			found.reason = "every " + root.Kind.Kind + " moves with its namespace"
 		}
 		if s.isLocal(root) && s.travels(root) {
@@ -122,6 +120,15 @@ func (s *selector) takeRoots() {
 		s.take(found, object.Shared, object.Key{})
 	}
 	s.takeCommon(local, object.Key{})
+}
+
+// takeRest adds whatever else a backup holds. That it was backed up shows that something needed it.
+func (s *selector) takeRest() {
+	for _, o := range s.sorted {
+		if s.scope.Everything && !s.scope.narrows() && s.isCommon(o) && s.travels(o) {
+			s.take(link{to: o, reason: "in the backup"}, object.Shared, object.Key{})
+		}
+	}
 }
 
 // takeCommon moves the objects and their dependents, but for members of any Cluster.

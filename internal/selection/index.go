@@ -77,8 +77,7 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 }
 
 func (x *index) isRoot(o *object.Object) bool {
-	return o.Is(object.ClusterClass) || o.Is(object.ResourceSet) || x.moveLabel(o) != "" ||
-		(x.scope.Everything && !x.scope.narrows() && len(o.Meta.OwnerReferences) == 0)
+	return o.Is(object.ClusterClass) || o.Is(object.ResourceSet) || x.moveLabel(o) != ""
 }
 
 // moveLabel words which move label the object or its CRD has, or returns "".

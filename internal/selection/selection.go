@@ -42,7 +42,7 @@ type Scope struct {
 	Exclude sets.Set[object.Key]
 	// Listed are the objects of an open move. They stay in it.
 	Listed map[object.Key]Listed
-	// Everything makes a root of each object that belongs to no Cluster, unless the scope picks some Clusters.
+	// Everything selects each object that belongs to no Cluster, unless the scope picks some Clusters.
 	Everything bool
 	// Fixed says that the pause is complete, so no more Clusters or roots join.
 	Fixed bool
@@ -110,6 +110,7 @@ func Select(inventory *Inventory, scope Scope) *Plan {
 	s.takeRoots()
 	s.keepListed()
 	s.takeNeeds()
+	s.takeRest()
 	s.shareWithRemaining()
 	s.annotate()
 	s.checkDependents()

@@ -42,6 +42,16 @@ func Run(ctx context.Context, m *move.Move) error {
 		m.Report.Message = fmt.Sprintf("Wrote %s (%s) to %s.", report.Count(len(view.Clusters()), "Cluster"), report.Count(len(view.Plan.Items), "object"), place)
 		return m.WriteBackup(ctx, view, c.ToDirectory, c.ToFile)
 	}
+	if m.Record.IsOpen() || !c.NoPause {
+		if _, err := m.Lock(ctx); err != nil {
+			return err
+		}
+	}
+	if m.Record.IsOpen() { // The pauses of a run that died.
+		if err := m.Unhold(ctx); err != nil {
+			return err
+		}
+	}
 	if c.NoPause {
 		return whileRunning(ctx, m, write)
 	}
@@ -49,15 +59,6 @@ func Run(ctx context.Context, m *move.Move) error {
 }
 
 func whilePaused(ctx context.Context, m *move.Move, write func(*move.View) error) error {
-	if _, err := m.Lock(ctx); err != nil {
-		return err
-	}
-	// The list of a run that died is out of date by now.
-	if m.Record.IsOpen() {
-		if err := m.Unhold(ctx); err != nil {
-			return err
-		}
-	}
 	if err := m.Start(ctx); err != nil {
 		return err
 	}

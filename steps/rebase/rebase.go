@@ -66,7 +66,7 @@ func Run(ctx context.Context, m *move.Move) error {
 // check returns the updates if all of them pass: our rules first, and then the server's, in a dry run.
 func check(ctx context.Context, m *move.Move, change class.Change, clusters []*object.Object) ([]class.Update, error) {
 	var updates []class.Update
-	var problems []fault.Problem
+	problems := change.Unmatched(clusters)
 	classes := map[object.Key]*object.Object{}
 	for _, cluster := range clusters {
 		if !change.Concerns(cluster) {

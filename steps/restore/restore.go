@@ -48,13 +48,13 @@ func Run(ctx context.Context, m *move.Move) error {
 	return m.Start(ctx)
 }
 
-// alreadyThere reports whether this backup has been restored, and its Clusters are still on the target.
+// alreadyThere reports whether this backup has been restored, and its objects are still on the target.
 func alreadyThere(ctx context.Context, m *move.Move) (bool, error) {
 	if m.Record == nil || m.Record.Phase != record.Done || m.Record.Source.ID != m.Origin.ID() {
 		return false, nil
 	}
 	view, err := m.Paired(ctx)
-	if err != nil || slices.ContainsFunc(view.Clusters(), func(cluster *selection.Item) bool { return view.Transfer.Items[cluster.Key()].Copy == nil }) {
+	if err != nil || slices.ContainsFunc(view.Items(), func(item *selection.Item) bool { return view.Transfer.Items[item.Key()].Copy == nil }) {
 		return false, err
 	}
 	m.Report.Message = "This backup has been restored already."

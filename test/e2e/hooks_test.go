@@ -43,10 +43,10 @@ func before(proxy *lab.Proxy, match matcher, do func()) {
 
 // killAt runs pivot and kills it at a request, before or after the server has it. It reports whether that came to be.
 func killAt(c *lab.Case, proxy *lab.Proxy, match matcher, afterwards bool, args ...string) bool {
-	started, handled := make(chan *lab.Run, 1), make(chan struct{})
+	started, handled, first := make(chan *lab.Run, 1), make(chan struct{}), nth(1, match)
 	var killed atomic.Bool
 	proxy.Hook(func(call *lab.Call) {
-		if !match(call) {
+		if !first(call) {
 			return
 		}
 		defer close(handled)

@@ -3,6 +3,7 @@
 package engines
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,16 +22,18 @@ func TestSchedule_StartsAMove(t *testing.T) {
 		f.Source.Cluster(lab.ClusterSpec{Name: "unlabelled", Small: true})
 		others := f.Source.Snapshot().Only("unlabelled")
 
-		f.Schedule(t, f.Namespace).Expect(true)
+		f.Schedule(t, "capi-pivot-scheduled", `"value":"default"`, `"value":"`+f.Namespace+`"`, "value: default", "value: "+f.Namespace).Expect(true)
 
 		f.Same("the copies differ", lab.DiffMoved(f.originals, f.Target.Snapshot()))
 		f.Same("the other Cluster was written", lab.DiffUntouched(others, f.Source.Snapshot()))
 		if f.Engine == tekton {
 			lab.Eventually(t, func() error {
-				if jobs := rig.Home(t).List("Job", ""); lab.Text(&jobs[0], "status", "succeeded") != "1" {
-					return fmt.Errorf("the Job has not ended with its run: %v", jobs[0].Object["status"])
+				for _, job := range rig.Home(t).List("Job", "") {
+					if strings.HasPrefix(job.GetName(), "capi-pivot-scheduled") && lab.Text(&job, "status", "succeeded") == "1" {
+						return nil
+					}
 				}
-				return nil
+				return errors.New("the Job has not ended with its run")
 			})
 		}
 	})
@@ -152,6 +155,13 @@ func TestMove_NothingToMoveSucceedsQuietly(t *testing.T) {
 	onEachEngine(t, func(_ *testing.T, f fixture) {
 		f.move(parameters{"all": "", "selector": "capi-pivot=never", "allow": "empty"}).Expect(true, "There is nothing to move.")
 		f.Same("the source was written", lab.DiffUntouched(f.originals, f.Source.Snapshot()))
+	})
+}
+
+func TestMove_DryRunMovesNothing(t *testing.T) {
+	onEachEngine(t, func(_ *testing.T, f fixture) {
+		f.move(parameters{"dry-run": "true"}).Expect(true, "Nothing was changed.")
+		f.Same("a side was written", lab.DiffUntouched(f.originals, f.Source.Snapshot())+lab.DiffUntouched(nil, f.Target.Snapshot()))
 	})
 }
 

@@ -45,9 +45,10 @@ func Tool(ctx context.Context, pkg string) (string, error) {
 func Start(ctx context.Context) (*Rig, error) {
 	_, err := lab.Binaries(ctx)
 	_, downloadErr := lab.Go(ctx, "", nil, "mod", "download")
+	_, oldErr := lab.V1beta1Dir(ctx)
 	programs := map[string]string{}
 	for _, manager := range managers {
-		if err = errors.Join(err, downloadErr); err == nil {
+		if err = errors.Join(err, downloadErr, oldErr); err == nil {
 			programs[manager], err = Tool(ctx, manager)
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
@@ -118,12 +116,17 @@ func (a *Argo) Example(t lab.T, parameters map[string]any) Run {
 }
 
 // Schedule lets the CronWorkflow start a run.
-func (a *Argo) Schedule(t lab.T, namespace string) Run {
+func (a *Argo) Schedule(t lab.T, name string, edits ...string) Run {
 	t.Helper()
-	a.rig.resume(t, "CronWorkflow", namespace, func(schedule *lab.Object) error {
-		return unstructured.SetNestedStringSlice(schedule.Object, []string{"* * * * *"}, "spec", "schedules")
-	})
-	return a.rig.firstScheduled(t, "CronWorkflow", "Workflow")
+	return a.rig.fire(t, "CronWorkflow", name, "Workflow", edits)
+}
+
+// SubmitManifest starts a workflow of the test's own.
+func (a *Argo) SubmitManifest(t lab.T, manifest string) Run {
+	t.Helper()
+	workflow, err := lab.Parse(manifest)
+	lab.Must(t, err)
+	return a.rig.create(t, workflow[0], nil, "spec", "arguments", "parameters")
 }
 
 // Operate retries or approves a run, as the argo tool does.

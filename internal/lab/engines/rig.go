@@ -50,8 +50,8 @@ type Engine interface {
 	Submit(t lab.T, flow string, parameters map[string]any) Run
 	// Example starts the example with a user's own step.
 	Example(t lab.T, parameters map[string]any) Run
-	// Schedule lets the published schedule fire each minute for a namespace, and returns the first run that it starts.
-	Schedule(t lab.T, namespace string) Run
+	// Schedule resumes a published schedule, with texts replaced in pairs, and returns the first run that it starts.
+	Schedule(t lab.T, name string, edits ...string) Run
 
 	build(ctx context.Context, root string) error
 	start(ctx context.Context, rig *Rig) error

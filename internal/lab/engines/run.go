@@ -35,24 +35,6 @@ func (r *Rig) create(t lab.T, run *lab.Object, parameters map[string]any, path .
 	return Run{Kind: run.GetKind(), Name: created.GetName(), t: t, rig: r}
 }
 
-// firstScheduled waits for a schedule to start a run, and then suspends the schedule again.
-func (r *Rig) firstScheduled(t lab.T, scheduleKind, runKind string) Run {
-	t.Helper()
-	const schedule = "capi-pivot-scheduled"
-	run := Run{Kind: runKind, t: t, rig: r}
-	lab.Eventually(t, func() error {
-		for _, found := range r.Home(t).List(runKind, "") {
-			if strings.HasPrefix(found.GetName(), schedule) {
-				run.Name = found.GetName()
-				return nil
-			}
-		}
-		return fmt.Errorf("the %s has started no run", scheduleKind)
-	})
-	r.Home(t).Patch("lab", scheduleKind, schedule, "{spec: {suspend: true}}")
-	return run
-}
-
 // Object reads the run.
 func (r Run) Object() *lab.Object { return r.rig.Home(r.t).Get(r.Kind, r.Name) }
 
@@ -111,15 +93,26 @@ var inputs = regexp.MustCompile(`"inputs":\{"parameters":\[.*?\}\]\},`)
 
 func withoutInputs(status string) string { return inputs.ReplaceAllString(status, "") }
 
-// resume edits a published schedule as its user would: the namespace, the window, and suspend.
-func (r *Rig) resume(t lab.T, kind, namespace string, setWindow func(*lab.Object) error) {
+// fire lets a published schedule start each minute, with the texts in edits replaced in pairs, and returns its first run.
+func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	t.Helper()
-	encoded, err := r.Home(t).Get(kind, "capi-pivot-scheduled").MarshalJSON()
+	encoded, err := r.Home(t).Get(kind, name).MarshalJSON()
 	lab.Must(t, err)
+	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * 6"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`)
 	schedule := &lab.Object{}
-	lab.Must(t, schedule.UnmarshalJSON([]byte(strings.NewReplacer(`"suspend":true`, `"suspend":false`,
-		`"value":"default"`, `"value":"`+namespace+`"`, "value: default", "value: "+namespace).Replace(string(encoded)))))
-	lab.Must(t, setWindow(schedule))
+	lab.Must(t, schedule.UnmarshalJSON([]byte(strings.NewReplacer(edits...).Replace(string(encoded)))))
 	_, err = r.Home(t).Client(kind).Update(t.Context(), schedule, metav1.UpdateOptions{})
 	lab.Must(t, err)
+	run := Run{Kind: runKind, t: t, rig: r}
+	lab.Eventually(t, func() error {
+		for _, found := range r.Home(t).List(runKind, "") {
+			if strings.HasPrefix(found.GetName(), name) {
+				run.Name = found.GetName()
+				return nil
+			}
+		}
+		return fmt.Errorf("the %s has started no run", kind)
+	})
+	r.Home(t).Patch("lab", kind, name, "{spec: {suspend: true}}")
+	return run
 }

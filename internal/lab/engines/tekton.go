@@ -14,6 +14,8 @@ const (
 	tektonModule    = "github.com/tektoncd/pipeline"
 	tektonNamespace = "tekton-pipelines"
 	entrypointImage = "registry.invalid/entrypoint"
+	// BackupClaim is the volume that the published backup schedule writes to.
+	BackupClaim = "capi-pivot-backups"
 )
 
 // Tekton is Tekton Pipelines, without its webhook: its controller validates and defaults by itself.
@@ -83,6 +85,10 @@ func (k *Tekton) SubmitTask(t lab.T, task string, parameters map[string]any) Run
 	run, err := lab.Parse(`{apiVersion: tekton.dev/v1, kind: TaskRun, metadata: {generateName: task-},
   spec: {serviceAccountName: capi-pivot, taskRef: {name: capi-pivot-` + task + `}}}`)
 	lab.Must(t, err)
+	if parameters["file"] != nil {
+		workspace := map[string]any{"name": "backups", "persistentVolumeClaim": map[string]any{"claimName": BackupClaim}}
+		lab.Must(t, unstructured.SetNestedSlice(run[0].Object, []any{workspace}, "spec", "workspaces"))
+	}
 	return k.rig.create(t, run[0], parameters, "spec", "params")
 }
 
@@ -93,10 +99,7 @@ func (k *Tekton) Example(t lab.T, parameters map[string]any) Run {
 }
 
 // Schedule lets the CronJob start a run.
-func (k *Tekton) Schedule(t lab.T, namespace string) Run {
+func (k *Tekton) Schedule(t lab.T, name string, edits ...string) Run {
 	t.Helper()
-	k.rig.resume(t, "CronJob", namespace, func(schedule *lab.Object) error {
-		return unstructured.SetNestedField(schedule.Object, "* * * * *", "spec", "schedule")
-	})
-	return k.rig.firstScheduled(t, "CronJob", "PipelineRun")
+	return k.rig.fire(t, "CronJob", name, "PipelineRun", edits)
 }

@@ -116,22 +116,36 @@ func (c *container) environment(ctx context.Context) (map[string]string, error) 
 	}
 	env := map[string]string{"PATH": "/bin", "HOME": "/", "KUBERNETES_SERVICE_HOST": server.Hostname(), "KUBERNETES_SERVICE_PORT": server.Port()}
 	for _, from := range c.EnvFrom {
-		secret, err := c.pod.node.Side.Typed.CoreV1().Secrets(c.pod.Namespace).Get(ctx, from.SecretRef.Name, metav1.GetOptions{})
-		if optional := from.SecretRef.Optional; apierrors.IsNotFound(err) && optional != nil && *optional {
-			continue
-		} else if err != nil {
+		data, err := c.pod.secret(ctx, from.SecretRef.Name, from.SecretRef.Optional)
+		if err != nil {
 			return nil, err
 		}
-		for name, value := range secret.Data {
+		for name, value := range data {
 			env[name] = string(value)
 		}
 	}
 	for _, variable := range c.Env {
-		if env[variable.Name] = expand(variable.Value, env); variable.ValueFrom != nil && variable.ValueFrom.FieldRef != nil {
-			env[variable.Name] = c.pod.field(variable.ValueFrom.FieldRef)
+		switch from := cmp.Or(variable.ValueFrom, &corev1.EnvVarSource{}); {
+		case from.FieldRef != nil:
+			env[variable.Name] = c.pod.field(from.FieldRef)
+		case from.SecretKeyRef != nil:
+			data, err := c.pod.secret(ctx, from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
+			if env[variable.Name] = string(data[from.SecretKeyRef.Key]); err != nil {
+				return nil, err
+			}
+		default:
+			env[variable.Name] = expand(variable.Value, env)
 		}
 	}
 	return env, nil
+}
+
+func (p *pod) secret(ctx context.Context, name string, optional *bool) (map[string][]byte, error) {
+	secret, err := p.node.Side.Typed.CoreV1().Secrets(p.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) && optional != nil && *optional {
+		return nil, nil
+	}
+	return secret.Data, err
 }
 
 // expand replaces $(NAME) and $$ as a kubelet does. An unknown name stays as written.

@@ -15,7 +15,17 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
-func (p *pod) volumeDir(name string) string { return filepath.Join(p.dir, "volumes", name) }
+func (p *pod) volumeDir(name string) string {
+	for _, volume := range p.Spec.Volumes {
+		if volume.Name == name && volume.PersistentVolumeClaim != nil {
+			return p.node.ClaimDir(volume.PersistentVolumeClaim.ClaimName)
+		}
+	}
+	return filepath.Join(p.dir, "volumes", name)
+}
+
+// ClaimDir is the folder that stands for a PersistentVolumeClaim.
+func (n *Node) ClaimDir(claim string) string { return filepath.Join(n.Side.Dir, "claims", claim) }
 
 func (p *pod) writeFile(volume, name, content string) error {
 	return lab.WriteFile(filepath.Join(p.volumeDir(volume), name), strings.NewReader(content), 0o644)
@@ -25,7 +35,9 @@ func (p *pod) writeVolumes(ctx context.Context) error {
 	for _, volume := range p.Spec.Volumes {
 		err := os.MkdirAll(p.volumeDir(volume.Name), 0o777)
 		switch {
-		case err != nil, volume.EmptyDir != nil, volume.DownwardAPI != nil:
+		case err != nil, volume.EmptyDir != nil, volume.DownwardAPI != nil, volume.PersistentVolumeClaim != nil:
+		case volume.Secret != nil:
+			err = p.writeSecret(ctx, volume)
 		case strings.HasPrefix(volume.Name, "kube-api-access-"):
 			err = p.writeAccount(ctx, volume.Name)
 		default:
@@ -36,6 +48,14 @@ func (p *pod) writeVolumes(ctx context.Context) error {
 		}
 	}
 	return p.writeDownwardVolumes()
+}
+
+func (p *pod) writeSecret(ctx context.Context, volume corev1.Volume) error {
+	data, err := p.secret(ctx, volume.Secret.SecretName, volume.Secret.Optional)
+	for name, value := range data {
+		err = errors.Join(err, p.writeFile(volume.Name, name, string(value)))
+	}
+	return err
 }
 
 func (p *pod) writeAccount(ctx context.Context, volume string) error {

@@ -39,6 +39,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -106,6 +107,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -143,6 +145,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -210,6 +213,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -247,6 +251,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -314,6 +319,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -351,6 +357,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -418,6 +425,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -455,6 +463,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -522,6 +531,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -559,6 +569,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -626,6 +637,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -663,6 +675,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -731,6 +744,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -769,6 +783,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -838,6 +853,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -877,6 +893,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -946,6 +963,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -985,11 +1003,11 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
           - {name: no-rollback, default: ""}
-          - {name: dry-run, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1054,11 +1072,11 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_NO_ROLLBACK, value: "{{inputs.parameters.no-rollback}}"}
-          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -1093,6 +1111,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1164,6 +1183,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1205,6 +1225,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1275,6 +1296,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1316,10 +1338,10 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
-          - {name: dry-run, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1384,10 +1406,10 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
-          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -1422,6 +1444,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1485,6 +1508,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1523,6 +1547,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1590,6 +1615,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1627,6 +1653,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1694,6 +1721,7 @@ spec:
           - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
           - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
           - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1740,6 +1768,7 @@ spec:
           - {name: wait, default: ""}
           - {name: settle, default: ""}
           - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
@@ -1801,6 +1830,7 @@ spec:
             - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
             - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
             - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+            - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
             - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
             - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
             - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
@@ -1870,6 +1900,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -1908,6 +1939,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -1942,6 +1974,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -1976,6 +2009,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2010,6 +2044,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2044,6 +2079,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2078,6 +2114,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2118,6 +2155,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2153,6 +2191,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2189,6 +2228,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2234,6 +2274,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -2274,6 +2315,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2308,6 +2350,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2344,6 +2387,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2378,6 +2422,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2412,6 +2457,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2446,6 +2492,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2480,6 +2527,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2514,6 +2562,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2548,6 +2597,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2588,6 +2638,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2623,6 +2674,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2659,6 +2711,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2703,6 +2756,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -2741,6 +2795,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2788,6 +2843,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -2826,6 +2882,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -2873,10 +2930,10 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
-      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
   templates:
     - name: run
       steps:
@@ -2910,11 +2967,11 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: run-id, value: ""}
-                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -2956,6 +3013,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -2994,6 +3052,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -3041,6 +3100,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -3078,6 +3138,7 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
@@ -3124,6 +3185,7 @@ spec:
       - {name: wait, value: "", description: "How long any one wait lasts."}
       - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry."}
@@ -3160,8 +3222,8 @@ spec:
                 - {name: wait, value: "{{workflow.parameters.wait}}"}
                 - {name: settle, value: "{{workflow.parameters.settle}}"}
                 - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "true"}
                 - {name: output, value: "{{workflow.parameters.output}}"}
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: run-id, value: ""}
-                - {name: dry-run, value: "true"}

@@ -43,6 +43,7 @@ spec:
     - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
     - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
+    - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
     - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
@@ -85,6 +86,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}

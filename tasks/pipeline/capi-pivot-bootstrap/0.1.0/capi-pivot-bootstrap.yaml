@@ -43,6 +43,7 @@ spec:
     - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
     - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
+    - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
     - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
@@ -94,6 +95,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -131,6 +133,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -169,6 +172,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -206,6 +210,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -243,6 +248,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -280,6 +286,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -317,6 +324,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -354,6 +362,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -391,6 +400,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -428,6 +438,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -465,6 +476,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}
@@ -504,6 +516,7 @@ spec:
         - {name: wait, value: $(params.wait)}
         - {name: settle, value: $(params.settle)}
         - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
         - {name: output, value: $(params.output)}
         - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
         - {name: v, value: $(params.v)}

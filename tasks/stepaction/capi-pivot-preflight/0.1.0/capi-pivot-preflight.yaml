@@ -43,6 +43,7 @@ spec:
     - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
     - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
+    - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
     - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
@@ -88,6 +89,7 @@ spec:
     - {name: PIVOT_WAIT, value: $(params.wait)}
     - {name: PIVOT_SETTLE, value: $(params.settle)}
     - {name: PIVOT_CONCURRENCY, value: $(params.concurrency)}
+    - {name: PIVOT_DRY_RUN, value: $(params.dry-run)}
     - {name: PIVOT_OUTPUT, value: $(params.output)}
     - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
     - {name: PIVOT_V, value: $(params.v)}

@@ -1,0 +1,1 @@
+{"apiVersion":"one.test/v1","kind":"Pool","metadata":{"name":"p","namespace":"ns","uid":"2"},"spec":{"big":9007199254740993}}

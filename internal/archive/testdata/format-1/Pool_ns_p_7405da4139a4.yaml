@@ -1,0 +1,1 @@
+{"apiVersion":"two.test/v1","kind":"Pool","metadata":{"name":"p","namespace":"ns","uid":"3"}}

@@ -1,0 +1,1 @@
+{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a","namespace":"ns","uid":"1"},"stringData":{"key":"hunter2"}}

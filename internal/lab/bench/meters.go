@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// distant returns a kubeconfig that reaches a side through a proxy which delays each request.
+func distant(c *lab.Case, side *lab.Side, delay time.Duration) string {
+	transport, err := rest.TransportFor(side.Config)
+	lab.Must(c.T, err)
+	address, err := url.Parse(side.Config.Host)
+	lab.Must(c.T, err)
+	reverse := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: transport, ErrorLog: log.New(io.Discard, "", 0)}
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(delay)
+		reverse.ServeHTTP(w, r)
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	c.T.Cleanup(server.Close)
+	return c.WriteFile(lab.KubeconfigFor(server.URL, lab.CertificateOf(server), ""))
+}
+
+var requestCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*\} (\S+)$`)
+
+// requests is how many requests both servers have counted. The garbage collectors' are among them.
+func requests(c *lab.Case) (total int) {
+	for _, side := range []*lab.Side{c.Lab.Source, c.Lab.Target} {
+		metrics, err := side.Typed.RESTClient().Get().AbsPath("/metrics").DoRaw(c.T.Context())
+		lab.Must(c.T, err)
+		for _, match := range requestCounter.FindAllSubmatch(metrics, -1) {
+			count, err := strconv.ParseFloat(string(match[1]), 64)
+			lab.Must(c.T, err)
+			total += int(count)
+		}
+	}
+	return total
+}
+
+// watchPauses returns a way to learn the longest time from a Cluster's pause on the source to its waking on the target.
+func watchPauses(c *lab.Case) func() time.Duration {
+	ctx, stop := context.WithCancel(c.T.Context())
+	var watching sync.WaitGroup
+	firstSeen := func(side lab.Space, paused bool) map[string]time.Time {
+		moments := map[string]time.Time{}
+		events, err := side.Client("Cluster").Watch(ctx, metav1.ListOptions{})
+		lab.Must(c.T, err)
+		watching.Go(func() {
+			for event := range events.ResultChan() {
+				cluster, is := event.Object.(*lab.Object)
+				if is && (lab.Text(cluster, "spec", "paused") == "true") == paused && moments[cluster.GetName()].IsZero() {
+					moments[cluster.GetName()] = time.Now()
+				}
+			}
+		})
+		return moments
+	}
+	pausedAt, wokenAt := firstSeen(c.Source, true), firstSeen(c.Target, false)
+	return func() (longest time.Duration) {
+		stop()
+		watching.Wait()
+		for name, paused := range pausedAt {
+			longest = max(longest, wokenAt[name].Sub(paused))
+		}
+		return longest
+	}
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+// peakMemory waits for a process, and returns its peak resident KiB. Its rusage would include what this process had at the fork.
+func peakMemory(process *lab.Process) (peak int64) {
+	for {
+		select {
+		case <-process.Exited():
+			return peak
+		case <-time.After(50 * time.Millisecond):
+		}
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid)) // It may just have ended.
+		if match := highWaterMark.FindSubmatch(status); match != nil {
+			peak, _ = strconv.ParseInt(string(match[1]), 10, 64)
+		}
+	}
+}
