@@ -38,7 +38,7 @@ type Config struct {
 	Lease           time.Duration `env:"LEASE, default=30s" help:"How long a step that has died still holds the move."`
 	Wait            time.Duration `env:"WAIT, default=10m" help:"How long any one wait lasts."`
 	Settle          time.Duration `env:"SETTLE" help:"A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."`
-	Concurrency     int           `env:"CONCURRENCY, default=32" help:"The most requests under way to one cluster."`
+	Concurrency     int           `env:"CONCURRENCY, default=64" help:"The most requests under way to one cluster."`
 	DryRun          bool          `env:"DRY_RUN" help:"Print the plan and change nothing."`
 
 	ToDirectory       string   `env:"TO_DIRECTORY" only:"move backup" help:"Back up into this folder, in clusterctl's format."`

@@ -39,7 +39,7 @@ func LoadKubeconfig(flag, path, contextName string) (Kubeconfig, error) {
 		return Kubeconfig{}, fault.Usage("--%s-context: %s has no context %q; `kubectl config get-contexts` lists those it has", flag, describe(rules), contextName)
 	}
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: contextName}
-	var loader clientcmd.ClientConfig = clientcmd.NewInteractiveClientConfig(*raw, contextName, overrides, os.Stdin, rules)
+	var loader clientcmd.ClientConfig = clientcmd.NewNonInteractiveClientConfig(*raw, contextName, overrides, rules)
 	if path == "" && len(raw.Clusters) == 0 {
 		// Only the absence of any kubeconfig means the pod's own cluster. A broken one must never fall back to it.
 		loader = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)

@@ -47,7 +47,7 @@ func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 	}
 	for kind, since := range view.Survey.Since {
 		if watched(kind) {
-			go m.Source.Watch(ctx, kind, m.Selection.Namespace, since, l.see)
+			go m.Source.Watch(ctx, kind, m.Selection.Namespace, since, l)
 		}
 	}
 	m.latecomers = l
@@ -66,7 +66,13 @@ func (m *Move) stopWatching() {
 	}
 }
 
-func (l *latecomers) see(o *object.Object) {
+func (l *latecomers) Wants(uid types.UID) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return !l.listed.Has(uid)
+}
+
+func (l *latecomers) See(o *object.Object) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	inFamily := slices.ContainsFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return l.family.Has(owner.UID) })

@@ -32,6 +32,7 @@ func TestCLI_BadInputGetsOneLine(t *testing.T) {
 		{[]string{"--kubeconfig", broken}, 4, "cannot be read as a kubeconfig"},
 		{[]string{"--kubeconfig", rig.Dir}, 4, "cannot be read as a kubeconfig"},
 		{[]string{"--kubeconfig", wrongToken}, 4, "cannot be used with this kubeconfig"},
+		{[]string{"--kubeconfig", c.WriteFile(lab.KubeconfigFor(rig.Source.Config.Host, rig.Source.Config.CAData, ""))}, 3, "system:anonymous"},
 		{[]string{"--kubeconfig", wrongCA}, 4, "certificate"},
 		{[]string{"--to-kubeconfig", needsPlugin}, 4, "docs/permissions.md"},
 		{[]string{"--kubeconfig-context", "nope"}, 4, `has no context "nope"`},
