@@ -65,10 +65,19 @@ func TestDirectory_KindsOfOneNameKeepTheirFiles(t *testing.T) {
 	expectSample(t, got, err)
 }
 
-func TestDirectory_AFileThatJustFillsABuffer(t *testing.T) {
-	got, err := readFolder(fstest.MapFS{"a.json": {Data: fmt.Appendf(nil, "%4096s", secretDocument)}}, "dir")
-	if err != nil || len(got.Objects) != 1 {
-		t.Errorf("got %v, %v", got, err)
+func TestDirectory_NoObjectIsDroppedInSilence(t *testing.T) {
+	other := strings.NewReplacer(`"a"`, `"b"`, `"1"`, `"2"`).Replace(secretDocument)
+	for name, content := range map[string]string{
+		"a last line that just fills a buffer": fmt.Sprintf("%s\n---\n%4096s", secretDocument, other),
+		"bare CR":                              secretDocument + "\r---\r" + other,
+	} {
+		if got, err := readFolder(fstest.MapFS{"a.yaml": {Data: []byte(content)}}, "dir"); err != nil || len(got.Objects) != 2 {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+	for _, between := range []string{"\n", "\n...\n"} {
+		_, err := readFolder(fstest.MapFS{"a.json": {Data: []byte(secretDocument + between + other)}}, "dir")
+		expectRefused(t, "no separator", err, "a.json: document 1 goes on after its end")
 	}
 }
 

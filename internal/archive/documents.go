@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,7 +21,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-var lineInError = regexp.MustCompile(`line \d+`)
+var (
+	lineInError = regexp.MustCompile(`line \d+`)
+	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
 
 // collector gathers the objects of a backup's files.
 type collector struct {
@@ -50,14 +54,17 @@ func (c *collector) read(file string, content io.Reader) ([]byte, error) {
 
 // add parses a stream of YAML or JSON documents. Parsers quote their input, so of their errors only the line is kept.
 func (c *collector) add(file string, text []byte) error {
-	// Without the newline, the reader silently drops a last line that just fills its buffer.
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(io.MultiReader(bytes.NewReader(text), strings.NewReader("\n"))))
+	// The reader knows no bare CR and, without a final newline, silently drops a last line that just fills its buffer.
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(lineEnds.Replace(string(text)) + "\n")))
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil && !json.Valid(document) {
+			if hasSecondDocument(document) {
+				return fault.Usage("%s: document %d goes on after its end; put a line of --- between objects", file, number)
+			}
 			document, err = yaml.YAMLToJSONStrict(document)
 		}
 		if err != nil {
@@ -71,6 +78,13 @@ func (c *collector) add(file string, text []byte) error {
 			return err
 		}
 	}
+}
+
+// hasSecondDocument finds what converting would pass over in silence, such as JSON objects one after another.
+func hasSecondDocument(text []byte) bool {
+	var first, second yamlv3.Node
+	documents := yamlv3.NewDecoder(bytes.NewReader(text))
+	return documents.Decode(&first) == nil && !errors.Is(documents.Decode(&second), io.EOF)
 }
 
 func nestedTooDeeply(document []byte) bool {

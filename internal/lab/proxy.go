@@ -76,14 +76,18 @@ func (c *Case) Proxy() *Proxy {
 	return p
 }
 
+// ReverseProxy returns a handler that passes requests on to the side as its administrator.
+func (s *Side) ReverseProxy(t T) http.Handler {
+	t.Helper()
+	transport, err := rest.TransportFor(s.Config)
+	Must(t, err)
+	address, err := url.Parse(s.Config.Host)
+	Must(t, err)
+	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: transport, ErrorLog: log.New(io.Discard, "", 0)}
+}
+
 func (p *Proxy) serve(c *Case, side *Side) string {
-	transport, err := rest.TransportFor(side.Config)
-	Must(c.T, err)
-	address, err := url.Parse(side.Config.Host)
-	Must(c.T, err)
-	reverse := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
-	}
+	reverse := side.ReverseProxy(c.T)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // A request that was cut short is the server's to refuse.
 		r.Body = io.NopCloser(bytes.NewReader(body))

@@ -110,6 +110,9 @@ func (m *Move) importOrigin() error {
 		}
 		versions[object.KeyOf(groupKind, "", "")] = version
 		kind, served := m.Target.Kinds[groupKind]
+		if served && kind.Namespaced != (key.Namespace != "") {
+			return fault.Usage("the backup's %s has a namespace where its kind takes none, or lacks one; mend its metadata", key)
+		}
 		if served && slices.Contains(kind.Versions, version) {
 			kind.Version = version
 			m.Target.Kinds[groupKind] = kind

@@ -5,17 +5,11 @@ package controllers
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"k8s.io/client-go/rest"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
@@ -145,12 +139,8 @@ func TestMove_ApplyOnceIsNotAppliedAgain(t *testing.T) {
 // gate returns a kubeconfig for the workload, and a way to cut off all who use it.
 func gate(t *testing.T) (kubeconfig []byte, shut func()) {
 	t.Helper()
-	transport, err := rest.TransportFor(rig.Workload.Config)
-	lab.Must(t, err)
-	address, err := url.Parse(rig.Workload.Config.Host)
-	lab.Must(t, err)
 	var closed atomic.Bool
-	reverse := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0)}
+	reverse := rig.Workload.ReverseProxy(t)
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if closed.Load() {
 			panic(http.ErrAbortHandler)

@@ -33,6 +33,10 @@ func TestInstall_ByVersion(t *testing.T) {
 	downloads, err := lab.Go(t.Context(), rig.Root, nil, "env", "GOMODCACHE")
 	lab.Must(t, err)
 
+	// An install reads go.mod files that no build does, and takes the dependencies from the module cache alone.
+	_, err = lab.Go(t.Context(), rig.Root, nil, "mod", "download")
+	lab.Must(t, err)
+
 	_, err = lab.Go(t.Context(), bin, []string{
 		"GOPROXY=file://" + proxy + ",file://" + downloads + "/cache/download", "GOSUMDB=off", "GOBIN=" + bin, "GOMODCACHE=" + cache,
 	}, "install", "-modcacherw", release.Path+"/images/pivot@"+release.Version)

@@ -3,12 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"regexp"
 	"strconv"
@@ -16,18 +12,13 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
 // distant returns a kubeconfig that reaches a side through a proxy which delays each request.
 func distant(c *lab.Case, side *lab.Side, delay time.Duration) string {
-	transport, err := rest.TransportFor(side.Config)
-	lab.Must(c.T, err)
-	address, err := url.Parse(side.Config.Host)
-	lab.Must(c.T, err)
-	reverse := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: transport, ErrorLog: log.New(io.Discard, "", 0)}
+	reverse := side.ReverseProxy(c.T)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(delay)
 		reverse.ServeHTTP(w, r)
