@@ -133,7 +133,8 @@ func TestReports_TheTargetHasAnotherDefault(t *testing.T) {
 		c.Target.Patch("admin", "LabClusterTemplate", "default", "{spec: {template: {spec: {region: south}}}}")
 		source, target := c.Source.Snapshot(), c.Target.Snapshot()
 
-		c.Pivot("move").Expect(0, "ClusterClass "+c.Namespace+"/default: the target keeps its own version")
+		c.Pivot("move").Expect(3, "the template for the infrastructure differs")
+		c.Pivot("move", "--allow", "rollout").Expect(0, "ClusterClass "+c.Namespace+"/default: the target keeps its own version")
 
 		c.Same("the source's class changed", lab.DiffKept(source.Only("default"), c.Source.Snapshot()))
 		c.Same("the target's class changed", lab.DiffKept(target, c.Target.Snapshot().Only("default")))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -73,6 +74,25 @@ func TestRecord_UnreadableGetsAClearErrorAndNoWrite(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRecord_IsMendedFromItsMirror(t *testing.T) {
+	c := parallelCase(t)
+	records := c.Namespace + "-record"
+	c.Env = []string{"PIVOT_RECORD_NAMESPACE=" + records}
+	smallCluster(c)
+	originals := c.Source.Snapshot()
+	c.Steps(untilVerified...)
+	c.Source.In(records).Patch("vandal", "ConfigMap", "move-"+c.Namespace, "{data: null, binaryData: null}")
+	c.Pivot("move").Expect(5, "is damaged")
+	mirror := c.Target.In(records).List("ConfigMap", "")[0].Object
+	content, err := json.Marshal(map[string]any{"data": mirror["data"], "binaryData": mirror["binaryData"]})
+	lab.Must(t, err)
+
+	c.Source.In(records).Patch("operator", "ConfigMap", "move-"+c.Namespace, string(content))
+
+	c.Steps("move")
+	c.ExpectMoved(originals)
 }
 
 func TestRecord_HoldsAHundredThousandObjects(t *testing.T) {

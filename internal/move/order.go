@@ -1,0 +1,90 @@
+package move
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+// Begin checks that the steps before this one have finished, and takes the Lease.
+// It reports false when the step has nothing to do, because the move is past it or there is nothing to move.
+func (m *Move) Begin(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+	if proceed, err := m.inOrder(ctx, needs, pointless); !proceed || err != nil {
+		return false, err
+	}
+	if err := m.ConnectTarget(ctx); err != nil {
+		return false, err
+	}
+	if _, err := m.Lock(ctx); err != nil {
+		return false, err
+	}
+	return m.inOrder(ctx, needs, pointless)
+}
+
+func (m *Move) inOrder(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+	missing := "pause"
+	if m.IsRestore() {
+		missing = "restore"
+	}
+	if m.Record.IsOpen() {
+		switch phase := m.Record.Phase; {
+		case phase.Reached(pointless):
+			m.Report.Message = fmt.Sprintf("Move %s is past this step already.", m.Name)
+			return false, nil
+		case phase.Reached(needs):
+			return true, nil
+		default:
+			missing = phase.NextStep()
+		}
+	} else if idle, err := m.Idle(ctx); idle || err != nil {
+		return false, err
+	}
+	return false, m.OutOfOrder(missing)
+}
+
+// OutOfOrder is the refusal of a step that came before another had finished.
+func (m *Move) OutOfOrder(missing string) error {
+	return fault.Refuse(fault.Problem{
+		Rule: "order", Object: "move " + m.Name, Cause: fmt.Sprintf("the step %s has not finished", missing),
+		Remedy: fmt.Sprintf("run `%s` first", m.Command(missing)),
+	})
+}
+
+// Idle reports whether no move is open and none is called for: the last one finished, or --allow empty was given,
+// and nothing is selected that would leave the source.
+func (m *Move) Idle(ctx context.Context) (bool, error) {
+	finished := m.Record != nil && m.Record.Phase == record.Done
+	if m.Record.IsOpen() || m.Source == nil || (!finished && !m.Allows(config.AllowEmpty)) {
+		return false, nil
+	}
+	if err := m.dropCredential(ctx); err != nil {
+		return false, err
+	}
+	if !finished {
+		if err := m.RequireNamespace(ctx); err != nil {
+			return false, err
+		}
+	}
+	view, err := m.Selected(ctx)
+	if err == nil && !finished && slices.ContainsFunc(view.Plan.Problems, isUnknownCluster) {
+		return false, nil // A name that matches nothing is a mistake, not an empty selection.
+	}
+	if err == nil && view.MovesAny() && len(view.Clusters()) == 0 && m.HasTarget() {
+		// A class that the target has in another version stays here, and only the target can tell.
+		if err = m.ConnectTarget(ctx); err == nil {
+			view, err = m.Paired(ctx)
+		}
+	}
+	if err != nil || view.MovesAny() {
+		return false, asRefusal(err)
+	}
+	clear(m.outcomes)
+	if m.Report.Message = "There is nothing to move."; finished {
+		m.Report.Message = fmt.Sprintf("Move %s is done, and there is nothing new to move.", m.Name)
+	}
+	return true, nil
+}

@@ -1,0 +1,132 @@
+package move
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
+)
+
+// Paired returns the View of both sides, reading what this process does not have.
+func (m *Move) Paired(ctx context.Context) (*View, error) {
+	view, err := m.Selected(ctx)
+	if err != nil || view.Transfer != nil {
+		return view, err
+	}
+	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m, Committed: m.Committed()}
+	if t.Items, err = m.transferItems(view); err != nil {
+		return nil, err
+	}
+	if err := m.changeClasses(ctx, view, t.Items); err != nil {
+		return nil, err
+	}
+	relocation := m.Relocation()
+	var wanted []object.Key
+	for _, item := range t.Items {
+		wanted = append(wanted, item.Resting.Key())
+	}
+	for _, key := range view.Plan.OutsideOwners {
+		wanted = append(wanted, relocation.Key(key))
+	}
+	// The originals that release has deleted are still named as owners by those that it has not.
+	for _, entry := range m.Entries(func(entry *record.Entry) bool { return m.Committed() && t.Items[entry.Key] == nil }) {
+		t.Link(entry.UID, entry.CopyUID)
+	}
+	vanished := m.Entries(func(entry *record.Entry) bool {
+		return t.Items[entry.Key] == nil && !m.Committed() && entry.Fate == object.Moved && !entry.Cluster.IsZero()
+	})
+	for _, entry := range vanished {
+		wanted = append(wanted, relocation.Key(entry.Key))
+	}
+	found, err := m.Target.GetAll(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for uid, key := range view.Plan.OutsideOwners {
+		if owner := found[relocation.Key(key)]; owner != nil {
+			t.Link(uid, owner.Meta.UID)
+		}
+	}
+	view.Orphans = map[object.Key]*object.Object{}
+	for _, entry := range vanished {
+		if orphan := found[relocation.Key(entry.Key)]; orphan != nil && m.Created(entry, orphan) {
+			view.Orphans[entry.Key] = orphan
+		} else if !entry.Is(object.Cluster) {
+			delete(m.Record.Entries, entry.Key)
+			delete(m.outcomes, entry.Key)
+		}
+	}
+	if err := t.Pair(ctx, found); err != nil {
+		return nil, err
+	}
+	view.Transfer = t
+	keepClassesThatDiffer(view)
+	m.list(view)
+	return view, nil
+}
+
+// Created reports whether an object on the target is a copy that this move made. entry may be nil.
+func (m *Move) Created(entry *record.Entry, o *object.Object) bool {
+	return m.Record.Mover().Marked(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
+}
+
+func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) {
+	keepStatus, err := findKinds(m.SourceKinds(), "keep-status", m.Selection.KeepStatus)
+	if err != nil {
+		return nil, err
+	}
+	mover, relocation := m.Mover(), m.Relocation()
+	items := make(map[object.Key]*transfer.Item, len(view.Plan.Items))
+	for key, selected := range view.Plan.Items {
+		entry := m.entry(key)
+		resting := relocation.Apply(pausing.Resting(selected.Object, entry.Displaced))
+		resting.Meta.ManagedFields = slices.DeleteFunc(resting.Meta.ManagedFields, func(owner metav1.ManagedFieldsEntry) bool {
+			return slices.Contains(m.Selection.DropManagers, owner.Manager)
+		})
+		resting.Meta.CreationTimestamp, resting.Meta.Generation = metav1.Time{}, 0
+		resting.Meta.DeletionTimestamp, resting.Meta.DeletionGracePeriodSeconds = nil, nil
+		if kind, served := m.Target.Kinds[key.GroupKind()]; served {
+			for _, manager := range resting.FitVersions(kind.Versions) {
+				m.Report.Warn(fmt.Sprintf("the target does not serve the version of field manager %s on %s objects; it owns the same fields in %s",
+					manager, key.Kind, resting.Kind.Version))
+			}
+		}
+		if key.Is(object.Secret) {
+			m.Target.Withhold(selected.Object)
+		}
+		item := &transfer.Item{
+			Resting: resting, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause,
+			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
+			Shared: selected.Fate == object.Shared,
+			// A host's provider saves its state only for a pause, which a backup may have done without.
+			KeepStatus: keepStatus.Has(key.GroupKind()) || (m.Origin != nil && isHost(selected)),
+			Spent:      m.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsDoomed(selected.Object, mover)),
+		}
+		if !entry.Adopted {
+			item.Created = entry.CopyUID
+		}
+		items[key] = item
+	}
+	return items, nil
+}
+
+// keepClassesThatDiffer lets the target keep its version of a class or a template, and the source keep its own.
+func keepClassesThatDiffer(view *View) {
+	for key, item := range view.Transfer.Items {
+		selected := view.Plan.Items[key]
+		if item.Standing == transfer.Foreign && (selected.OfClass || item.Shared) {
+			selected.Fate, selected.MayLeave, item.Shared = object.Shared, false, true
+		}
+	}
+	for key, selected := range view.Plan.Items {
+		if class := view.Plan.Items[selected.Via]; selected.OfClass && class != nil && class.Fate == object.Shared && !class.MayLeave && class.OfClass {
+			selected.Fate, selected.MayLeave, view.Transfer.Items[key].Shared = object.Shared, false, true
+		}
+	}
+}
