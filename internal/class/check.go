@@ -62,12 +62,13 @@ func typedClass(class *object.Object) (*clusterv1.ClusterClass, error) {
 // Default returns the Cluster with the defaults that the class gives its variables, and words each one.
 // A Cluster that cannot be defaulted comes back as it is, and Check says why.
 func Default(cluster, class *object.Object) (*object.Object, []string) {
-	typed, result := &clusterv1.Cluster{}, &object.Object{}
+	typed := &clusterv1.Cluster{}
 	definitions, err := typedClass(class)
 	if err != nil || !Supported(cluster) || cluster.Into(typed) != nil || len(admission.DefaultVariables(typed, definitions)) > 0 {
 		return cluster, nil
 	}
-	if result, err = object.From(cluster.Kind, typed); err != nil {
+	result, err := object.From(cluster.Kind, typed)
+	if err != nil {
 		return cluster, nil
 	}
 	defaulted, topology := editable(cluster)

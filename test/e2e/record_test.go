@@ -32,7 +32,7 @@ func recordText(t *testing.T, records lab.Space) string {
 		lab.Must(t, err)
 		_, err = io.Copy(&text, inflated)
 		lab.Must(t, err)
-		text.WriteString(fmt.Sprint(stored.Object))
+		fmt.Fprint(&text, stored.Object)
 	}
 	return text.String()
 }

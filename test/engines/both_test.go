@@ -187,7 +187,7 @@ func TestBootstrap_MovesAClusterIntoItself(t *testing.T) {
 	var starting sync.Mutex
 	onEachEngine(t, func(t *testing.T, f fixture) {
 		starting.Lock()
-		fresh, err := rig.BareSide(t.Context(), "fresh-"+f.Engine.Name())
+		fresh, err := rig.BareSide(t.Context(), "fresh-"+f.Name())
 		starting.Unlock()
 		lab.Must(t, err)
 		f.Source.Patch("manager", "Cluster", "c0", "{status: {initialization: {controlPlaneInitialized: false, infrastructureProvisioned: false}}}", "status")

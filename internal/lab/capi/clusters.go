@@ -120,9 +120,10 @@ func AwaitRest(space lab.Space) {
 			for _, o := range space.List(kind, "") {
 				conditions := lab.Text(&o, "status", "conditions")
 				settled := lab.Text(&o, "status", "observedGeneration") == lab.Text(&o, "metadata", "generation") && strings.Contains(conditions, "status:False type:Paused")
-				if kind == "Machine" {
+				switch kind {
+				case "Machine":
 					settled = settled && lab.Text(&o, "status", "phase") == "Running"
-				} else if kind == "Cluster" {
+				case "Cluster":
 					settled = settled && strings.Contains(conditions, "status:True type:ControlPlaneInitialized") && !strings.Contains(conditions, "status:False type:TopologyReconciled")
 				}
 				if !settled {
