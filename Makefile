@@ -25,7 +25,7 @@ demo:
 demo-argo demo-tekton: demo-%:
 	go run ./internal/lab/engines/demo $*
 
-# Outside CI. BENCH narrows it, as in BENCH="loopback pivot".
+# Outside CI. BENCH narrows it, as in BENCH="loopback quick".
 bench:
 	go run ./internal/lab/bench $(BENCH)
 

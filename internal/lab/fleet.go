@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // SecretMarker is in the data of every Secret that the lab makes, so that a test can look for leaks.
@@ -42,6 +44,19 @@ func (c ClusterSpec) Manifest() string {
 		spec += ", topology: {version: v1.34.0, classRef: {name: " + c.Class + "}}"
 	}
 	return c.expand("kind: Cluster\nmetadata: {name: $c, labels: {" + c.Labels + "}}\nspec: {" + spec + ", " + c.Spec + "}\n")
+}
+
+// Each calls build for 0 to n-1, several at a time.
+func (s Space) Each(n int, build func(i int)) {
+	var building errgroup.Group
+	building.SetLimit(8)
+	for i := range n {
+		building.Go(func() error {
+			build(i)
+			return nil
+		})
+	}
+	Must(s.T, building.Wait())
 }
 
 // Fleet makes so many Clusters, named c0, c1 and so on.

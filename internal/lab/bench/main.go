@@ -1,34 +1,16 @@
 // Command bench times pivot, the real clusterctl and a floor on equal fleets, in one run, and checks each result.
-// Its arguments choose among the scenarios and the movers; without any of either, all run.
+//
+// Its arguments choose among the scenarios; without any, all run. "quick" leaves out clusterctl and the repeats,
+// and "verbose" shows each mover's own output.
 package main
 
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
-)
-
-// A Cluster with this many Machines has 50 objects.
-const machines = 9
-
-type scenario struct {
-	name     string
-	clusters int
-	// delay is added to each request, on both sides.
-	delay time.Duration
-}
-
-var (
-	scenarios = []scenario{{"loopback", 20, 0}, {"distant", 10, 50 * time.Millisecond}}
-	movers    = []string{"floor", "pivot", "clusterctl"}
 )
 
 func main() {
@@ -39,88 +21,52 @@ func main() {
 		}
 		return
 	}
-	lab.Script("bench", bench)
+	lab.Script("bench", run)
 }
 
-// chosen reports whether the arguments name this one of a group, or none of the group.
-func chosen(name string, group []string) bool {
-	return slices.Contains(os.Args, name) || !slices.ContainsFunc(group, func(other string) bool { return slices.Contains(os.Args, other) })
-}
-
-func bench(t lab.T) {
-	clusterctl, err := capi.Tool(t.Context(), "cmd/clusterctl")
-	lab.Must(t, err)
-	l, err := lab.Start(t.Context())
-	lab.Must(t, err)
-	t.Cleanup(l.Stop)
-	var names []string
+func run(t lab.T) {
+	b := &bench{t: t, quick: slices.Contains(os.Args, "quick"), verbose: slices.Contains(os.Args, "verbose")}
+	known := []string{"quick", "verbose"}
 	for _, s := range scenarios {
-		names = append(names, s.name)
+		known = append(known, s.name)
 	}
-	fmt.Println("| Scenario | Objects | Mover | Time | Against the floor | Longest pause | Requests per object | Peak memory |\n|---|---|---|---|---|---|---|---|")
-	for _, s := range scenarios {
-		var floorTime time.Duration
-		for _, mover := range movers {
-			if !chosen(s.name, names) || (mover != "floor" && !chosen(mover, movers)) {
-				continue
-			}
-			m := measure(l.Case(t), s, mover, clusterctl)
-			if mover == "floor" {
-				floorTime = m.took
-			}
-			fmt.Printf("| %s | %d | %s | %.1f s | %.1f | %.1f s | %.1f | %d MiB |\n", s.name, m.objects, mover, m.took.Seconds(),
-				float64(m.took)/float64(floorTime), m.paused.Seconds(), float64(m.requests)/float64(m.objects), m.peakKiB>>10)
+	for _, argument := range os.Args[1:] {
+		if !slices.Contains(known, argument) {
+			t.Fatalf("%q is unknown; choose among %v", argument, known)
 		}
 	}
+	chosen := slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return !slices.Contains(os.Args, s.name) })
+	if len(chosen) == 0 {
+		chosen = scenarios
+	}
+	var err error
+	b.clusterctl, err = capi.Tool(t.Context(), "cmd/clusterctl")
+	lab.Must(t, err)
+	fmt.Println(tableHead)
+	for _, s := range chosen {
+		b.onNewServers(s.run)
+	}
+	b.printTargets()
+	b.printChart()
 }
 
-type measurement struct {
-	objects, requests int
-	took, paused      time.Duration
-	peakKiB           int64
+// bench is one run, and what it has found so far.
+type bench struct {
+	t              lab.T
+	lab            *lab.Lab
+	clusterctl     string
+	quick, verbose bool
+	targets        []target
+	bars           []bar
 }
 
-func measure(c *lab.Case, s scenario, mover, clusterctl string) (m measurement) {
-	var building errgroup.Group
-	building.SetLimit(8)
-	for i := range s.clusters {
-		building.Go(func() error {
-			c.Source.Cluster(lab.ClusterSpec{Name: fmt.Sprint("c", i), Machines: machines})
-			return nil
-		})
-	}
-	lab.Must(c.T, building.Wait())
-	c.Target.Create()
-	originals := c.Source.Snapshot()
-	if s.delay > 0 {
-		c.Kubeconfig, c.ToKubeconfig = distant(c, c.Lab.Source, s.delay), distant(c, c.Lab.Target, s.delay)
-	}
-	command := map[string]*exec.Cmd{
-		"floor":      exec.Command("/proc/self/exe", floorCommand, c.Kubeconfig, c.ToKubeconfig, c.Namespace),
-		"pivot":      c.Command("move"),
-		"clusterctl": exec.Command(clusterctl, "move", "-n", c.Namespace, "--kubeconfig", c.Kubeconfig, "--to-kubeconfig", c.ToKubeconfig),
-	}[mover]
-	var output strings.Builder
-	command.Stdout, command.Stderr = &output, &output
-	command.Env = append(command.Env, "HOME="+c.Lab.Dir, "CLUSTERCTL_DISABLE_VERSIONCHECK=true")
-	longestPause, before, started := watchPauses(c), requests(c), time.Now()
-
-	process, err := lab.Spawn(command)
-	lab.Must(c.T, err)
-	m.peakKiB = peakMemory(process)
-
-	m.objects, m.took = len(originals), time.Since(started)
-	m.requests, m.paused = requests(c)-before, longestPause()
-	if !process.ProcessState.Success() {
-		c.T.Fatalf("%s failed:\n%s", mover, &output)
-	}
-	if slices.Contains(os.Args, "verbose") {
-		fmt.Fprintln(os.Stderr, &output)
-	}
-	if mover != "clusterctl" {
-		c.ExpectMoved(originals)
-	} else if !slices.Equal(originals.Names(), c.Target.Snapshot().Names()) || len(c.Source.Snapshot()) > 0 {
-		c.T.Fatalf("clusterctl did not move every object") // Its copies are not exact.
-	}
-	return m
+// onNewServers keeps one scenario's objects out of another's listings. The first mover must not pay for cold servers.
+func (b *bench) onNewServers(scenario func(*bench)) {
+	var err error
+	b.lab, err = lab.Start(b.t.Context())
+	lab.Must(b.t, err)
+	defer b.lab.Stop()
+	b.measure(fleet{clusters: 2}, theFloor)
+	b.measure(fleet{clusters: 2}, pivot())
+	scenario(b)
 }

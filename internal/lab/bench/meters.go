@@ -3,15 +3,22 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
@@ -82,11 +89,30 @@ func peakMemory(process *lab.Process) (peak int64) {
 		select {
 		case <-process.Exited():
 			return peak
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(20 * time.Millisecond):
 		}
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid)) // It may just have ended.
 		if match := highWaterMark.FindSubmatch(status); match != nil {
 			peak, _ = strconv.ParseInt(string(match[1]), 10, 64)
 		}
 	}
+}
+
+// listMetadata times one listing of every kind in the source's namespace, as metadata, in pages of 500, all kinds at once.
+func listMetadata(c *lab.Case) time.Duration {
+	source := c.Lab.Source
+	lists, err := source.Typed.Discovery().ServerPreferredNamespacedResources()
+	lab.Must(c.T, err)
+	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists))
+	lab.Must(c.T, err)
+	client, err := metadata.NewForConfig(source.Config)
+	lab.Must(c.T, err)
+	started := time.Now()
+	lab.Must(c.T, inParallel(slices.Collect(maps.Keys(resources)), func(resource schema.GroupVersionResource) error {
+		_, _, err := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.Resource(resource).Namespace(c.Namespace).List(ctx, options)
+		}).List(c.T.Context(), metav1.ListOptions{})
+		return err
+	}))
+	return time.Since(started)
 }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// A Cluster with this many Machines has 50 objects.
+const machines = 9
+
+type fleet struct {
+	// secrets belong to no Cluster.
+	clusters, secrets int
+	// delay is added to each request, on both sides.
+	delay time.Duration
+}
+
+type mover struct {
+	name    string
+	command func(*lab.Case) *exec.Cmd
+	inexact bool
+}
+
+var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
+	return exec.Command("/proc/self/exe", floorCommand, c.Kubeconfig, c.ToKubeconfig, c.Namespace)
+}}
+
+func pivot(flags ...string) mover {
+	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " "), command: func(c *lab.Case) *exec.Cmd {
+		return c.Command(append([]string{"move"}, flags...)...)
+	}}
+}
+
+func (b *bench) theClusterctl() mover {
+	return mover{name: "clusterctl", inexact: true, command: func(c *lab.Case) *exec.Cmd {
+		command := exec.Command(b.clusterctl, "move", "-n", c.Namespace, "--kubeconfig", c.Kubeconfig, "--to-kubeconfig", c.ToKubeconfig)
+		command.Env = []string{"HOME=" + c.Lab.Dir, "CLUSTERCTL_DISABLE_VERSIONCHECK=true"}
+		return command
+	}}
+}
+
+type measurement struct {
+	mover             string
+	objects, requests int
+	took, paused, cpu time.Duration
+	peakKiB           int64
+}
+
+func (b *bench) build(f fleet) *lab.Case {
+	c := b.lab.Case(b.t)
+	c.Source.Each(f.clusters, func(i int) { c.Source.Cluster(lab.ClusterSpec{Name: fmt.Sprint("c", i), Machines: machines}) })
+	c.Source.Each(f.secrets, func(i int) { c.Source.Secret("someone", fmt.Sprint("unrelated-", i)) })
+	c.Target.Create()
+	if f.delay > 0 {
+		c.Kubeconfig, c.ToKubeconfig = distant(c, c.Lab.Source, f.delay), distant(c, c.Lab.Target, f.delay)
+	}
+	return c
+}
+
+// measure moves a new fleet whole.
+func (b *bench) measure(f fleet, who mover) measurement {
+	c := b.build(f)
+	originals := c.Source.Snapshot()
+	m := b.time(c, who, len(originals))
+	if !who.inexact {
+		c.ExpectMoved(originals)
+	} else if !slices.Equal(originals.Names(), c.Target.Snapshot().Names()) || len(c.Source.Snapshot()) > 0 {
+		c.T.Fatalf("%s did not move every object", who.name)
+	}
+	return m
+}
+
+// measureOne moves one Cluster out of a fleet. No other's name may begin with its name.
+func (b *bench) measureOne(c *lab.Case, cluster string) measurement {
+	before, its := c.Source.Snapshot(), "/"+cluster
+	m := b.time(c, pivot("--cluster", cluster), len(before.Only(its)))
+	c.Same("the copies differ from the originals", lab.DiffMoved(before.Only(its), c.Target.Snapshot().Only(its)))
+	c.Same("the rest of the source has changed", lab.DiffUntouched(before.Without(its), c.Source.Snapshot()))
+	return m
+}
+
+func (b *bench) time(c *lab.Case, who mover, objects int) measurement {
+	var output strings.Builder
+	command := who.command(c)
+	command.Stdout, command.Stderr = &output, &output
+	longestPause, before, started := watchPauses(c), requests(c), time.Now()
+	process, err := lab.Spawn(command)
+	lab.Must(c.T, err)
+	m := measurement{mover: who.name, objects: objects, peakKiB: peakMemory(process)}
+	m.took, m.cpu = time.Since(started), process.ProcessState.UserTime()+process.ProcessState.SystemTime()
+	m.requests, m.paused = requests(c)-before, longestPause()
+	if !process.ProcessState.Success() {
+		c.T.Fatalf("%s failed:\n%s", who.name, &output)
+	}
+	if b.verbose {
+		fmt.Fprint(os.Stderr, &output)
+	}
+	return m
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+type scenario struct {
+	name string
+	run  func(*bench)
+}
+
+var scenarios = []scenario{
+	{"loopback", func(b *bench) { b.againstClusterctl("1,000 objects, loopback", fleet{clusters: 20}) }},
+	{"distant", func(b *bench) {
+		b.againstClusterctl("500 objects, 50 ms away", fleet{clusters: 10, delay: 50 * time.Millisecond})
+	}},
+	{"large", large},
+	{"needle", needle},
+}
+
+// typical prints and returns each mover's median run. They take turns, so that a slow minute hits all alike.
+func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
+	repeats := 3
+	if b.quick {
+		repeats = 1
+	}
+	runs := make([][]measurement, len(movers))
+	for range repeats {
+		for i, one := range movers {
+			runs[i] = append(runs[i], b.measure(f, one))
+		}
+	}
+	medians := make([]measurement, len(movers))
+	for i := range runs {
+		slices.SortFunc(runs[i], func(a, b measurement) int { return cmp.Compare(a.took, b.took) })
+		medians[i] = runs[i][repeats/2].print(work)
+	}
+	return medians
+}
+
+func (b *bench) againstClusterctl(work string, f fleet) {
+	runs := b.typical(work, f, theFloor, pivot())
+	b.ratio(work+": time against the floor", runs[1].took, runs[0].took, 2.5)
+	if !b.quick {
+		runs = append(runs, b.measure(f, b.theClusterctl()).print(work))
+	}
+	b.draw(work, runs...)
+}
+
+func large(b *bench) {
+	const work = "10,000 objects, loopback"
+	f := fleet{clusters: 200}
+	five := b.typical("5 Clusters alone", fleet{clusters: 5}, pivot())[0]
+	floor := b.measure(f, theFloor).print(work)
+	whole := b.measure(f, pivot()).print(work)
+	waves := b.measure(f, pivot("--batch", "5")).print(work)
+	b.ratio(work+": time against the floor", whole.took, floor.took, 2.5)
+	b.targets = append(b.targets, target{work + ": peak memory in MiB", float64(max(whole.peakKiB, waves.peakKiB)) / 1024, 300})
+	b.ratio("200 Clusters in batches of 5: longest pause against 5 Clusters alone", waves.paused, five.paused, 2)
+	b.ratio("200 Clusters in batches of 5: time against one move", waves.took, whole.took, 1.5)
+	b.draw(work, floor, whole, waves)
+}
+
+func needle(b *bench) {
+	const work = "1 Cluster of 200, beside 10,000 Secrets"
+	alone := b.typical("1 Cluster alone", fleet{clusters: 1}, pivot())[0]
+	c := b.build(fleet{clusters: 200, secrets: 10_000})
+	var listings []time.Duration
+	var runs []measurement
+	for i := range 3 {
+		listings = append(listings, listMetadata(c))
+		runs = append(runs, b.measureOne(c, fmt.Sprint("c", 100+i)))
+	}
+	slices.Sort(listings)
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.took, b.took) })
+	runs[1].print(work)
+	fmt.Printf("| %s | one metadata listing | %.1f s | | | | |\n", work, listings[1].Seconds())
+	b.ratio(work+": time beyond 1 Cluster alone, in metadata listings", runs[1].took-alone.took, listings[1], 3)
+}
