@@ -42,9 +42,12 @@ parameters:
   - v
 # Set by the templates themselves:
 wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest,
-  to-file, from-file, identity-key, require-encryption]
+  to-file, from-file, identity-key, require-encryption, save, parts-file]
 # Of no use in a pod:
 commandLineOnly: [kubeconfig, to-kubeconfig, conversion, to-directory, from-directory, backup, identity, config]
+
+# How many pods of a sweep move batches at a time, unless the run says otherwise.
+parallelism: 4
 
 # The order of a move.
 move: [preflight, pause, copy, reown, patch-fields, verify, release, unpause]
@@ -59,7 +62,12 @@ steps:
   - {name: release, retries: 3, timeout: 30m, parameters: [approved], description: "Verifies once more, commits, and deletes the originals."}
   - {name: unpause, retries: 3, timeout: 30m, parameters: [source-lost, close], description: Wakes the Clusters on the target.}
   - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], description: Undoes a move that has not been committed.}
-  - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback], description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: move, retries: 3, timeout: 2h, parameters: [no-rollback, batch, max-clusters, skip-unready, not-after, failure-budget, parallel],
+    description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
+  - {name: plan, retries: 2, timeout: 30m, parameters: [batch, max-clusters, skip-unready, not-after, failure-budget, parallel],
+    description: "Splits the selection into batches, stores that plan, and lists the parts that can move side by side."}
+  - {name: move-part, retries: 3, timeout: 2h, parameters: [part], description: "Moves the batches of one part of the plan, each as a move of its own."}
+  - {name: end-wave, retries: 2, timeout: 30m, description: "Undoes the batches that the run has left open, and reports on its wave."}
   - {name: backup, retries: 2, timeout: 30m, parameters: [recipient, no-pause], description: Writes the selected objects to one encrypted file.}
   - {name: restore, retries: 2, timeout: 30m, parameters: [no-rollback], description: "Restores a backup's file, and leaves its Clusters paused until unpause."}
   - {name: rebase, retries: 2, timeout: 30m, description: Changes Clusters' class and variables in place.}

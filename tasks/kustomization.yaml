@@ -12,13 +12,17 @@ resources:
   - pipeline/capi-pivot-cut-over/0.1.0/capi-pivot-cut-over.yaml
   - pipeline/capi-pivot-move/0.1.0/capi-pivot-move.yaml
   - pipeline/capi-pivot-prepare/0.1.0/capi-pivot-prepare.yaml
+  - pipeline/capi-pivot-sweep/0.1.0/capi-pivot-sweep.yaml
   - stepaction/capi-pivot-await-cluster/0.1.0/capi-pivot-await-cluster.yaml
   - stepaction/capi-pivot-await-providers/0.1.0/capi-pivot-await-providers.yaml
   - stepaction/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - stepaction/capi-pivot-copy/0.1.0/capi-pivot-copy.yaml
+  - stepaction/capi-pivot-end-wave/0.1.0/capi-pivot-end-wave.yaml
+  - stepaction/capi-pivot-move-part/0.1.0/capi-pivot-move-part.yaml
   - stepaction/capi-pivot-move/0.1.0/capi-pivot-move.yaml
   - stepaction/capi-pivot-patch-fields/0.1.0/capi-pivot-patch-fields.yaml
   - stepaction/capi-pivot-pause/0.1.0/capi-pivot-pause.yaml
+  - stepaction/capi-pivot-plan/0.1.0/capi-pivot-plan.yaml
   - stepaction/capi-pivot-preflight/0.1.0/capi-pivot-preflight.yaml
   - stepaction/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - stepaction/capi-pivot-release/0.1.0/capi-pivot-release.yaml
@@ -32,10 +36,13 @@ resources:
   - task/capi-pivot-await-providers/0.1.0/capi-pivot-await-providers.yaml
   - task/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - task/capi-pivot-copy/0.1.0/capi-pivot-copy.yaml
+  - task/capi-pivot-end-wave/0.1.0/capi-pivot-end-wave.yaml
   - task/capi-pivot-install-providers/0.1.0/capi-pivot-install-providers.yaml
+  - task/capi-pivot-move-part/0.1.0/capi-pivot-move-part.yaml
   - task/capi-pivot-move/0.1.0/capi-pivot-move.yaml
   - task/capi-pivot-patch-fields/0.1.0/capi-pivot-patch-fields.yaml
   - task/capi-pivot-pause/0.1.0/capi-pivot-pause.yaml
+  - task/capi-pivot-plan/0.1.0/capi-pivot-plan.yaml
   - task/capi-pivot-preflight/0.1.0/capi-pivot-preflight.yaml
   - task/capi-pivot-rebase/0.1.0/capi-pivot-rebase.yaml
   - task/capi-pivot-release/0.1.0/capi-pivot-release.yaml

@@ -1,12 +1,12 @@
 # Generated from catalog.yaml by `make generate`.
-# Moves the labelled Clusters in a maintenance window. Set the window and the params, and then suspend: false.
+# Each night, moves the labelled Clusters that are ready, in batches. Set the window and the params, and then suspend: false.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: capi-pivot-scheduled
 spec:
   suspend: true
-  schedule: "0 2 * * 6"
+  schedule: "0 2 * * *"
   timeZone: Etc/UTC
   concurrencyPolicy: Forbid
   # A start that is missed by more than this is not made up.
@@ -41,7 +41,7 @@ spec:
                     metadata:
                       generateName: capi-pivot-scheduled-
                     spec:
-                      pipelineRef: {name: capi-pivot-move}
+                      pipelineRef: {name: capi-pivot-sweep}
                       taskRunTemplate: {serviceAccountName: capi-pivot}
                       # Without these, the run's own deadline would cancel the rollback too.
                       timeouts: {pipeline: 2h30m, tasks: 2h, finally: 30m}
@@ -50,3 +50,7 @@ spec:
                         - {name: selector, value: capi-pivot=scheduled}
                         - {name: to-kubeconfig-secret, value: capi-pivot-target}
                         - {name: allow, value: empty}
+                        - {name: batch, value: "5"}
+                        - {name: skip-unready, value: "true"}
+                        # The last batches have half an hour before the window ends.
+                        - {name: not-after, value: 90m}

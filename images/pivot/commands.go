@@ -30,6 +30,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/submit"
 	"github.com/capi-pivot/capi-pivot/steps/unpause"
 	"github.com/capi-pivot/capi-pivot/steps/verify"
+	"github.com/capi-pivot/capi-pivot/steps/waves"
 )
 
 // version is set when the image is built. Any other build takes its module's.
@@ -47,6 +48,8 @@ var (
 	backupStep      = move.Step{Name: "backup", Run: backup.Run}
 	restoreStep     = move.Step{Name: "restore", Run: restore.Run}
 	rollbackStep    = move.Step{Name: "rollback", Run: rollback.Run}
+
+	inBatches = waves.Steps{Check: alone(preflightStep), Move: wholeMove, Undo: alone(rollbackStep)}
 )
 
 // command is one subcommand that works on clusters.
@@ -65,8 +68,10 @@ func commands() []command {
 		return stepCommand(step, "steps", summary, "pivot "+step.Name+flags)
 	}
 	return []command{
-		{"move", "moves", "Run all eight steps, or resume them", "pivot move" + flags + " --dry-run\npivot move" + flags + " --cluster edge-1", wholeMove},
-		stepCommand(rollbackStep, "moves", "Undo a move that has not been committed", "pivot rollback"+flags),
+		{"move", "moves", "Run all eight steps, or resume them", "pivot move" + flags + " --dry-run\npivot move" + flags + " --cluster edge-1\n" +
+			"pivot move" + flags + " --batch 5 --skip-unready --not-after 05:00", moveOrWave},
+		{"plan", "moves", "Show the batches that a wave would move", "pivot plan -n fleet --batch 5 --skip-unready", inBatches.Plan},
+		{rollbackStep.Name, "moves", "Undo a move that has not been committed, or a wave's open batches", "pivot rollback" + flags, inBatches.Rollback},
 		{"status", "moves", "Show each move, its phase, and what to run next", "pivot status --fail-if-paused-over 30m", status.Run},
 		stepCommand(move.Step{Name: "rebase", Run: rebase.Run}, "moves", "Change Clusters' class and variables in place",
 			"pivot rebase -n fleet --class-map standard=standard-v2 --conversion v2.yaml --dry-run"),
@@ -86,6 +91,8 @@ func commands() []command {
 			"Wait until the new Cluster is provisioned and answers", "pivot await-cluster -n fleet --to-cluster hub --kubeconfig-file hub.yaml"),
 		stepCommand(move.Step{Name: "await-providers", Run: awaitproviders.Run}, "engines",
 			"Wait until the target has the providers that the move needs", "pivot await-providers -n fleet --to-cluster hub"),
+		{"move-part", "engines", "Move one part of a wave's stored plan", "pivot move-part" + flags + " --part first", inBatches.MovePart},
+		{"end-wave", "engines", "Undo the batches that a run has left open, and report on its wave", "pivot end-wave" + flags, inBatches.End},
 		{"submit", "engines", "Start a Tekton PipelineRun and wait for it, as the scheduled CronJob does", "PIVOT_MANIFEST=$(cat run.yaml) pivot submit", submit.Run},
 	}
 }

@@ -23,6 +23,7 @@ func main() {
 	klog.SetLogger(logr.Discard()) // client-go's own logs can quote request bodies.
 	ctx, stop := context.WithCancelCause(context.Background())
 	go stopOnSignal(stop)
+	go keepMemoryLow()
 	os.Exit(execute(ctx, stop, os.Args[1:]))
 }
 

@@ -13,6 +13,13 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
+func moveOrWave(ctx context.Context, m *move.Move) error {
+	if m.Config.InWaves() {
+		return inBatches.MoveAll(ctx, m)
+	}
+	return wholeMove(ctx, m)
+}
+
 // wholeMove runs the eight steps, and rolls back by itself if it gives up before the commit.
 func wholeMove(ctx context.Context, m *move.Move) error {
 	if !m.IsRestore() {

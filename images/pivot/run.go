@@ -35,7 +35,10 @@ func runCommand(ctx context.Context, stop context.CancelCauseFunc, cmd command, 
 	return result.ExitCode
 }
 
-var workOnRestores = []string{"move", "restore", "copy", "reown", "patch-fields", "verify", "unpause", "rollback"}
+var (
+	workOnRestores = []string{"move", "restore", "copy", "reown", "patch-fields", "verify", "unpause", "rollback"}
+	workOnWaves    = []string{"plan", "move-part", "end-wave"}
+)
 
 func alone(step move.Step) func(context.Context, *move.Move) error {
 	return func(ctx context.Context, m *move.Move) error { return m.Do(ctx, step) }
@@ -52,6 +55,8 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 	switch {
 	case cmd.name == "check-backup" || (cmd.name == "submit" && !c.DryRun):
 		return run(ctx, m)
+	case m.IsRestore() && c.InWaves():
+		return fault.Usage("a restore does not run in batches; leave out the options of a wave")
 	case m.IsRestore() && !slices.Contains(workOnRestores, cmd.name):
 		return fault.Usage("pivot %s does not work on a restore; use restore, unpause or rollback", cmd.name)
 	case m.IsRestore() && (c.SourceLost || c.TargetLost):
@@ -60,6 +65,8 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 		open = m.OpenSource
 	case c.WritesBackup() || cmd.name == backupStep.Name:
 		run = alone(backupStep)
+	case c.InWaves() || slices.Contains(workOnWaves, cmd.name):
+		m.Report.DryRun = c.DryRun
 	case !c.DryRun:
 	case cmd.group == "engines" || m.Undoing || c.SourceLost:
 		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
@@ -95,7 +102,7 @@ func publish(result *report.Report, options *config.Config) {
 	}
 	if result.ExitCode != fault.CodeDone {
 		fmt.Fprintln(os.Stderr, "pivot:", result.Message)
-		if result.Next != "" {
+		if result.Next != "" && result.Wave == nil {
 			fmt.Fprintf(os.Stderr, "Move %s is %s: %s.\n", result.Move, result.Phase, result.Next)
 		}
 	}

@@ -26,6 +26,7 @@ type Catalog struct {
 	Parameters      []string `json:"parameters"`
 	Wired           []string `json:"wired"`
 	CommandLineOnly []string `json:"commandLineOnly"`
+	Parallelism     int      `json:"parallelism"`
 	Move            []string `json:"move"`
 	Steps           []Step   `json:"steps"`
 	Results         []struct {

@@ -23,7 +23,7 @@ type Entry struct {
 	*Catalog
 	// Kind is stepaction, task or pipeline for Tekton.
 	Kind, Name, Description string
-	// File is the path of a backup, as the step sees it.
+	// File is the path of a backup or of a plan's parts, as the step sees it.
 	File string
 	// Sequence is the steps that it runs, in order, and Undoes whether a failure rolls them back.
 	Sequence []string
@@ -44,7 +44,7 @@ func (e Entry) Called(name, description string) Entry {
 // HasFile reports whether the entry's step writes or reads a backup.
 func (e Entry) HasFile() bool { return e.Name == "backup" || e.Name == "restore" }
 
-// At returns the entry with its backup's path.
+// At returns the entry with its file's path.
 func (e Entry) At(file string) Entry {
 	e.File = file
 	return e
@@ -83,6 +83,11 @@ func (c *Catalog) Flows() []Entry {
 	}
 }
 
+// Sweep returns the flow that moves a wave. It fans out, so it is no sequence.
+func (c *Catalog) Sweep() Entry {
+	return Entry{Catalog: c, Kind: "pipeline", Name: "sweep", Description: "Moves a fleet in batches, each with a commit of its own, on several pods at a time."}
+}
+
 // Generate returns every generated file, by its path in the checkout.
 func (c *Catalog) Generate() (map[string]string, error) {
 	// Both engines use braces and dollars themselves.
@@ -117,7 +122,7 @@ func (c *Catalog) Generate() (map[string]string, error) {
 	render("workflows/schedule.yaml", "argo-schedule", whole)
 	render("workflows/schedule-backup.yaml", "argo-schedule-backup", whole)
 	render("workflows/kustomization.yaml", "argo-kustomization", whole)
-	tekton := c.Flows()
+	tekton := append(c.Flows(), c.Sweep())
 	for _, step := range c.Steps {
 		tekton = append(tekton, Entry{Catalog: c, Kind: "stepaction"}.Of(step.Name), Entry{Catalog: c, Kind: "task"}.Of(step.Name))
 	}

@@ -41,6 +41,16 @@ type Config struct {
 	Concurrency     int           `env:"CONCURRENCY, default=64" help:"The most requests under way to one cluster."`
 	DryRun          bool          `env:"DRY_RUN" help:"Print the plan and change nothing."`
 
+	Batch         int    `env:"BATCH, default=5" only:"move plan" help:"Move in a wave, with at most this many Clusters in a batch."`
+	MaxClusters   int    `env:"MAX_CLUSTERS" only:"move plan" help:"Move at most this many Clusters in this run."`
+	SkipUnready   bool   `env:"SKIP_UNREADY" only:"move plan" help:"Leave out the Clusters that a move would wait for, or that another move holds."`
+	NotAfter      string `env:"NOT_AFTER" only:"move plan" help:"Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."`
+	FailureBudget int    `env:"FAILURE_BUDGET" only:"move plan" help:"How many batches may fail while new ones still start. Without it, none."`
+	Parallel      int    `env:"PARALLEL, default=1" only:"move plan" help:"How many batches move at a time."`
+	Save          bool   `env:"SAVE" only:"plan" help:"Store the plan for move-part. The templates set this."`
+	PartsFile     string `env:"PARTS_FILE" only:"plan" help:"Write the parts that can run side by side to this file, as a JSON list."`
+	Part          string `env:"PART" only:"move-part" help:"Which part of the stored plan to move: first, last, or one that the plan has listed."`
+
 	ToDirectory       string   `env:"TO_DIRECTORY" only:"move backup" help:"Back up into this folder, in clusterctl's format."`
 	ToFile            string   `env:"TO_FILE" only:"move backup" help:"Back up into this one file."`
 	Backup            string   `env:"BACKUP" only:"move release" help:"Write a backup to this file just before the commit."`

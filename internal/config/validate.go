@@ -48,6 +48,7 @@ func (c *Config) validate() error {
 		checkOneOf("hide-api-warnings", c.HideAPIWarnings),
 		checkOneOf("allow", c.Allow...),
 		c.checkValues(),
+		c.checkWaves(),
 	)
 }
 

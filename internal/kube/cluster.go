@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,8 @@ type Options struct {
 	Warn func(text string)
 	// Guard is asked before every write, and stops it with an error.
 	Guard func() error
+	// MayWatch says that the user may watch every kind, so that large ones need be listed only once.
+	MayWatch bool
 }
 
 // Cluster is a connection to one API server. It is safe for concurrent use.
@@ -53,13 +56,25 @@ type Cluster struct {
 	ID    types.UID
 	Kinds object.Kinds
 
+	*connection
+	// data holds the Secrets and ConfigMaps that were read or written, by UID.
+	data     sync.Map
+	withheld withheld
+}
+
+// connection is what all the moves of one process share of a server.
+type connection struct {
 	rest     *rest.RESTClient
 	metadata metadata.Interface
-	slots    chan struct{}
+	throttle *throttle
+	index    *index
 	// awaySince is when the server stopped answering, or nil while it answers.
 	awaySince atomic.Pointer[time.Time]
-	// data holds the Secrets and ConfigMaps that were read or written, by key.
-	data sync.Map
+}
+
+// With returns the same connection for another move. They share one bound on requests, but no Secret.
+func (c *Cluster) With(options Options) *Cluster {
+	return &Cluster{Options: options, Config: c.Config, ID: c.ID, Kinds: maps.Clone(c.Kinds), connection: c.connection}
 }
 
 // Connect reaches the server, and learns its identity and its kinds.
@@ -106,10 +121,10 @@ func New(base *rest.Config, options Options) (*Cluster, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	scheme := runtime.NewScheme()
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
+	c := &Cluster{Options: options, Config: config, connection: &connection{throttle: newThrottle(options.Concurrency), index: newIndex()}}
+	config.Wrap(c.throttle.observe)
 	raw := rest.CopyConfig(config)
 	raw.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-
-	c := &Cluster{Options: options, Config: config, slots: make(chan struct{}, options.Concurrency)}
 	c.Kinds = object.Kinds{
 		object.Namespace: {GroupKind: object.Namespace, Resource: "namespaces", Version: "v1"},
 		object.Secret:    {GroupKind: object.Secret, Resource: "secrets", Version: "v1", Namespaced: true},

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,16 +15,14 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-const (
-	pageSize = 500
-	// fewObjects is the most objects of a kind that are cheaper to get one by one than to list.
-	fewObjects = 3
-)
+const pageSize = 500
 
 // Listing is the objects of one kind at one moment.
 type Listing struct {
 	Objects         []*object.Object
 	ResourceVersion string
+	// Fed says that the objects come from a watch. It is known to be whole up to the last write that this process made to the kind.
+	Fed bool
 }
 
 // Get reads one object, and returns nil if there is none.
@@ -45,53 +42,76 @@ func (c *Cluster) Get(ctx context.Context, key object.Key) (*object.Object, erro
 // List reads the objects of a kind that match a label selector, in one namespace or, given "", in all.
 func (c *Cluster) List(ctx context.Context, kind schema.GroupKind, namespace, selector string) (Listing, error) {
 	return paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
-		var page struct {
-			Metadata metav1.ListMeta  `json:"metadata"`
-			Items    []*object.Object `json:"items"`
-		}
-		body, err := c.send(ctx, "list", object.KeyOf(kind, namespace, ""), func() *rest.Request {
-			return c.at(c.rest.Get(), kind, namespace).
-				Param("limit", strconv.Itoa(pageSize)).Param("continue", token).Param("labelSelector", selector)
-		})
-		if err == nil && json.Unmarshal(body, &page) != nil {
-			err = fmt.Errorf("the %s's list of %s is not a Kubernetes list", c.Side, kind)
-		}
-		for _, item := range page.Items {
-			item.Kind = c.Kinds[kind].InUse() // The items of a built-in kind do not say it.
-		}
-		return page.Items, page.Metadata, err
+		return c.page(ctx, Place{Kind: kind, Namespace: namespace, Whole: true}, selector, pageSize, token)
 	})
 }
 
 // ListMetadata is List without the objects' bodies.
-func (c *Cluster) ListMetadata(ctx context.Context, groupKind schema.GroupKind, namespace string) (Listing, error) {
-	kind := c.Kinds[groupKind]
-	client := c.metadata.Resource(kind.InUse().GroupVersion().WithResource(kind.Resource)).Namespace(namespace)
+func (c *Cluster) ListMetadata(ctx context.Context, kind schema.GroupKind, namespace string) (Listing, error) {
 	return paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
-		var page *metav1.PartialObjectMetadataList
-		err := c.retry(ctx, func(ctx context.Context) (err error) {
-			page, err = client.List(ctx, metav1.ListOptions{Limit: pageSize, Continue: token})
-			return err
-		})
-		if err != nil {
-			return nil, metav1.ListMeta{}, fmt.Errorf("list %s on the %s: %w", groupKind, c.Side, err)
-		}
-		objects := make([]*object.Object, len(page.Items))
-		for i, item := range page.Items {
-			delete(item.Annotations, corev1.LastAppliedConfigAnnotation) // It holds the body, a Secret's too.
-			objects[i] = c.withKnownBody(&object.Object{Kind: kind.InUse(), Meta: item.ObjectMeta})
-		}
-		return objects, page.ListMeta, nil
+		return c.page(ctx, Place{Kind: kind, Namespace: namespace}, "", pageSize, token)
 	})
 }
 
-// withKnownBody saves reading a Secret again when its resourceVersion proves that it has not changed.
-func (c *Cluster) withKnownBody(listed *object.Object) *object.Object {
-	stored, _ := c.data.Load(listed.Key())
-	if known, ok := stored.(*object.Object); ok && known.Meta.UID == listed.Meta.UID && known.Meta.ResourceVersion == listed.Meta.ResourceVersion {
-		return known
+func (c *Cluster) page(ctx context.Context, place Place, selector string, limit int, token string) ([]*object.Object, metav1.ListMeta, error) {
+	kind := c.Kinds[place.Kind].InUse()
+	if !place.Whole {
+		page, err := c.metadataPage(ctx, place.Kind, place.Namespace, limit, token)
+		if err != nil {
+			return nil, metav1.ListMeta{}, err
+		}
+		objects := make([]*object.Object, len(page.Items))
+		for i, item := range page.Items {
+			objects[i] = metadataOnly(kind, item.ObjectMeta)
+		}
+		return objects, page.ListMeta, nil
 	}
-	return listed
+	var page struct {
+		Metadata metav1.ListMeta  `json:"metadata"`
+		Items    []*object.Object `json:"items"`
+	}
+	body, err := c.send(ctx, "list", object.KeyOf(place.Kind, place.Namespace, ""), func() *rest.Request {
+		return c.at(c.rest.Get(), place.Kind, place.Namespace).
+			Param("limit", strconv.Itoa(limit)).Param("continue", token).Param("labelSelector", selector)
+	})
+	if err == nil && json.Unmarshal(body, &page) != nil {
+		return nil, metav1.ListMeta{}, fmt.Errorf("the %s's list of %s is not a Kubernetes list", c.Side, place.Kind)
+	}
+	for _, item := range page.Items {
+		item.Kind = kind // The items of a built-in kind do not say it.
+	}
+	return page.Items, page.Metadata, err
+}
+
+func (c *Cluster) metadataPage(ctx context.Context, groupKind schema.GroupKind, namespace string, limit int, token string) (page *metav1.PartialObjectMetadataList, err error) {
+	kind := c.Kinds[groupKind]
+	client := c.metadata.Resource(kind.InUse().GroupVersion().WithResource(kind.Resource)).Namespace(namespace)
+	err = c.retry(ctx, func(ctx context.Context) (err error) {
+		page, err = client.List(ctx, metav1.ListOptions{Limit: int64(limit), Continue: token})
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list %s on the %s: %w", groupKind, c.Side, err)
+	}
+	return page, nil
+}
+
+func metadataOnly(kind schema.GroupVersionKind, meta metav1.ObjectMeta) *object.Object {
+	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation) // It holds the body, a Secret's too.
+	return &object.Object{Kind: kind, Meta: meta}
+}
+
+// addKnownBodies saves reading a Secret again when its resourceVersion proves that it has not changed.
+func (c *Cluster) addKnownBodies(listed []*object.Object) {
+	for i, o := range listed {
+		if o.Body != nil || !o.Key().IsData() {
+			return
+		}
+		stored, _ := c.data.Load(o.Meta.UID)
+		if known, ok := stored.(*object.Object); ok && known.Meta.ResourceVersion == o.Meta.ResourceVersion && known.Key() == o.Key() {
+			listed[i] = known
+		}
+	}
 }
 
 // paged collects all pages, and starts over when the server has forgotten the snapshot that they come from.
@@ -112,55 +132,4 @@ func paged(page func(token string) ([]*object.Object, metav1.ListMeta, error)) (
 			return listing, nil
 		}
 	}
-}
-
-// GetAll reads many objects with few requests. Those that do not exist are not in the result.
-func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
-	groups := map[object.Key][]object.Key{}
-	for _, key := range keys {
-		if c.Serves(key.GroupKind()) {
-			group := object.KeyOf(key.GroupKind(), key.Namespace, "")
-			groups[group] = append(groups[group], key)
-		}
-	}
-	var mutex sync.Mutex
-	found := make(map[object.Key]*object.Object, len(keys))
-	err := Each(ctx, c.Concurrency, object.SortedKeys(groups), func(ctx context.Context, group object.Key) error {
-		listed, err := c.listFor(ctx, group, len(groups[group]))
-		if err != nil {
-			return err
-		}
-		return Each(ctx, c.Concurrency, groups[group], func(ctx context.Context, key object.Key) (err error) {
-			current, exists := listed[key]
-			if listed == nil || (exists && current.Body == nil) {
-				current, err = c.Get(ctx, key)
-			}
-			if current != nil {
-				mutex.Lock()
-				defer mutex.Unlock()
-				found[key] = current
-			}
-			return err
-		})
-	})
-	return found, err
-}
-
-// listFor lists a kind in a namespace if that is worth it for so many objects, and returns nil otherwise.
-func (c *Cluster) listFor(ctx context.Context, group object.Key, wanted int) (map[object.Key]*object.Object, error) {
-	var listing Listing
-	var err error
-	switch {
-	case wanted <= fewObjects:
-		return nil, nil
-	case group.IsData():
-		listing, err = c.ListMetadata(ctx, group.GroupKind(), group.Namespace)
-	default:
-		listing, err = c.List(ctx, group.GroupKind(), group.Namespace, "")
-	}
-	listed := make(map[object.Key]*object.Object, len(listing.Objects))
-	for _, item := range listing.Objects {
-		listed[item.Key()] = item
-	}
-	return listed, err
 }

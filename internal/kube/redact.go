@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -45,24 +47,59 @@ func (c *Cluster) redact(key object.Key, isRead bool, err error) error {
 	return &apierrors.StatusError{ErrStatus: status}
 }
 
-// Withhold makes this cluster's messages keep quiet about a Secret that was read from another.
-func (c *Cluster) Withhold(secret *object.Object) { c.data.Store(secret.Meta.UID, secret) }
+// withheld holds the Secrets' values that a message must not show. They are found by how they begin,
+// so that a message costs the same however many there are.
+type withheld struct {
+	mutex   sync.RWMutex
+	byStart map[string][]string
+}
 
-// scrub blanks out the values of the Secrets seen so far, for a webhook that quotes one while judging another object.
-func (c *Cluster) scrub(text string) string {
-	for _, stored := range c.data.Range {
-		secret, _ := stored.(*object.Object)
-		if !secret.Is(object.Secret) {
+// Withhold makes this cluster's messages keep quiet about a Secret, which may have been read from another.
+func (c *Cluster) Withhold(secret *object.Object) {
+	if !secret.Is(object.Secret) {
+		return
+	}
+	w := &c.withheld
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.byStart == nil {
+		w.byStart = map[string][]string{}
+	}
+	data, _ := object.Field[map[string]any](secret, "data")
+	for _, value := range data {
+		encoded, _ := value.(string)
+		plain, _ := base64.StdEncoding.DecodeString(encoded)
+		trimmed := strings.TrimSpace(string(plain))
+		if len(trimmed) < shortestSecret {
 			continue
 		}
-		data, _ := object.Field[map[string]any](secret, "data")
-		for _, value := range data {
-			encoded, _ := value.(string)
-			plain, _ := base64.StdEncoding.DecodeString(encoded)
-			if trimmed := strings.TrimSpace(string(plain)); len(trimmed) >= shortestSecret {
-				text = strings.NewReplacer(encoded, "[redacted]", trimmed, "[redacted]").Replace(text)
+		for _, form := range []string{encoded, trimmed} {
+			if start := form[:shortestSecret]; !slices.Contains(w.byStart[start], form) {
+				w.byStart[start] = append(w.byStart[start], form)
 			}
 		}
 	}
-	return text
+}
+
+// scrub blanks out the values of the Secrets seen so far, for a webhook that quotes one while judging another object.
+func (c *Cluster) scrub(text string) string {
+	w := &c.withheld
+	w.mutex.RLock()
+	defer w.mutex.RUnlock()
+	var scrubbed strings.Builder
+	for at, hiddenUntil := 0, 0; at < len(text); at++ {
+		for _, value := range w.byStart[text[at:min(at+shortestSecret, len(text))]] {
+			if !strings.HasPrefix(text[at:], value) {
+				continue
+			}
+			if at >= hiddenUntil {
+				scrubbed.WriteString("[redacted]")
+			}
+			hiddenUntil = max(hiddenUntil, at+len(value))
+		}
+		if at >= hiddenUntil {
+			scrubbed.WriteByte(text[at])
+		}
+	}
+	return scrubbed.String()
 }

@@ -62,8 +62,13 @@ func (c *Cluster) sendForObject(ctx context.Context, verb string, key object.Key
 	if err := answer.UnmarshalJSON(body); err != nil {
 		return nil, fmt.Errorf("the %s's answer about %s is not a Kubernetes object", c.Side, key)
 	}
-	if key.IsData() && !strings.HasPrefix(verb, dryRunPrefix) {
-		c.data.Store(key, answer)
+	if strings.HasPrefix(verb, dryRunPrefix) || answer.Key() != key {
+		return answer, nil
+	}
+	c.index.saw(key, answer.Meta.ResourceVersion)
+	if key.IsData() {
+		c.data.Store(answer.Meta.UID, answer)
+		c.Withhold(answer)
 	}
 	return answer, nil
 }

@@ -57,12 +57,10 @@ func (c *Cluster) retry(ctx context.Context, send func(context.Context) error) e
 }
 
 func (c *Cluster) once(ctx context.Context, send func(context.Context) error) error {
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if err := c.throttle.enter(ctx); err != nil {
+		return err
 	}
+	defer c.throttle.leave()
 	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	err := send(bounded)

@@ -3,60 +3,96 @@ package kube
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Watcher receives a watch's objects. Most events are the move's own deletions, which Wants saves decoding.
-type Watcher interface {
-	Wants(types.UID) bool
-	See(*object.Object)
+const acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+
+var errEventsLost = errors.New("the server no longer has the events")
+
+// Place is the objects of one kind in one namespace or, given "", in all, and whether their bodies are wanted.
+type Place struct {
+	Kind      schema.GroupKind
+	Namespace string
+	Whole     bool
 }
 
-// Watch passes each state of a kind's objects since a listing to a watcher, until ctx ends.
-// It resumes a broken stream, and gives up quietly when the server no longer has the events.
-func (c *Cluster) Watch(ctx context.Context, kind schema.GroupKind, namespace, since string, watcher Watcher) {
-	for since != "" {
-		since = c.watchOnce(ctx, kind, namespace, since, watcher)
-		if Sleep(ctx, 50*time.Millisecond) != nil {
+// Event is one change. Most are the move's own writes, so only a head is decoded until Object is asked for.
+type Event struct {
+	Type watch.EventType
+	Head struct {
+		Namespace       string                  `json:"namespace"`
+		Name            string                  `json:"name"`
+		UID             types.UID               `json:"uid"`
+		ResourceVersion string                  `json:"resourceVersion"`
+		OwnerReferences []metav1.OwnerReference `json:"ownerReferences"`
+	}
+	raw json.RawMessage
+}
+
+// Object decodes the object as the event left it.
+func (e *Event) Object() (*object.Object, error) {
+	o := &object.Object{}
+	return o, o.UnmarshalJSON(e.raw)
+}
+
+// Watch passes on each change since a listing, until ctx ends. It resumes a broken stream, and
+// gives up quietly when the server no longer has the events.
+func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func(*Event)) {
+	for {
+		pause := 50 * time.Millisecond
+		err := c.watchOnce(ctx, place, since, func(event *Event) {
+			since = event.Head.ResourceVersion
+			see(event)
+		})
+		if status := fault.HTTPStatus(err); errors.Is(err, errEventsLost) || status == 403 || status == 410 {
+			return
+		} else if err != nil {
+			pause = time.Second
+		}
+		if Sleep(ctx, pause) != nil {
 			return
 		}
 	}
 }
 
-// watchOnce returns the resourceVersion to go on from, or "" if there is none.
-func (c *Cluster) watchOnce(ctx context.Context, kind schema.GroupKind, namespace, since string, watcher Watcher) string {
-	stream, err := c.at(c.rest.Get(), kind, namespace).Param("watch", "true").Param("resourceVersion", since).Stream(ctx)
+func (c *Cluster) watchOnce(ctx context.Context, place Place, since string, see func(*Event)) error {
+	request := c.at(c.rest.Get(), place.Kind, place.Namespace).
+		Param("watch", "true").Param("resourceVersion", since).Param("allowWatchBookmarks", "true")
+	if !place.Whole {
+		request.SetHeader("Accept", acceptMetadata)
+	}
+	stream, err := request.Stream(ctx)
 	if err != nil {
-		_ = Sleep(ctx, time.Second)
-		return since
+		return err
 	}
 	defer func() { _ = stream.Close() }()
 	for events := json.NewDecoder(stream); ; {
-		var event struct {
+		var frame struct {
 			Type   watch.EventType `json:"type"`
 			Object json.RawMessage `json:"object"`
 		}
-		if events.Decode(&event) != nil {
-			return since
+		if err := events.Decode(&frame); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		var head struct {
-			Metadata struct {
-				UID             types.UID `json:"uid"`
-				ResourceVersion string    `json:"resourceVersion"`
-			} `json:"metadata"`
+		event := &Event{Type: frame.Type, raw: frame.Object}
+		if frame.Type == watch.Error || json.Unmarshal(frame.Object, &struct {
+			Metadata any `json:"metadata"`
+		}{&event.Head}) != nil || event.Head.ResourceVersion == "" {
+			return errEventsLost
 		}
-		if event.Type == watch.Error || json.Unmarshal(event.Object, &head) != nil {
-			return ""
-		}
-		since = head.Metadata.ResourceVersion
-		if o := new(object.Object); watcher.Wants(head.Metadata.UID) && o.UnmarshalJSON(event.Object) == nil {
-			watcher.See(o)
-		}
+		see(event)
 	}
 }

@@ -42,6 +42,12 @@ func (c *Call) Is(side, method, resource string) bool {
 	return c.IsWrite() && c.Side == side && c.Method == method && c.Resource == resource
 }
 
+// Sends reports whether the request's body has the text.
+func (c *Call) Sends(text string) bool { return bytes.Contains(c.body, []byte(text)) }
+
+// IsWatch reports whether the request opens a watch.
+func (c *Call) IsWatch() bool { return c.URL.Query().Has("watch") }
+
 // Forward lets the server have the request now, even if its sender has died. The reply waits for the hook's end.
 func (c *Call) Forward() {
 	if c.answered == nil {

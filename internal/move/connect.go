@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -30,6 +31,12 @@ func (m *Move) Open(ctx context.Context) error {
 	if m.Config.SourceLost {
 		return m.openWithoutSource(ctx)
 	}
+	if config := m.targetConfig.Config; config != nil && !m.Undoing && !m.Config.WritesBackup() {
+		options := m.options("target")
+		connect := sync.OnceValues(func() (*kube.Cluster, error) { return kube.Connect(ctx, config, options) })
+		m.earlyTarget = connect
+		go func() { _, _ = connect() }() // ConnectTarget takes the result, if the step comes to need it.
+	}
 	if err := m.connectSource(ctx); err != nil {
 		return err
 	}
@@ -39,8 +46,10 @@ func (m *Move) Open(ctx context.Context) error {
 		}
 	}
 	m.store = record.OnSource(m.Source, m.Config.RecordNamespace, m.Name)
-	_, err := m.Reload(ctx)
-	return err
+	if _, err := m.Reload(ctx); err != nil {
+		return err
+	}
+	return m.requireWavesSelection(ctx)
 }
 
 // preferOpenBackup points a rollback at a killed backup of its selection, whose pauses keep any move out.
@@ -63,12 +72,14 @@ func (m *Move) OpenSource(ctx context.Context) error {
 
 func (m *Move) connectSource(ctx context.Context) (err error) {
 	m.Source, err = kube.Connect(ctx, m.sourceConfig.Config, m.options("source"))
+	m.lending.discovered = time.Now()
 	return asRefusal(err)
 }
 
 func (m *Move) options(side string) kube.Options {
 	return kube.Options{
 		Side: side, Concurrency: m.Config.Concurrency, Patience: min(m.Config.Wait, longestOutage), Log: m.Log, Warn: m.serverWarning,
+		MayWatch: side == "source", // The target's role does not allow it.
 		Guard: func() error {
 			if lease := m.lease.Load(); lease != nil {
 				return lease.Check()
@@ -101,15 +112,23 @@ func (m *Move) ConnectTarget(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	target, err := kube.Connect(ctx, config, m.options("target"))
+	connect := m.earlyTarget
+	if m.earlyTarget = nil; connect == nil {
+		connect = func() (*kube.Cluster, error) { return kube.Connect(ctx, config, m.options("target")) }
+	}
+	target, err := connect()
 	if err != nil {
 		return asRefusal(err)
 	}
+	m.setTarget(target)
+	return m.checkTarget()
+}
+
+func (m *Move) setTarget(target *kube.Cluster) {
 	if m.Target = target; m.Source != nil {
 		kube.Agree(m.Source, target)
 		m.mirror, m.view = record.OnTarget(target, m.Config.RecordNamespace, m.Name, m.Source.ID), nil
 	}
-	return m.checkTarget()
 }
 
 func (m *Move) targetRESTConfig(ctx context.Context) (*rest.Config, error) {

@@ -3,6 +3,7 @@ package move
 import (
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,6 +13,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
+
+const eventPatience = 10 * time.Second
 
 var announcements = map[record.Phase]struct{ reason, text string }{
 	record.Paused:      {"PivotPaused", "has paused this Cluster"},
@@ -27,7 +30,7 @@ var announcements = map[record.Phase]struct{ reason, text string }{
 }
 
 // announce puts an Event on each Cluster, on the side where it lives in the present phase.
-// An Event is a courtesy, so one that fails is only a warning.
+// An Event is a courtesy, so one that fails is only a warning, and no Cluster stays paused for it: Close waits for them.
 func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 	phase := m.Record.Phase
 	announcement, side, arrived := announcements[phase], m.Source, phase.Reached(record.Released)
@@ -37,20 +40,40 @@ func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 	if side == nil || m.Record.Backup {
 		return
 	}
-	err := kube.Each(ctx, m.Config.Concurrency, clusters, func(ctx context.Context, cluster *record.Entry) error {
+	events := make([]corev1.Event, len(clusters))
+	for i, cluster := range clusters {
 		key, uid := cluster.Key, cluster.UID
 		if arrived {
 			key, uid = m.Relocation().Key(key), cluster.CopyUID
 		}
 		now := metav1.Now()
-		event, err := object.From(object.Event.WithVersion("v1"), corev1.Event{
+		events[i] = corev1.Event{
 			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: fmt.Sprintf("%.200s.%s.%s", key.Name, m.Record.Attempt, phase)},
 			InvolvedObject: corev1.ObjectReference{
 				APIVersion: side.Kinds[object.Cluster].InUse().GroupVersion().String(), Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
 			},
 			Type: corev1.EventTypeNormal, Reason: announcement.reason, Message: fmt.Sprintf("Move %s %s.", m.Name, announcement.text),
 			Source: corev1.EventSource{Component: object.Manager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
-		})
+		}
+	}
+	earlier, sent := m.announced, make(chan struct{})
+	m.announced = sent
+	go func() {
+		defer close(sent)
+		if earlier != nil {
+			<-earlier
+		}
+		m.send(ctx, side, events)
+	}()
+}
+
+func (m *Move) send(ctx context.Context, side *kube.Cluster, events []corev1.Event) {
+	// A server that has gone away meanwhile must not hold up the command's end.
+	options := side.Options
+	options.Patience = min(options.Patience, eventPatience)
+	side = side.With(options)
+	err := kube.Each(ctx, m.Config.Concurrency, events, func(ctx context.Context, typed corev1.Event) error {
+		event, err := object.From(object.Event.WithVersion("v1"), typed)
 		if err == nil {
 			_, err = side.Create(ctx, event, kube.Write{Manager: object.Manager})
 		}

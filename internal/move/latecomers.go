@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
@@ -47,7 +48,7 @@ func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 	}
 	for kind, since := range view.Survey.Since {
 		if watched(kind) {
-			go m.Source.Watch(ctx, kind, m.Selection.Namespace, since, l)
+			go m.Source.Watch(ctx, kube.Place{Kind: kind, Namespace: m.Selection.Namespace, Whole: true}, since, l.see)
 		}
 	}
 	m.latecomers = l
@@ -66,23 +67,19 @@ func (m *Move) stopWatching() {
 	}
 }
 
-func (l *latecomers) Wants(uid types.UID) bool {
+func (l *latecomers) see(event *kube.Event) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return !l.listed.Has(uid)
-}
-
-func (l *latecomers) See(o *object.Object) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	inFamily := slices.ContainsFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return l.family.Has(owner.UID) })
-	if !inFamily || l.listed.Has(o.Meta.UID) {
-		delete(l.seen, o.Meta.UID)
+	inFamily := slices.ContainsFunc(event.Head.OwnerReferences, func(owner metav1.OwnerReference) bool { return l.family.Has(owner.UID) })
+	if !inFamily || l.listed.Has(event.Head.UID) {
+		delete(l.seen, event.Head.UID)
 		return
 	}
-	l.family.Insert(o.Meta.UID)
-	o.Meta.ResourceVersion, o.Meta.DeletionTimestamp = "", nil
-	l.seen[o.Meta.UID] = o
+	if o, err := event.Object(); err == nil {
+		l.family.Insert(o.Meta.UID)
+		o.Meta.ResourceVersion, o.Meta.DeletionTimestamp = "", nil
+		l.seen[o.Meta.UID] = o
+	}
 }
 
 // addTo puts the latecomers that the source no longer has into an inventory.

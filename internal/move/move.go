@@ -30,7 +30,8 @@ type Move struct {
 	// Undoing says that the command is about the recorded attempt, also once that is closed.
 	Undoing bool
 
-	Name string
+	// Wave is the name of the wave that the move is a batch of, or "".
+	Name, Wave string
 	// Source is nil when it is lost, and Target until ConnectTarget.
 	Source, Target *kube.Cluster
 	// Origin is the backup that stands in for the source in a restore.
@@ -51,7 +52,12 @@ type Move struct {
 	lease                      atomic.Pointer[record.Lease]
 	view                       *View
 	latecomers                 *latecomers
-	outcomes                   map[object.Key]report.Outcome
+	lending                    lending
+	// earlyTarget waits for the connection that was begun beside the source's.
+	earlyTarget func() (*kube.Cluster, error)
+	// announced is closed when the last Event has been sent.
+	announced chan struct{}
+	outcomes  map[object.Key]report.Outcome
 	// writes counts the objects that were changed, so that a step can tell whether it mended anything.
 	writes atomic.Int64
 }
@@ -82,6 +88,9 @@ func (m *Move) Do(ctx context.Context, step Step) error {
 // Close gives the Lease back and completes the report.
 func (m *Move) Close() {
 	m.stopWatching()
+	if m.announced != nil {
+		<-m.announced
+	}
 	if lease := m.lease.Load(); lease != nil {
 		lease.Release()
 	}

@@ -80,7 +80,7 @@ func (m *Move) DescribeRecord() {
 
 func (m *Move) completeReport() {
 	m.Report.Move = m.Name
-	if r := m.Record; r != nil && m.store.Revision() != "" {
+	if r := m.Record; r != nil && m.store.Revision() != "" && m.Report.Wave == nil {
 		m.Report.Phase, m.Report.Attempt, m.Report.Next = string(r.Phase), r.Attempt, m.Next(r, false)
 		if m.Locked() || r.IsOpen() {
 			m.Report.PausedSeconds = report.Seconds(r.PausedFor())

@@ -90,7 +90,7 @@ func (m *Move) Start(ctx context.Context) error {
 		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", backupSuffix)
 	}
 	m.Record = record.Open(m.Name, m.Record)
-	m.Record.Run = m.Config.RunID
+	m.Record.Run, m.Record.Wave = m.Config.RunID, m.Wave
 	switch {
 	case m.Origin != nil:
 		// A backup keeps still by itself.

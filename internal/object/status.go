@@ -40,6 +40,14 @@ func (o *Object) Reconciled() bool {
 // HasNode reports whether a Machine has joined its cluster.
 func (o *Object) HasNode() bool { return o.Text("status", "nodeRef", "name") != "" }
 
+// Unready says what a move would wait for before it takes the object, or "" if nothing.
+func (o *Object) Unready() string {
+	if o.Terminating() {
+		return "it is being deleted"
+	}
+	return o.Unprovisioned()
+}
+
 // Unprovisioned says what a Cluster or a Machine still lacks before it can move, or "" if nothing.
 func (o *Object) Unprovisioned() string {
 	switch {

@@ -36,16 +36,24 @@ func encode(r *Record) (encoded, error) {
 	if err != nil {
 		return encoded{}, err
 	}
-	var entries bytes.Buffer
-	compressor := gzip.NewWriter(&entries)
-	lines := json.NewEncoder(compressor)
+	var plain bytes.Buffer
+	lines := json.NewEncoder(&plain)
 	for _, key := range object.SortedKeys(r.Entries) {
 		if err := lines.Encode(r.Entries[key]); err != nil {
 			return encoded{}, err
 		}
 	}
-	err = compressor.Close()
-	return encoded{head: string(head), entries: entries.Bytes()}, err
+	// Most saves change only the head, and compressing is the larger part of the work.
+	if sum := sha256.Sum256(plain.Bytes()); sum != r.packedSum {
+		var packed bytes.Buffer
+		compressor, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is a valid one.
+		_, err := plain.WriteTo(compressor)
+		if err = errors.Join(err, compressor.Close()); err != nil {
+			return encoded{}, err
+		}
+		r.packed, r.packedSum = packed.Bytes(), sum
+	}
+	return encoded{head: string(head), entries: r.packed}, nil
 }
 
 // decodeHead looks at the format first, because nothing else can be trusted to keep its shape.

@@ -6,6 +6,7 @@ package record
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +28,9 @@ type Record struct {
 	// Earlier are the attempts that were rolled back before this one.
 	Earlier []string `json:"earlier,omitempty"`
 	// Run is the workflow run that opened the attempt.
-	Run       string    `json:"run,omitempty"`
+	Run string `json:"run,omitempty"`
+	// Wave is the wave that the move is a batch of.
+	Wave      string    `json:"wave,omitempty"`
 	Source    Side      `json:"source"`
 	Target    Side      `json:"target"`
 	Selection Selection `json:"selection"`
@@ -50,6 +53,10 @@ type Record struct {
 
 	// Entries are the move's objects, by their key on the source. They are stored compressed, apart from the rest.
 	Entries map[object.Key]*Entry `json:"-"`
+
+	// packed is the entries as they were last compressed, and packedSum the digest of what went in.
+	packed    []byte
+	packedSum [sha256.Size]byte
 }
 
 // Side identifies a cluster by the UID of its kube-system namespace.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 )
@@ -16,10 +17,19 @@ type Progress struct {
 	// File, if set, gets lines of done/total for an engine to read.
 	File string
 
+	// prefix begins each line, and terse leaves out all but the waits.
+	prefix string
+	terse  bool
+
 	mutex            sync.Mutex
 	step, activity   string
 	done, total      int
 	shown, published time.Time
+}
+
+// Nested returns the progress of one of several moves that run under this one.
+func (p *Progress) Nested(name string, verbose bool) *Progress {
+	return &Progress{Out: p, prefix: name + ": ", terse: !verbose}
 }
 
 // Start shows that a step has begun.
@@ -68,8 +78,8 @@ func (p *Progress) End(took time.Duration, err error) {
 	}
 	if p.Terminal {
 		p.print("%s%s %-13s %s\n", clearLine, mark, p.step, duration(took.Seconds()))
-	} else {
-		p.print("%s: %s %s\n", p.step, outcome, duration(took.Seconds()))
+	} else if !p.terse {
+		p.print("%s%s: %s %s\n", p.prefix, p.step, outcome, duration(took.Seconds()))
 	}
 }
 
@@ -93,8 +103,8 @@ func (p *Progress) show() {
 	}
 	if p.Terminal {
 		p.print("%s… %-13s %.62s", clearLine, p.step, state)
-	} else {
-		p.print("%s: %s\n", p.step, state)
+	} else if !p.terse || strings.HasPrefix(state, "waiting") {
+		p.print("%s%s: %s\n", p.prefix, p.step, state)
 	}
 }
 

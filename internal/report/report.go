@@ -52,6 +52,7 @@ type Report struct {
 	Moves      []MoveStatus    `json:"moves,omitempty"`
 	AtRest     []Rest          `json:"atRest,omitempty"`
 	Changes    []Change        `json:"changes,omitempty"`
+	Wave       *Wave           `json:"wave,omitempty"`
 
 	mutex   sync.Mutex
 	actions map[object.Key][]string

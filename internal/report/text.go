@@ -40,6 +40,7 @@ func (r *Report) Text() string {
 		add(change.Diff)
 	}
 	add(r.statusTable())
+	add(r.Wave.text())
 	add(table("CLUSTER\tAT REST AFTER", r.AtRest, func(rest Rest) string { return rest.Cluster + "\t" + duration(rest.Seconds) }))
 	if r.ExitCode == 0 {
 		add(r.kindTable())
@@ -61,7 +62,9 @@ func (r *Report) Text() string {
 
 func (r *Report) closing() string {
 	text := r.Message
-	if r.PausedSeconds > 0 && r.Next == "" {
+	if r.PausedSeconds > 0 && r.Wave != nil {
+		text += fmt.Sprintf("\nThe longest pause was %s.", duration(r.PausedSeconds))
+	} else if r.PausedSeconds > 0 && r.Next == "" {
 		text += fmt.Sprintf("\nThe Clusters were paused for %s.", duration(r.PausedSeconds))
 	}
 	if r.Next != "" {
@@ -123,7 +126,9 @@ func duration(seconds float64) string {
 
 // Count words a number of things: "1 Cluster", "3 Clusters".
 func Count(n int, noun string) string {
-	if n != 1 {
+	if n != 1 && strings.HasSuffix(noun, "ch") {
+		noun += "es"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)

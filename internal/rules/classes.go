@@ -25,7 +25,10 @@ func classes(ctx context.Context, m *move.Move, view *move.View) ([]fault.Proble
 	for _, update := range view.Classes {
 		originals = append(originals, update.Old)
 	}
-	problems := change.Unmatched(originals)
+	var problems []fault.Problem
+	if m.Wave == "" { // A wave's plan has checked this across all its batches.
+		problems = change.Unmatched(originals)
+	}
 	var updates []class.Update
 	for _, key := range object.SortedKeys(view.Classes) {
 		update := view.Classes[key]

@@ -65,21 +65,20 @@ func permissions(ctx context.Context, m *move.Move, view *move.View) ([]fault.Pr
 		source.add(object.Secret, m.Config.RecordNamespace, "get", "create", "update", "delete")
 	}
 	target.add(deploymentKind, "", "list")
-	var problems []fault.Problem
-	for _, side := range []needs{source, target} {
-		if side.side == nil {
-			continue
-		}
-		if err := side.addCommon(ctx, m, view); err != nil {
-			return nil, err
-		}
-		denied, err := side.denied(ctx)
-		if err != nil {
-			return nil, err
-		}
-		problems = append(problems, denied...)
+	return run(ctx, m, view, source.check, target.check)
+}
+
+func (n needs) check(ctx context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
+	if n.side == nil {
+		return nil, nil
 	}
-	return problems, nil
+	if admin, err := n.side.Allows(ctx, kube.Access{Verb: "*", Group: "*", Resource: "*"}); admin || err != nil {
+		return nil, err
+	}
+	if err := n.addCommon(ctx, m, view); err != nil {
+		return nil, err
+	}
+	return n.denied(ctx)
 }
 
 func objectsOf(view *move.View) sets.Set[object.Key] {
@@ -122,9 +121,6 @@ func (n needs) addCommon(ctx context.Context, m *move.Move, view *move.View) err
 }
 
 func (n needs) denied(ctx context.Context) ([]fault.Problem, error) {
-	if admin, err := n.side.Allows(ctx, kube.Access{Verb: "*", Group: "*", Resource: "*"}); admin || err != nil {
-		return nil, err
-	}
 	var mutex sync.Mutex
 	verbs := map[string][]string{}
 	err := kube.Each(ctx, n.side.Concurrency, n.all.UnsortedList(), func(ctx context.Context, access kube.Access) error {

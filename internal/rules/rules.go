@@ -4,9 +4,11 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -35,11 +37,8 @@ func Admit(ctx context.Context, m *move.Move) error {
 		return err
 	}
 	if m.HasTarget() || !m.Config.DryRun {
-		if err := m.ConnectTarget(ctx); err != nil {
+		if err := ReachTarget(ctx, m); err != nil {
 			return err
-		}
-		if problems := sameCluster(m); len(problems) > 0 {
-			return fault.Refuse(problems...) // Every other finding would follow from this one.
 		}
 	}
 	first := true
@@ -72,6 +71,17 @@ func Admit(ctx context.Context, m *move.Move) error {
 		m.Checked = len(pending) == 0
 		return pending, nil
 	})
+}
+
+// ReachTarget connects to the target, and refuses one that is the source: every other finding would follow from that.
+func ReachTarget(ctx context.Context, m *move.Move) error {
+	if err := m.ConnectTarget(ctx); err != nil {
+		return err
+	}
+	if problems := sameCluster(m); len(problems) > 0 {
+		return fault.Refuse(problems...)
+	}
+	return nil
 }
 
 func overtaken(ctx context.Context, m *move.Move) error {
@@ -127,14 +137,16 @@ func AfterPause(ctx context.Context, m *move.Move, view *move.View) error {
 	return nil
 }
 
+// run runs the rules side by side, since several wait for a server.
 func run(ctx context.Context, m *move.Move, view *move.View, rules ...rule) ([]fault.Problem, error) {
-	var all []fault.Problem
-	for _, one := range rules {
-		problems, err := one(ctx, m, view)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, problems...)
+	problems, errs := make([][]fault.Problem, len(rules)), make([]error, len(rules))
+	var running sync.WaitGroup
+	for i, one := range rules {
+		running.Go(func() { problems[i], errs[i] = one(ctx, m, view) })
 	}
-	return all, nil
+	running.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return slices.Concat(problems...), nil
 }

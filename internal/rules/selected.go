@@ -21,10 +21,15 @@ func selected(_ context.Context, m *move.Move, view *move.View) ([]fault.Problem
 		}
 	}
 	if len(problems) == 0 && !view.MovesAny() && !m.Record.IsOpen() {
-		problems = append(problems, fault.Problem{
-			Rule: config.AllowEmpty, Object: "namespace " + cmp.Or(m.Selection.Namespace, "(all)"), Cause: "nothing in it is selected",
-			Remedy: "check the namespace and the selection, or accept it with --allow empty",
-		})
+		problems = append(problems, NothingSelected(m))
 	}
 	return problems, nil
+}
+
+// NothingSelected is the problem of an empty selection.
+func NothingSelected(m *move.Move) fault.Problem {
+	return fault.Problem{
+		Rule: config.AllowEmpty, Object: "namespace " + cmp.Or(m.Selection.Namespace, "(all)"), Cause: "nothing in it is selected",
+		Remedy: "check the namespace and the selection, or accept it with --allow empty",
+	}
 }

@@ -37,7 +37,7 @@ type index struct {
 	dependents              map[types.UID][]*object.Object
 	softOwned               map[object.Key][]link
 	members                 map[object.Key][]link
-	memberOf                map[object.Key][]object.Key
+	memberOf                map[*object.Object][]object.Key
 	groupsOfKind            map[string][]string
 	referencesOf            map[*object.Object][]reference
 	unseen                  Unseen
@@ -47,7 +47,7 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 	x := &index{
 		Inventory: inventory, scope: scope,
 		byUID: map[types.UID]*object.Object{}, dependents: map[types.UID][]*object.Object{},
-		softOwned: map[object.Key][]link{}, members: map[object.Key][]link{}, memberOf: map[object.Key][]object.Key{},
+		softOwned: map[object.Key][]link{}, members: map[object.Key][]link{}, memberOf: make(map[*object.Object][]object.Key, len(inventory.Objects)),
 		groupsOfKind: map[string][]string{}, referencesOf: map[*object.Object][]reference{},
 		unseen: Unseen{Objects: sets.New[object.Key](), Everywhere: sets.New[schema.GroupKind]()},
 	}
@@ -70,7 +70,7 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 	for _, cluster := range x.clusters {
 		x.members[cluster.Key()] = x.descend([]link{{to: cluster}})
 		for _, member := range x.members[cluster.Key()] {
-			x.memberOf[member.to.Key()] = append(x.memberOf[member.to.Key()], cluster.Key())
+			x.memberOf[member.to] = append(x.memberOf[member.to], cluster.Key())
 		}
 	}
 	return x

@@ -79,7 +79,7 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 }
 
 // isCommon reports whether an object is a member of no Cluster.
-func (x *index) isCommon(o *object.Object) bool { return len(x.memberOf[o.Key()]) == 0 }
+func (x *index) isCommon(o *object.Object) bool { return len(x.memberOf[o]) == 0 }
 
 // membersOf returns the members of the Clusters that pass the test, the Clusters included.
 func (x *index) membersOf(counts func(cluster *object.Object) bool) []*object.Object {

@@ -67,5 +67,9 @@ func (x *index) subtractNeeds(free sets.Set[object.Key], stays []*object.Object,
 
 // Membership maps each member of a Cluster to the Clusters that it is a member of.
 func Membership(inventory *Inventory) map[object.Key][]object.Key {
-	return newIndex(inventory, Scope{}).memberOf
+	membership := map[object.Key][]object.Key{}
+	for member, clusters := range newIndex(inventory, Scope{}).memberOf {
+		membership[member.Key()] = clusters
+	}
+	return membership
 }

@@ -27,6 +27,8 @@ type Survey struct {
 
 	cluster    *kube.Cluster
 	everywhere sets.Set[schema.GroupKind]
+	// fed are the places that were read from a watch.
+	fed []kube.Place
 }
 
 // Take lists a namespace, or all of them given "", and the cluster-scoped custom objects.
@@ -59,23 +61,21 @@ func readWhole(kind object.Kind) bool {
 
 func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace string) error {
 	var mutex sync.Mutex
-	return kube.Each(ctx, s.cluster.Concurrency, kinds, func(ctx context.Context, groupKind schema.GroupKind) (err error) {
-		kind, within := s.Kinds[groupKind], namespace
-		if !kind.Namespaced {
-			within = ""
+	return kube.Each(ctx, s.cluster.Concurrency, kinds, func(ctx context.Context, groupKind schema.GroupKind) error {
+		place := kube.Place{Kind: groupKind, Whole: readWhole(s.Kinds[groupKind])}
+		if s.Kinds[groupKind].Namespaced {
+			place.Namespace = namespace
 		}
-		var listing kube.Listing
-		if readWhole(kind) {
-			listing, err = s.cluster.List(ctx, groupKind, within, "")
-		} else {
-			listing, err = s.cluster.ListMetadata(ctx, groupKind, within)
-		}
+		listing, err := s.cluster.Current(ctx, place)
 		mutex.Lock()
 		defer mutex.Unlock()
+		if listing.Fed {
+			s.fed = append(s.fed, place)
+		}
 		_, again := s.Since[groupKind]
 		for _, o := range listing.Objects {
 			// A second listing only adds other namespaces: the first is the moment that a watch goes on from.
-			if _, known := s.Objects[o.Key()]; !known && (!again || o.Meta.Namespace != s.Namespace) {
+			if (!again || o.Meta.Namespace != s.Namespace) && s.Objects[o.Key()] == nil {
 				s.Objects[o.Key()] = o
 			}
 		}

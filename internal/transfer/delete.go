@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -40,9 +41,12 @@ type Deletion struct {
 	Doomed   []Doomed
 	// Bystanders are the objects that stay. Those that name a doomed owner are freed of it first.
 	Bystanders []*object.Object
+	// MissedOwners is asked, with the objects just marked, for owners whose dependents are not all known.
+	MissedOwners func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error)
 
 	mutex    sync.Mutex
 	failures map[object.Key]error
+	written  []object.Key
 }
 
 // Run marks every object, and only then deletes them, dependents first. It returns the first failure of each
@@ -67,6 +71,7 @@ func (d *Deletion) Run(ctx context.Context) map[object.Key]error {
 		})
 	}
 	walk("marking", unordered, d.mark)
+	d.holdBackMissed(ctx)
 	d.freeBystanders(ctx, byUID)
 	walk("deleting", graph.Creation(nodes).Reversed(), d.delete)
 	return d.failures
@@ -92,17 +97,35 @@ func (d *Deletion) note(doomed *Doomed, err error) error {
 
 func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
 	read := doomed.Object
+	before := read
 	marked, err := d.Cluster.OnConflict(ctx, read, func(current *object.Object) (*object.Object, error) {
+		before = current
 		if current != read && (doomed.Exact || current.Paused() != read.Paused() || doomed.changed(doomed.Mark(read), doomed.Mark(current)) ||
 			len(object.DiffFieldOwners(lasting(read), lasting(current))) > 0) {
 			return nil, fmt.Errorf("%s: %w", read.Key(), ErrChanged)
 		}
 		return d.Cluster.Patch(ctx, current, doomed.Mark(current), d.Mover.Holder())
 	})
-	if err == nil {
-		doomed.Object = marked
+	if err != nil {
+		return err
 	}
-	return err
+	if doomed.Object = marked; marked.Meta.ResourceVersion != before.Meta.ResourceVersion {
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
+		d.written = append(d.written, marked.Key())
+	}
+	return nil
+}
+
+func (d *Deletion) holdBackMissed(ctx context.Context) {
+	missed, err := d.MissedOwners(ctx, d.written)
+	for i := range d.Doomed {
+		if doomed := &d.Doomed[i]; err != nil {
+			_ = d.note(doomed, err)
+		} else if missed.Has(doomed.Object.Meta.UID) {
+			_ = d.note(doomed, fmt.Errorf("%s: %w", doomed.Object.Key(), ErrChanged))
+		}
+	}
 }
 
 // changed ignores lost finalizers and owners, since deleting one object takes those from others.

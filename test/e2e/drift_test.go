@@ -104,7 +104,7 @@ func TestDrift_AnOriginalDeletedBeforeTheCommitStaysDeleted(t *testing.T) {
 func TestDrift_SomeoneUnpausesTheCluster(t *testing.T) {
 	for name, at := range map[string]matcher{
 		"during copy":     write("target", http.MethodPost, "machines"),
-		"after verify":    nth(5, write("source", http.MethodPost, "events")),
+		"after verify":    reaches("verified"),
 		"at the marks":    nth(2, write("source", http.MethodPatch, "clusters")),
 		"during deletion": write("source", http.MethodDelete, "machines"),
 	} {

@@ -23,6 +23,13 @@ func write(side, method, resource string) matcher {
 	return func(call *lab.Call) bool { return call.Is(side, method, resource) }
 }
 
+// reaches matches the saving of a phase in a record on the source.
+func reaches(phase string) matcher {
+	return func(call *lab.Call) bool {
+		return call.Is("source", http.MethodPut, "configmaps") && call.Sends(`\"phase\": \"`+phase+`\"`)
+	}
+}
+
 func anyWrite(call *lab.Call) bool { return call.IsWrite() && !call.IsRenewal() }
 
 // nth matches only the nth request that match does.

@@ -63,6 +63,11 @@ type jsonReport struct {
 		Name, Phase, Next string
 		Open              bool
 	}
+	Wave struct {
+		Batches                  []struct{ Clusters []string }
+		Skipped                  []struct{ Cluster, Reason string }
+		Moved, Failed, Remaining []string
+	}
 }
 
 func reportOf(t lab.T, result lab.Result) jsonReport {

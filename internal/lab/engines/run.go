@@ -98,7 +98,7 @@ func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	t.Helper()
 	encoded, err := r.Home(t).Get(kind, name).MarshalJSON()
 	lab.Must(t, err)
-	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * 6"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`)
+	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * *"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`)
 	schedule := &lab.Object{}
 	lab.Must(t, schedule.UnmarshalJSON([]byte(strings.NewReplacer(edits...).Replace(string(encoded)))))
 	_, err = r.Home(t).Client(kind).Update(t.Context(), schedule, metav1.UpdateOptions{})

@@ -1008,6 +1008,12 @@ spec:
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
           - {name: no-rollback, default: ""}
+          - {name: batch, default: ""}
+          - {name: max-clusters, default: ""}
+          - {name: skip-unready, default: ""}
+          - {name: not-after, default: ""}
+          - {name: failure-budget, default: ""}
+          - {name: parallel, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1077,6 +1083,347 @@ spec:
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_NO_ROLLBACK, value: "{{inputs.parameters.no-rollback}}"}
+          - {name: PIVOT_BATCH, value: "{{inputs.parameters.batch}}"}
+          - {name: PIVOT_MAX_CLUSTERS, value: "{{inputs.parameters.max-clusters}}"}
+          - {name: PIVOT_SKIP_UNREADY, value: "{{inputs.parameters.skip-unready}}"}
+          - {name: PIVOT_NOT_AFTER, value: "{{inputs.parameters.not-after}}"}
+          - {name: PIVOT_FAILURE_BUDGET, value: "{{inputs.parameters.failure-budget}}"}
+          - {name: PIVOT_PARALLEL, value: "{{inputs.parameters.parallel}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: plan
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: batch, default: ""}
+          - {name: max-clusters, default: ""}
+          - {name: skip-unready, default: ""}
+          - {name: not-after, default: ""}
+          - {name: failure-budget, default: ""}
+          - {name: parallel, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+          - {name: parts, valueFrom: {path: /scratch/parts, default: "[]"}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, plan]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_BATCH, value: "{{inputs.parameters.batch}}"}
+          - {name: PIVOT_MAX_CLUSTERS, value: "{{inputs.parameters.max-clusters}}"}
+          - {name: PIVOT_SKIP_UNREADY, value: "{{inputs.parameters.skip-unready}}"}
+          - {name: PIVOT_NOT_AFTER, value: "{{inputs.parameters.not-after}}"}
+          - {name: PIVOT_FAILURE_BUDGET, value: "{{inputs.parameters.failure-budget}}"}
+          - {name: PIVOT_PARALLEL, value: "{{inputs.parameters.parallel}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+          - {name: PIVOT_SAVE, value: "true"}
+          - {name: PIVOT_PARTS_FILE, value: "/scratch/parts"}
+    - name: move-part
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: part, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 3
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, move-part]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_PART, value: "{{inputs.parameters.part}}"}
+          - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+          - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+          - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
+          - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}
+          - {name: PIVOT_PROGRESS_FILE, value: /var/run/argo/progress}
+    - name: end-wave
+      inputs:
+        parameters:
+          - {name: namespace, default: ""}
+          - {name: cluster, default: ""}
+          - {name: selector, default: ""}
+          - {name: all, default: ""}
+          - {name: all-namespaces, default: ""}
+          - {name: kubeconfig-secret, default: ""}
+          - {name: kubeconfig-context, default: ""}
+          - {name: to-kubeconfig-secret, default: ""}
+          - {name: to-kubeconfig-context, default: ""}
+          - {name: to-in-cluster, default: ""}
+          - {name: to-cluster, default: ""}
+          - {name: to-namespace, default: ""}
+          - {name: keep-status, default: ""}
+          - {name: include-kind, default: ""}
+          - {name: abandon-kind, default: ""}
+          - {name: exclude, default: ""}
+          - {name: class-map, default: ""}
+          - {name: conversion-yaml, default: ""}
+          - {name: drop-manager, default: ""}
+          - {name: allow, default: ""}
+          - {name: name, default: ""}
+          - {name: record-namespace, default: ""}
+          - {name: lease, default: ""}
+          - {name: wait, default: ""}
+          - {name: settle, default: ""}
+          - {name: concurrency, default: ""}
+          - {name: dry-run, default: ""}
+          - {name: output, default: ""}
+          - {name: hide-api-warnings, default: ""}
+          - {name: v, default: ""}
+          - {name: run-id, default: "{{workflow.uid}}"}
+      outputs:
+        parameters:
+          - {name: summary, globalName: pivot-wave-summary, valueFrom: {path: /scratch/summary, default: "{}"}}
+          - {name: message, globalName: pivot-wave-message, valueFrom: {path: /dev/termination-log, default: ""}}
+      retryStrategy:
+        limit: 2
+        retryPolicy: Always
+        expression: "!(lastRetry.exitCode in ['3', '4', '5'])"
+        backoff: {duration: 2s, factor: 3, cap: 2m}
+      serviceAccountName: capi-pivot
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+      podSpecPatch: |
+        {"initContainers": [{"name": "init", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}],
+         "containers": [{"name": "wait", "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}, "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}}}]}
+      container:
+        image: capi-pivot:0.1.0
+        command: [/pivot, end-wave]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 65532
+          runAsGroup: 65532
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        resources:
+          requests: {cpu: 100m, memory: 320Mi}
+        volumeMounts:
+          - {name: scratch, mountPath: /scratch}
+        env:
+          - {name: PIVOT_NAMESPACE, value: "{{inputs.parameters.namespace}}"}
+          - {name: PIVOT_CLUSTER, value: "{{inputs.parameters.cluster}}"}
+          - {name: PIVOT_SELECTOR, value: "{{inputs.parameters.selector}}"}
+          - {name: PIVOT_ALL, value: "{{inputs.parameters.all}}"}
+          - {name: PIVOT_ALL_NAMESPACES, value: "{{inputs.parameters.all-namespaces}}"}
+          - {name: PIVOT_KUBECONFIG_SECRET, value: "{{inputs.parameters.kubeconfig-secret}}"}
+          - {name: PIVOT_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.kubeconfig-context}}"}
+          - {name: PIVOT_TO_KUBECONFIG_SECRET, value: "{{inputs.parameters.to-kubeconfig-secret}}"}
+          - {name: PIVOT_TO_KUBECONFIG_CONTEXT, value: "{{inputs.parameters.to-kubeconfig-context}}"}
+          - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
+          - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
+          - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
+          - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
+          - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
+          - {name: PIVOT_EXCLUDE, value: "{{inputs.parameters.exclude}}"}
+          - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
+          - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
+          - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
+          - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
+          - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
+          - {name: PIVOT_LEASE, value: "{{inputs.parameters.lease}}"}
+          - {name: PIVOT_WAIT, value: "{{inputs.parameters.wait}}"}
+          - {name: PIVOT_SETTLE, value: "{{inputs.parameters.settle}}"}
+          - {name: PIVOT_CONCURRENCY, value: "{{inputs.parameters.concurrency}}"}
+          - {name: PIVOT_DRY_RUN, value: "{{inputs.parameters.dry-run}}"}
+          - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
+          - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
+          - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -2683,6 +3030,251 @@ spec:
         - - name: rollback
             when: "{{workflow.status}} != Succeeded"
             templateRef: {name: capi-pivot-steps, template: rollback}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: WorkflowTemplate
+metadata:
+  name: capi-pivot-sweep
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    workflows.argoproj.io/description: "Moves a fleet in batches, each with a commit of its own, on several pods at a time."
+spec:
+  entrypoint: sweep
+  onExit: end
+  serviceAccountName: capi-pivot
+  # A batch is one pod, so this many move at a time. A Workflow's own spec.parallelism replaces it.
+  parallelism: 4
+  arguments:
+    parameters:
+      - {name: namespace, value: "", description: "The source namespace. Without it, that of the source's context."}
+      - {name: cluster, value: "", description: "Move only these Clusters."}
+      - {name: selector, value: "", description: "Move only the Clusters that match this label selector."}
+      - {name: all, value: "", description: "Move the whole namespace."}
+      - {name: all-namespaces, value: "", description: "Select in every namespace."}
+      - {name: kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+      - {name: kubeconfig-context, value: "", description: "The context to use in the source's kubeconfig."}
+      - {name: to-kubeconfig-secret, value: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+      - {name: to-kubeconfig-context, value: "", description: "The context to use in the target's kubeconfig."}
+      - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
+      - {name: to-cluster, value: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+      - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+      - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+      - {name: conversion-yaml, value: "", description: "The content of such a file."}
+      - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
+      - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
+      - {name: lease, value: "", description: "How long a step that has died still holds the move."}
+      - {name: wait, value: "", description: "How long any one wait lasts."}
+      - {name: settle, value: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+      - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
+      - {name: dry-run, value: "", description: "Print the plan and change nothing."}
+      - {name: output, value: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
+      - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+      - {name: v, value: "", description: "Log more: from 1, each request and retry."}
+      - {name: batch, value: "", description: "Move in a wave, with at most this many Clusters in a batch."}
+      - {name: max-clusters, value: "", description: "Move at most this many Clusters in this run."}
+      - {name: skip-unready, value: "", description: "Leave out the Clusters that a move would wait for, or that another move holds."}
+      - {name: not-after, value: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
+      - {name: failure-budget, value: "", description: "How many batches may fail while new ones still start. Without it, none."}
+      - {name: parallel, value: "", description: "How many batches move at a time."}
+  templates:
+    - name: sweep
+      dag:
+        # The failure budget decides whether batches still start.
+        failFast: false
+        tasks:
+          - name: plan
+            templateRef: {name: capi-pivot-steps, template: plan}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: batch, value: "{{workflow.parameters.batch}}"}
+                - {name: max-clusters, value: "{{workflow.parameters.max-clusters}}"}
+                - {name: skip-unready, value: "{{workflow.parameters.skip-unready}}"}
+                - {name: not-after, value: "{{workflow.parameters.not-after}}"}
+                - {name: failure-budget, value: "{{workflow.parameters.failure-budget}}"}
+                - {name: parallel, value: "{{workflow.parameters.parallel}}"}
+          - name: first
+            depends: plan.Succeeded
+            templateRef: {name: capi-pivot-steps, template: move-part}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: part, value: first}
+          - name: batch
+            depends: plan.Succeeded && first.Succeeded
+            withParam: "{{tasks.plan.outputs.parameters.parts}}"
+            templateRef: {name: capi-pivot-steps, template: move-part}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: part, value: "{{item}}"}
+          - name: last
+            depends: batch.Succeeded || batch.Skipped
+            templateRef: {name: capi-pivot-steps, template: move-part}
+            arguments:
+              parameters:
+                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
+                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                - {name: selector, value: "{{workflow.parameters.selector}}"}
+                - {name: all, value: "{{workflow.parameters.all}}"}
+                - {name: all-namespaces, value: "{{workflow.parameters.all-namespaces}}"}
+                - {name: kubeconfig-secret, value: "{{workflow.parameters.kubeconfig-secret}}"}
+                - {name: kubeconfig-context, value: "{{workflow.parameters.kubeconfig-context}}"}
+                - {name: to-kubeconfig-secret, value: "{{workflow.parameters.to-kubeconfig-secret}}"}
+                - {name: to-kubeconfig-context, value: "{{workflow.parameters.to-kubeconfig-context}}"}
+                - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
+                - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
+                - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
+                - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
+                - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
+                - {name: exclude, value: "{{workflow.parameters.exclude}}"}
+                - {name: class-map, value: "{{workflow.parameters.class-map}}"}
+                - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
+                - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: allow, value: "{{workflow.parameters.allow}}"}
+                - {name: name, value: "{{workflow.parameters.name}}"}
+                - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
+                - {name: lease, value: "{{workflow.parameters.lease}}"}
+                - {name: wait, value: "{{workflow.parameters.wait}}"}
+                - {name: settle, value: "{{workflow.parameters.settle}}"}
+                - {name: concurrency, value: "{{workflow.parameters.concurrency}}"}
+                - {name: dry-run, value: "{{workflow.parameters.dry-run}}"}
+                - {name: output, value: "{{workflow.parameters.output}}"}
+                - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
+                - {name: v, value: "{{workflow.parameters.v}}"}
+                - {name: part, value: last}
+    - name: end
+      steps:
+        - - name: end-wave
+            templateRef: {name: capi-pivot-steps, template: end-wave}
             arguments:
               parameters:
                 - {name: namespace, value: "{{workflow.parameters.namespace}}"}

@@ -48,6 +48,12 @@ spec:
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
     - {name: no-rollback, type: string, default: "", description: "Keep the state when the move gives up before its commit."}
+    - {name: batch, type: string, default: "", description: "Move in a wave, with at most this many Clusters in a batch."}
+    - {name: max-clusters, type: string, default: "", description: "Move at most this many Clusters in this run."}
+    - {name: skip-unready, type: string, default: "", description: "Leave out the Clusters that a move would wait for, or that another move holds."}
+    - {name: not-after, type: string, default: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
+    - {name: failure-budget, type: string, default: "", description: "How many batches may fail while new ones still start. Without it, none."}
+    - {name: parallel, type: string, default: "", description: "How many batches move at a time."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
     - {name: retry-count, type: string, default: "", description: "Which retry this is, so that the step backs off."}
   results:
@@ -95,6 +101,12 @@ spec:
     - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
     - {name: PIVOT_V, value: $(params.v)}
     - {name: PIVOT_NO_ROLLBACK, value: $(params.no-rollback)}
+    - {name: PIVOT_BATCH, value: $(params.batch)}
+    - {name: PIVOT_MAX_CLUSTERS, value: $(params.max-clusters)}
+    - {name: PIVOT_SKIP_UNREADY, value: $(params.skip-unready)}
+    - {name: PIVOT_NOT_AFTER, value: $(params.not-after)}
+    - {name: PIVOT_FAILURE_BUDGET, value: $(params.failure-budget)}
+    - {name: PIVOT_PARALLEL, value: $(params.parallel)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}

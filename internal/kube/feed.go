@@ -1,0 +1,110 @@
+package kube
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// feed is one listing, kept up to date by a watch.
+type feed struct {
+	kind  schema.GroupVersionKind
+	whole bool
+	stop  context.CancelFunc
+
+	mutex sync.Mutex
+	// entries are as the server had them at version.
+	entries map[types.NamespacedName]feedEntry
+	version string
+	ended   bool
+}
+
+// feedEntry holds an object, or the event that it has yet to be decoded from.
+type feedEntry struct {
+	object *object.Object
+	event  *Event
+}
+
+// startFeed watches on from a listing. The watch outlives the request that began it, for the next to use.
+func (c *Cluster) startFeed(ctx context.Context, place Place, listing Listing) *feed {
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	f := &feed{
+		kind: c.Kinds[place.Kind].InUse(), whole: place.Whole, stop: stop,
+		entries: make(map[types.NamespacedName]feedEntry, len(listing.Objects)), version: listing.ResourceVersion,
+	}
+	for _, o := range listing.Objects {
+		f.entries[types.NamespacedName{Namespace: o.Meta.Namespace, Name: o.Meta.Name}] = feedEntry{object: o}
+	}
+	// The watch must not keep this move's Secrets alive.
+	watcher := c.With(Options{})
+	go func() {
+		watcher.Watch(ctx, place, listing.ResourceVersion, f.apply)
+		f.mutex.Lock()
+		defer f.mutex.Unlock()
+		f.ended = true
+	}()
+	return f
+}
+
+func (f *feed) apply(event *Event) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.version = event.Head.ResourceVersion
+	switch name := (types.NamespacedName{Namespace: event.Head.Namespace, Name: event.Head.Name}); event.Type {
+	case watch.Bookmark:
+	case watch.Deleted:
+		delete(f.entries, name)
+	default:
+		entry := feedEntry{event: event}
+		if f.kind.GroupKind() == object.Secret { // Its annotations may hold its data, which decoding drops.
+			f.ended = f.decode(&entry) != nil || f.ended
+		}
+		f.entries[name] = entry
+	}
+}
+
+func (f *feed) decode(entry *feedEntry) error {
+	o, err := entry.event.Object()
+	if err != nil {
+		return err
+	}
+	if o.Kind = f.kind; !f.whole {
+		o = metadataOnly(f.kind, o.Meta)
+	}
+	*entry = feedEntry{object: o}
+	return nil
+}
+
+// read returns the objects if the feed agrees with a census, and has caught up with the version written.
+// ended says that it never will.
+func (f *feed) read(counted census, written string) (listing *Listing, ended bool) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	current := reached(f.version, counted.version) || (len(f.entries) == counted.objects && (written == "" || reached(f.version, written)))
+	if f.ended || !current {
+		return nil, f.ended
+	}
+	listing = &Listing{Objects: make([]*object.Object, 0, len(f.entries)), ResourceVersion: f.version, Fed: true}
+	for name, entry := range f.entries {
+		if entry.object == nil {
+			if f.decode(&entry) != nil {
+				return nil, true
+			}
+			f.entries[name] = entry
+		}
+		listing.Objects = append(listing.Objects, entry.object)
+	}
+	return listing, false
+}
+
+// reached compares two versions of one kind. Those that are not numbers, as an aggregated API may give, prove nothing.
+func reached(version, other string) bool {
+	order, err := resourceversion.CompareResourceVersion(version, other)
+	return err == nil && order >= 0
+}

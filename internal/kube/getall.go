@@ -1,0 +1,74 @@
+package kube
+
+import (
+	"context"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// listedPerGet is how many listed objects cost the server as much as one that is asked for by name.
+const listedPerGet = 4
+
+// GetAll reads many objects with few requests. Those that do not exist are not in the result.
+func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
+	groups := map[object.Key][]object.Key{}
+	for _, key := range keys {
+		if c.Serves(key.GroupKind()) {
+			group := object.KeyOf(key.GroupKind(), key.Namespace, "")
+			groups[group] = append(groups[group], key)
+		}
+	}
+	var mutex sync.Mutex
+	found := make(map[object.Key]*object.Object, len(keys))
+	err := Each(ctx, c.Concurrency, object.SortedKeys(groups), func(ctx context.Context, group object.Key) error {
+		listed, err := c.listFor(ctx, group, len(groups[group]))
+		if err != nil {
+			return err
+		}
+		return Each(ctx, c.Concurrency, groups[group], func(ctx context.Context, key object.Key) (err error) {
+			current, exists := listed[key]
+			if listed == nil || (exists && current.Body == nil) {
+				current, err = c.Get(ctx, key)
+			}
+			if current != nil {
+				mutex.Lock()
+				defer mutex.Unlock()
+				found[key] = current
+			}
+			return err
+		})
+	})
+	return found, err
+}
+
+// listFor lists a kind in a namespace if that is worth it for so many objects, and returns nil otherwise.
+func (c *Cluster) listFor(ctx context.Context, group object.Key, wanted int) (map[object.Key]*object.Object, error) {
+	place, worth := Place{Kind: group.GroupKind(), Namespace: group.Namespace, Whole: !group.IsData()}, wanted*listedPerGet
+	if _, _, size := c.index.lookUp(place); wanted < listedPerGet || size > worth {
+		return nil, nil
+	}
+	tooMany := false
+	listing, err := paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
+		objects, meta, err := c.page(ctx, place, "", min(worth, pageSize), token)
+		if token == "" && meta.RemainingItemCount != nil {
+			size := len(objects) + int(*meta.RemainingItemCount)
+			c.index.counted(place, size)
+			if tooMany = size > worth; tooMany {
+				meta.Continue = ""
+			}
+		}
+		return objects, meta, err
+	})
+	if tooMany || err != nil {
+		return nil, err
+	}
+	c.addKnownBodies(listing.Objects)
+	listed := make(map[object.Key]*object.Object, len(listing.Objects))
+	for _, item := range listing.Objects {
+		listed[item.Key()] = item
+	}
+	return listed, nil
+}

@@ -1,0 +1,130 @@
+package kube
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+const (
+	// manyObjects is the size from which a kind is cheaper to watch than to list again and again.
+	manyObjects = 100
+	// longestLag is how long a watch gets to catch up before it is given up for a new listing.
+	longestLag = 2 * time.Second
+)
+
+// index is what a process knows of a server's large kinds.
+type index struct {
+	mutex sync.Mutex
+	feeds map[Place]*feed
+	// newest is the latest version that any reply has shown, and sizes the last count, by kind and namespace.
+	newest map[Place]string
+	sizes  map[Place]int
+}
+
+func newIndex() *index {
+	return &index{feeds: map[Place]*feed{}, newest: map[Place]string{}, sizes: map[Place]int{}}
+}
+
+// saw notes a reply, which no later reading may be older than.
+func (x *index) saw(key object.Key, version string) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	for _, namespace := range []string{key.Namespace, ""} {
+		if place := (Place{Kind: key.GroupKind(), Namespace: namespace}); version != "" && !reached(x.newest[place], version) {
+			x.newest[place] = version
+		}
+	}
+}
+
+func (x *index) counted(place Place, objects int) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	x.sizes[Place{Kind: place.Kind, Namespace: place.Namespace}] = objects
+}
+
+func (x *index) lookUp(place Place) (f *feed, newest string, size int) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	either := Place{Kind: place.Kind, Namespace: place.Namespace}
+	return x.feeds[place], x.newest[either], x.sizes[either]
+}
+
+func (x *index) replace(place Place, f *feed) {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if old := x.feeds[place]; old != nil {
+		old.stop()
+	}
+	x.feeds[place] = f
+}
+
+// Current returns a place's objects. A large kind is listed once and then watched. The watch stands in for a
+// listing only if it has seen all that this process has, and holds as many objects as the server counts now.
+// So it can lack someone else's latest change to an object: see Listing.Fed.
+func (c *Cluster) Current(ctx context.Context, place Place) (Listing, error) {
+	f, newest, _ := c.index.lookUp(place)
+	if f == nil || f.kind != c.Kinds[place.Kind].InUse() {
+		return c.Relist(ctx, place)
+	}
+	counted, err := c.count(ctx, place)
+	if err != nil {
+		return Listing{}, err
+	}
+	for deadline := time.Now().Add(longestLag); counted.objects >= 0 && time.Now().Before(deadline); {
+		listing, ended := f.read(counted, newest)
+		if listing != nil {
+			c.addKnownBodies(listing.Objects)
+			return *listing, nil
+		} else if ended {
+			break
+		}
+		if err := Sleep(ctx, 5*time.Millisecond); err != nil {
+			return Listing{}, err
+		}
+	}
+	c.Log.DebugContext(ctx, "a watch is behind, so its kind is listed again", "side", c.Side, "kind", place.Kind)
+	return c.Relist(ctx, place)
+}
+
+// Relist is Current by a listing.
+func (c *Cluster) Relist(ctx context.Context, place Place) (listing Listing, err error) {
+	if place.Whole {
+		listing, err = c.List(ctx, place.Kind, place.Namespace, "")
+	} else {
+		listing, err = c.ListMetadata(ctx, place.Kind, place.Namespace)
+	}
+	if err != nil {
+		return Listing{}, err
+	}
+	var f *feed
+	if c.MayWatch && len(listing.Objects) >= manyObjects && reached(listing.ResourceVersion, "1") {
+		f = c.startFeed(ctx, place, listing)
+	}
+	c.index.replace(place, f)
+	c.index.counted(place, len(listing.Objects))
+	c.addKnownBodies(listing.Objects)
+	return listing, nil
+}
+
+// census is how many objects a place has at a version, or -1 if the server does not say.
+type census struct {
+	objects int
+	version string
+}
+
+func (c *Cluster) count(ctx context.Context, place Place) (census, error) {
+	page, err := c.metadataPage(ctx, place.Kind, place.Namespace, 1, "")
+	if err != nil {
+		return census{}, err
+	}
+	counted := census{objects: len(page.Items), version: page.ResourceVersion}
+	if page.RemainingItemCount != nil {
+		counted.objects += int(*page.RemainingItemCount)
+	} else if page.Continue != "" {
+		counted.objects = -1
+	}
+	return counted, nil
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Wave is what became of each Cluster of a move in batches. Clusters are written as namespace/name.
+type Wave struct {
+	Batches   []Batch   `json:"batches"`
+	Moved     []string  `json:"moved"`
+	Skipped   []Skipped `json:"skipped"`
+	Failed    []string  `json:"failed"`
+	Remaining []string  `json:"remaining"`
+	// Stopped says why a batch that is waiting may not start.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// Batch is one move of a wave.
+type Batch struct {
+	Number        int      `json:"number"`
+	Move          string   `json:"move"`
+	State         string   `json:"state"`
+	Clusters      []string `json:"clusters"`
+	Note          string   `json:"note,omitempty"`
+	Message       string   `json:"message,omitempty"`
+	PausedSeconds float64  `json:"pausedSeconds,omitempty"`
+}
+
+// Skipped is a Cluster that a wave has left out, and why.
+type Skipped struct {
+	Cluster string `json:"cluster"`
+	Reason  string `json:"reason"`
+}
+
+func (w *Wave) text() string {
+	if w == nil {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(table("BATCH\tMOVE\tSTATE\tPAUSED FOR\tCLUSTERS", w.Batches, func(batch Batch) string {
+		paused, clusters := "-", strings.Join(batch.Clusters, " ")
+		if batch.PausedSeconds > 0 {
+			paused = duration(batch.PausedSeconds)
+		}
+		if batch.Note != "" {
+			clusters = strings.TrimSpace(clusters + " (" + batch.Note + ")")
+		}
+		return fmt.Sprintf("%d\t%s\t%s\t%s\t%s", batch.Number, batch.Move, batch.State, paused, clusters)
+	}))
+	for _, skipped := range w.Skipped {
+		fmt.Fprintf(&text, "Skipped: %s: %s\n", skipped.Cluster, skipped.Reason)
+	}
+	if len(w.Remaining) > 0 && len(w.Moved)+len(w.Failed) > 0 {
+		fmt.Fprintf(&text, "Remaining: %s\n", strings.Join(w.Remaining, " "))
+	}
+	return text.String()
+}

@@ -1,0 +1,114 @@
+package selection
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// Fleet is the Clusters that a scope picks, in groups that can move without each other.
+type Fleet struct {
+	Groups   []Group
+	Problems []fault.Problem
+	// HasRoots says that a move of the whole scope would take something that belongs to no Cluster.
+	HasRoots bool
+	Unseen   Unseen
+}
+
+// Group is Clusters that have to move together, and Bond the first reason for that.
+type Group struct {
+	Clusters []*object.Object
+	Bond     string
+	// Unready says what one of the Clusters would keep a move waiting for, or is "".
+	Unready string
+}
+
+// Split groups the picked Clusters. What they merely share, such as a class, an add-on or a Secret, binds none of them.
+// Unlike Select, it does not ask for the data of any Secret.
+func Split(inventory *Inventory, scope Scope, splitPools bool) *Fleet {
+	s := &selector{index: newIndex(inventory, scope), plan: &Plan{Items: map[object.Key]*Item{}}}
+	s.pickClusters()
+	g := grouping{of: map[object.Key]*Group{}, poolUsers: map[object.Key]object.Key{}}
+	picked := s.items()
+	for _, cluster := range picked {
+		g.of[cluster.Key()] = &Group{Clusters: []*object.Object{cluster.Object}}
+	}
+	for _, cluster := range picked {
+		for _, member := range s.members[cluster.Key()] {
+			if why := member.to.Unready(); why != "" {
+				g.of[cluster.Key()].Unready = cmp.Or(g.of[cluster.Key()].Unready, member.to.Key().String()+": "+why)
+			}
+			s.bindThrough(g, cluster.Key(), member.to)
+			for _, pool := range s.poolsOf(member.to) {
+				if g.poolUsers[pool] = cmp.Or(g.poolUsers[pool], cluster.Key()); !splitPools {
+					g.join(cluster.Key(), g.poolUsers[pool], "they draw addresses from "+pool.String())
+				}
+			}
+		}
+	}
+	fleet := &Fleet{Problems: s.plan.Problems, Unseen: s.unseen}
+	for _, cluster := range picked {
+		if group := g.of[cluster.Key()]; group.Clusters[0] == cluster.Object {
+			fleet.Groups = append(fleet.Groups, *group)
+		}
+	}
+	fleet.HasRoots = !scope.narrows() && slices.ContainsFunc(s.roots, func(root *object.Object) bool {
+		return s.isLocal(root) && s.travels(root) && s.isCommon(root)
+	})
+	return fleet
+}
+
+// bindThrough joins a Cluster with those that its member owns, or whose own objects it refers to.
+func (x *index) bindThrough(g grouping, cluster object.Key, member *object.Object) {
+	if !member.Key().IsData() {
+		x.read(member)
+	}
+	for _, dependent := range x.dependents[member.Meta.UID] {
+		if dependent.Is(object.Cluster) {
+			g.join(cluster, dependent.Key(), member.Key().String()+" owns "+dependent.Key().String())
+		}
+	}
+	for _, pointer := range x.references(member) {
+		if owners := x.memberOf[x.Objects[pointer.to]]; !isInert(pointer.to.GroupKind()) && !slices.Contains(owners, cluster) {
+			for _, other := range owners {
+				g.join(cluster, other, member.Key().String()+" refers to "+pointer.to.String())
+			}
+		}
+	}
+}
+
+func (x *index) poolsOf(o *object.Object) []object.Key {
+	var pools []object.Key
+	for _, pointer := range x.references(o) {
+		if TraitsOf(pointer.to.GroupKind()).Pool {
+			pools = append(pools, pointer.to)
+		}
+	}
+	for _, reference := range o.Meta.OwnerReferences {
+		if owner := x.byUID[reference.UID]; owner != nil && TraitsOf(owner.Kind.GroupKind()).Pool {
+			pools = append(pools, owner.Key())
+		}
+	}
+	return pools
+}
+
+type grouping struct {
+	of map[object.Key]*Group
+	// poolUsers holds the first Cluster that was found to draw from each pool.
+	poolUsers map[object.Key]object.Key
+}
+
+// join merges the second Cluster's group with the first's, if both are picked.
+func (g grouping) join(first, second object.Key, bond string) {
+	into, from := g.of[second], g.of[first]
+	if into == nil || into == from {
+		return
+	}
+	into.Clusters = append(into.Clusters, from.Clusters...)
+	into.Bond, into.Unready = cmp.Or(into.Bond, from.Bond, bond), cmp.Or(into.Unready, from.Unready)
+	for _, cluster := range from.Clusters {
+		g.of[cluster.Key()] = into
+	}
+}

@@ -1,0 +1,260 @@
+# Generated from catalog.yaml by `make generate`.
+apiVersion: tekton.dev/v1
+kind: Pipeline
+metadata:
+  name: capi-pivot-sweep
+  labels:
+    app.kubernetes.io/part-of: capi-pivot
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    tekton.dev/displayName: capi-pivot sweep
+    tekton.dev/pipelines.minVersion: "1.16.0"
+    tekton.dev/tags: cluster-api, pivot
+    tekton.dev/platforms: linux/amd64,linux/arm64
+    artifacthub.io/category: integration-delivery
+    artifacthub.io/license: Apache-2.0
+spec:
+  description: "Moves a fleet in batches, each with a commit of its own, on several pods at a time."
+  params:
+    - {name: image, type: string, default: "capi-pivot:0.1.0", description: The capi-pivot image.}
+    - {name: namespace, type: string, default: "", description: "The source namespace. Without it, that of the source's context."}
+    - {name: cluster, type: string, default: "", description: "Move only these Clusters."}
+    - {name: selector, type: string, default: "", description: "Move only the Clusters that match this label selector."}
+    - {name: all, type: string, default: "", description: "Move the whole namespace."}
+    - {name: all-namespaces, type: string, default: "", description: "Select in every namespace."}
+    - {name: kubeconfig-secret, type: string, default: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."}
+    - {name: kubeconfig-context, type: string, default: "", description: "The context to use in the source's kubeconfig."}
+    - {name: to-kubeconfig-secret, type: string, default: "", description: "The Secret, in the pod's namespace, whose key kubeconfig leads to the target."}
+    - {name: to-kubeconfig-context, type: string, default: "", description: "The context to use in the target's kubeconfig."}
+    - {name: to-in-cluster, type: string, default: "", description: "The target is the cluster that this pod runs in."}
+    - {name: to-cluster, type: string, default: "", description: "The target is this workload Cluster, reached by its kubeconfig Secret on the source."}
+    - {name: to-namespace, type: string, default: "", description: "Put the objects into this namespace on the target."}
+    - {name: keep-status, type: string, default: "", description: "Copy and verify the status of these kinds."}
+    - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
+    - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+    - {name: exclude, type: string, default: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
+    - {name: class-map, type: string, default: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
+    - {name: conversion-yaml, type: string, default: "", description: "The content of such a file."}
+    - {name: drop-manager, type: string, default: "", description: "Leave the entries of these field managers out of the copies."}
+    - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+    - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
+    - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
+    - {name: lease, type: string, default: "", description: "How long a step that has died still holds the move."}
+    - {name: wait, type: string, default: "", description: "How long any one wait lasts."}
+    - {name: settle, type: string, default: "", description: "A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."}
+    - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
+    - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
+    - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
+    - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
+    - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
+    - {name: batch, type: string, default: "", description: "Move in a wave, with at most this many Clusters in a batch."}
+    - {name: max-clusters, type: string, default: "", description: "Move at most this many Clusters in this run."}
+    - {name: skip-unready, type: string, default: "", description: "Leave out the Clusters that a move would wait for, or that another move holds."}
+    - {name: not-after, type: string, default: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
+    - {name: failure-budget, type: string, default: "", description: "How many batches may fail while new ones still start. Without it, none."}
+    - {name: parallel, type: string, default: "4", description: "How many batches move at a time."}
+  results:
+    - {name: summary, value: $(finally.end-wave.results.summary), description: "The wave's summary, as JSON."}
+    - {name: plan-message, value: $(tasks.plan.results.message), description: Why plan failed.}
+    - {name: end-wave-message, value: $(finally.end-wave.results.message), description: "Which batches failed, and why."}
+  tasks:
+    - name: plan
+      taskRef: {name: capi-pivot-plan}
+      retries: 2
+      timeout: 30m
+      params:
+        - {name: image, value: $(params.image)}
+        - {name: namespace, value: $(params.namespace)}
+        - {name: cluster, value: $(params.cluster)}
+        - {name: selector, value: $(params.selector)}
+        - {name: all, value: $(params.all)}
+        - {name: all-namespaces, value: $(params.all-namespaces)}
+        - {name: kubeconfig-secret, value: $(params.kubeconfig-secret)}
+        - {name: kubeconfig-context, value: $(params.kubeconfig-context)}
+        - {name: to-kubeconfig-secret, value: $(params.to-kubeconfig-secret)}
+        - {name: to-kubeconfig-context, value: $(params.to-kubeconfig-context)}
+        - {name: to-in-cluster, value: $(params.to-in-cluster)}
+        - {name: to-cluster, value: $(params.to-cluster)}
+        - {name: to-namespace, value: $(params.to-namespace)}
+        - {name: keep-status, value: $(params.keep-status)}
+        - {name: include-kind, value: $(params.include-kind)}
+        - {name: abandon-kind, value: $(params.abandon-kind)}
+        - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
+        - {name: allow, value: $(params.allow)}
+        - {name: name, value: $(params.name)}
+        - {name: record-namespace, value: $(params.record-namespace)}
+        - {name: lease, value: $(params.lease)}
+        - {name: wait, value: $(params.wait)}
+        - {name: settle, value: $(params.settle)}
+        - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
+        - {name: output, value: $(params.output)}
+        - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
+        - {name: v, value: $(params.v)}
+        - {name: run-id, value: $(context.pipelineRun.uid)}
+        - {name: batch, value: $(params.batch)}
+        - {name: max-clusters, value: $(params.max-clusters)}
+        - {name: skip-unready, value: $(params.skip-unready)}
+        - {name: not-after, value: $(params.not-after)}
+        - {name: failure-budget, value: $(params.failure-budget)}
+        - {name: parallel, value: $(params.parallel)}
+    - name: first
+      runAfter: [plan]
+      taskRef: {name: capi-pivot-move-part}
+      retries: 3
+      timeout: 2h
+      params:
+        - {name: image, value: $(params.image)}
+        - {name: namespace, value: $(params.namespace)}
+        - {name: cluster, value: $(params.cluster)}
+        - {name: selector, value: $(params.selector)}
+        - {name: all, value: $(params.all)}
+        - {name: all-namespaces, value: $(params.all-namespaces)}
+        - {name: kubeconfig-secret, value: $(params.kubeconfig-secret)}
+        - {name: kubeconfig-context, value: $(params.kubeconfig-context)}
+        - {name: to-kubeconfig-secret, value: $(params.to-kubeconfig-secret)}
+        - {name: to-kubeconfig-context, value: $(params.to-kubeconfig-context)}
+        - {name: to-in-cluster, value: $(params.to-in-cluster)}
+        - {name: to-cluster, value: $(params.to-cluster)}
+        - {name: to-namespace, value: $(params.to-namespace)}
+        - {name: keep-status, value: $(params.keep-status)}
+        - {name: include-kind, value: $(params.include-kind)}
+        - {name: abandon-kind, value: $(params.abandon-kind)}
+        - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
+        - {name: allow, value: $(params.allow)}
+        - {name: name, value: $(params.name)}
+        - {name: record-namespace, value: $(params.record-namespace)}
+        - {name: lease, value: $(params.lease)}
+        - {name: wait, value: $(params.wait)}
+        - {name: settle, value: $(params.settle)}
+        - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
+        - {name: output, value: $(params.output)}
+        - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
+        - {name: v, value: $(params.v)}
+        - {name: run-id, value: $(context.pipelineRun.uid)}
+        - {name: part, value: first}
+    - name: batches
+      runAfter: [first]
+      matrix:
+        params:
+          - {name: part, value: "$(tasks.plan.results.parts[*])"}
+      taskRef: {name: capi-pivot-move-part}
+      retries: 3
+      timeout: 2h
+      params:
+        - {name: image, value: $(params.image)}
+        - {name: namespace, value: $(params.namespace)}
+        - {name: cluster, value: $(params.cluster)}
+        - {name: selector, value: $(params.selector)}
+        - {name: all, value: $(params.all)}
+        - {name: all-namespaces, value: $(params.all-namespaces)}
+        - {name: kubeconfig-secret, value: $(params.kubeconfig-secret)}
+        - {name: kubeconfig-context, value: $(params.kubeconfig-context)}
+        - {name: to-kubeconfig-secret, value: $(params.to-kubeconfig-secret)}
+        - {name: to-kubeconfig-context, value: $(params.to-kubeconfig-context)}
+        - {name: to-in-cluster, value: $(params.to-in-cluster)}
+        - {name: to-cluster, value: $(params.to-cluster)}
+        - {name: to-namespace, value: $(params.to-namespace)}
+        - {name: keep-status, value: $(params.keep-status)}
+        - {name: include-kind, value: $(params.include-kind)}
+        - {name: abandon-kind, value: $(params.abandon-kind)}
+        - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
+        - {name: allow, value: $(params.allow)}
+        - {name: name, value: $(params.name)}
+        - {name: record-namespace, value: $(params.record-namespace)}
+        - {name: lease, value: $(params.lease)}
+        - {name: wait, value: $(params.wait)}
+        - {name: settle, value: $(params.settle)}
+        - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
+        - {name: output, value: $(params.output)}
+        - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
+        - {name: v, value: $(params.v)}
+        - {name: run-id, value: $(context.pipelineRun.uid)}
+    - name: last
+      runAfter: [batches]
+      taskRef: {name: capi-pivot-move-part}
+      retries: 3
+      timeout: 2h
+      params:
+        - {name: image, value: $(params.image)}
+        - {name: namespace, value: $(params.namespace)}
+        - {name: cluster, value: $(params.cluster)}
+        - {name: selector, value: $(params.selector)}
+        - {name: all, value: $(params.all)}
+        - {name: all-namespaces, value: $(params.all-namespaces)}
+        - {name: kubeconfig-secret, value: $(params.kubeconfig-secret)}
+        - {name: kubeconfig-context, value: $(params.kubeconfig-context)}
+        - {name: to-kubeconfig-secret, value: $(params.to-kubeconfig-secret)}
+        - {name: to-kubeconfig-context, value: $(params.to-kubeconfig-context)}
+        - {name: to-in-cluster, value: $(params.to-in-cluster)}
+        - {name: to-cluster, value: $(params.to-cluster)}
+        - {name: to-namespace, value: $(params.to-namespace)}
+        - {name: keep-status, value: $(params.keep-status)}
+        - {name: include-kind, value: $(params.include-kind)}
+        - {name: abandon-kind, value: $(params.abandon-kind)}
+        - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
+        - {name: allow, value: $(params.allow)}
+        - {name: name, value: $(params.name)}
+        - {name: record-namespace, value: $(params.record-namespace)}
+        - {name: lease, value: $(params.lease)}
+        - {name: wait, value: $(params.wait)}
+        - {name: settle, value: $(params.settle)}
+        - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
+        - {name: output, value: $(params.output)}
+        - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
+        - {name: v, value: $(params.v)}
+        - {name: run-id, value: $(context.pipelineRun.uid)}
+        - {name: part, value: last}
+  finally:
+    - name: end-wave
+      taskRef: {name: capi-pivot-end-wave}
+      retries: 2
+      timeout: 30m
+      params:
+        - {name: image, value: $(params.image)}
+        - {name: namespace, value: $(params.namespace)}
+        - {name: cluster, value: $(params.cluster)}
+        - {name: selector, value: $(params.selector)}
+        - {name: all, value: $(params.all)}
+        - {name: all-namespaces, value: $(params.all-namespaces)}
+        - {name: kubeconfig-secret, value: $(params.kubeconfig-secret)}
+        - {name: kubeconfig-context, value: $(params.kubeconfig-context)}
+        - {name: to-kubeconfig-secret, value: $(params.to-kubeconfig-secret)}
+        - {name: to-kubeconfig-context, value: $(params.to-kubeconfig-context)}
+        - {name: to-in-cluster, value: $(params.to-in-cluster)}
+        - {name: to-cluster, value: $(params.to-cluster)}
+        - {name: to-namespace, value: $(params.to-namespace)}
+        - {name: keep-status, value: $(params.keep-status)}
+        - {name: include-kind, value: $(params.include-kind)}
+        - {name: abandon-kind, value: $(params.abandon-kind)}
+        - {name: exclude, value: $(params.exclude)}
+        - {name: class-map, value: $(params.class-map)}
+        - {name: conversion-yaml, value: $(params.conversion-yaml)}
+        - {name: drop-manager, value: $(params.drop-manager)}
+        - {name: allow, value: $(params.allow)}
+        - {name: name, value: $(params.name)}
+        - {name: record-namespace, value: $(params.record-namespace)}
+        - {name: lease, value: $(params.lease)}
+        - {name: wait, value: $(params.wait)}
+        - {name: settle, value: $(params.settle)}
+        - {name: concurrency, value: $(params.concurrency)}
+        - {name: dry-run, value: $(params.dry-run)}
+        - {name: output, value: $(params.output)}
+        - {name: hide-api-warnings, value: $(params.hide-api-warnings)}
+        - {name: v, value: $(params.v)}
+        - {name: run-id, value: $(context.pipelineRun.uid)}

@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// crowd makes enough unrelated objects of a kind for pivot to watch it, and not list it again.
+func crowd(c *lab.Case, kind string, count int) {
+	c.Source.Each(count, func(i int) {
+		c.Source.Apply("someone", fmt.Sprintf("{kind: %s, metadata: {name: unrelated-%d}}", kind, i))
+	})
+}
+
+func TestScale_ALargeKindIsListedOnceAndInPages(t *testing.T) {
+	c := parallelCase(t)
+	for _, name := range []string{"aa", "bb"} {
+		c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
+	}
+	originals := c.Source.Snapshot()
+	crowd(c, "Secret", 520)
+	var pages atomic.Int64
+	c.Proxy().Hook(func(call *lab.Call) {
+		isList := call.Method == http.MethodGet && call.Name == "" && call.Resource != "" && !call.IsWatch()
+		switch limit := call.URL.Query().Get("limit"); {
+		case isList && limit == "":
+			t.Errorf("%s is not paged", call.URL)
+		case strings.HasPrefix(call.Name, "unrelated"), isList && call.Resource == "secrets" && !strings.Contains(call.Header.Get("Accept"), "PartialObjectMetadata"):
+			t.Errorf("%s reads an unrelated Secret", call.URL)
+		case isList && call.Side == "source" && call.Resource == "secrets" && limit != "1":
+			pages.Add(1)
+		}
+	})
+
+	logs := c.Pivot("move", "--batch", "1", "-v", "1").Expect(0).Stderr
+
+	// On a busy machine a watch may fall behind, which pivot says.
+	expectEqual(t, "the pages of Secrets", int(pages.Load()), 2*(1+strings.Count(logs, "a watch is behind")))
+	c.Same("the copies differ", lab.DiffMoved(originals, c.Target.Snapshot()))
+	expectEqual(t, "what the source keeps", len(c.Source.Snapshot()), 520)
+}
+
+// A Secret's watch can be proven by the move's own writes. A ConfigMap's cannot, since the Cluster has none.
+func TestScale_ASilentWatchLosesNothing(t *testing.T) {
+	adopt := func(c *lab.Case, kind, name string) {
+		c.Source.Apply("adopter", "{kind: "+kind+", metadata: {name: "+name+"}}", c.Source.Get("Cluster", "c0"))
+	}
+	for _, kind := range []string{"Secret", "ConfigMap"} {
+		for how, name := range map[string]string{"created": "newcomer", "adopted": "unrelated-7"} {
+			t.Run(kind+" "+how, func(t *testing.T) {
+				c := parallelCase(t)
+				smallCluster(c)
+				crowd(c, kind, 100)
+				verified := nth(1, reaches("verified"))
+				c.Proxy().Hook(func(call *lab.Call) {
+					if call.IsWatch() {
+						<-call.Context().Done()
+						call.Drop()
+					} else if verified(call) {
+						adopt(c, kind, name)
+					}
+				})
+
+				c.Steps("move")
+
+				arrived := c.Target.Get(kind, name)
+				if arrived == nil || arrived.GetOwnerReferences()[0].UID != c.Target.Get("Cluster", "c0").GetUID() || c.Source.Get(kind, name) != nil {
+					t.Errorf("the late dependent has not moved: %v", arrived)
+				}
+			})
+		}
+	}
+}
+
+func TestScale_AWatchedOriginalThatChangesIsCopiedAgain(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	crowd(c, "Secret", 100)
+	before(c.Proxy(), reaches("verified"), func() { c.Source.Patch("rotator", "Secret", "c0-ca", "{stringData: {value: rotated}}") })
+
+	c.Steps("move")
+
+	expectEqual(t, "the copy's data", lab.Text(c.Target.Get("Secret", "c0-ca"), "data", "value"), "cm90YXRlZA==")
+}
