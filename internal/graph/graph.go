@@ -48,3 +48,23 @@ func (g Graph) Reversed() Graph {
 	}
 	return reversed
 }
+
+// Depths returns the length of the longest chain before each node of an acyclic graph.
+func (g Graph) Depths() map[object.Key]int {
+	depths := make(map[object.Key]int, len(g))
+	var visit func(node object.Key) int
+	visit = func(node object.Key) int {
+		depth, known := depths[node]
+		if !known {
+			for _, earlier := range g[node] {
+				depth = max(depth, visit(earlier)+1)
+			}
+			depths[node] = depth
+		}
+		return depth
+	}
+	for node := range g {
+		visit(node)
+	}
+	return depths
+}

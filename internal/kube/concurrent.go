@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +41,9 @@ func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.C
 			ready = append(ready, node)
 		}
 	}
+	// The longest chains begin first, or the walk would end with one of them and the server idle.
+	lengths := after.Depths()
+	slices.SortStableFunc(ready, func(a, b object.Key) int { return lengths[b] - lengths[a] })
 	results, failures := make(chan result), map[object.Key]error{}
 	for running := 0; running > 0 || len(ready) > 0; running-- {
 		for ; running < limit && len(ready) > 0; running++ {

@@ -8,14 +8,17 @@ import (
 	"time"
 )
 
+// calm is how long a server must turn nothing away before it is sent more at a time. Each try that fails costs a wait.
+const calm = 3 * time.Second
+
 // throttle bounds the requests under way to one server. When API Priority and Fairness turns one away, all of them
-// wait as long as it says and the bound halves; each bound's worth of answers then raises it by one.
+// wait as long as it says, and the bound falls to half, or to as many as it took. It rises again while all is calm.
 type throttle struct {
 	mutex sync.Mutex
 	most  int
-	// bound is at most most, and answered counts the answers since it last changed.
-	bound, answered, running int
-	quietUntil               time.Time
+	// bound is at most most. taken is how many requests of the last burst were not turned away.
+	bound, taken, running int
+	quietUntil, riseAt    time.Time
 	// waiting are the requests without a place, oldest first. Closing one gives it its place.
 	waiting []chan struct{}
 }
@@ -45,6 +48,9 @@ func (t *throttle) change(edit func()) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	edit()
+	if t.bound < t.most && time.Now().After(t.riseAt) {
+		t.bound, t.riseAt = min(t.most, t.bound+(t.bound+1)/2), time.Now().Add(calm)
+	}
 	for len(t.waiting) > 0 && t.running < t.bound && !time.Now().Before(t.quietUntil) {
 		close(t.waiting[0])
 		t.waiting, t.running = t.waiting[1:], t.running+1
@@ -55,17 +61,9 @@ func (t *throttle) change(edit func()) {
 func (t *throttle) observe(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		response, err := next.RoundTrip(request)
-		switch {
-		case err != nil:
-		case response.StatusCode == http.StatusTooManyRequests:
+		if err == nil && response.StatusCode == http.StatusTooManyRequests {
 			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without one, the least wait applies.
 			t.pushedBack(time.Duration(seconds) * time.Second)
-		default:
-			t.change(func() {
-				if t.answered++; t.answered >= t.bound && t.bound < t.most && !time.Now().Before(t.quietUntil) {
-					t.bound, t.answered = t.bound+1, 0
-				}
-			})
 		}
 		return response, err
 	})
@@ -76,9 +74,12 @@ func (t *throttle) pushedBack(wait time.Duration) {
 	wait = min(max(wait, 100*time.Millisecond), 10*time.Second)
 	t.change(func() {
 		if time.Now().Before(t.quietUntil) {
-			return // The requests of one burst are turned away together, and count once.
+			t.taken--
+			t.bound = max(1, min(t.bound, t.taken))
+			return
 		}
-		t.bound, t.answered, t.quietUntil = max(1, min(t.bound, t.running)/2), 0, time.Now().Add(wait)
+		t.bound, t.taken = max(1, t.bound/2), t.running-1
+		t.quietUntil, t.riseAt = time.Now().Add(wait), time.Now().Add(wait+calm)
 		time.AfterFunc(wait, func() { t.change(func() {}) })
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -108,6 +109,9 @@ func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
 	})
 	if err != nil {
 		return err
+	}
+	if reflect.DeepEqual(marked.Body, read.Body) {
+		marked = &object.Object{Kind: marked.Kind, Meta: marked.Meta, Body: read.Body} // A whole fleet is held here, and need not be twice.
 	}
 	if doomed.Object = marked; marked.Meta.ResourceVersion != before.Meta.ResourceVersion {
 		d.mutex.Lock()

@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
@@ -135,23 +133,14 @@ func TestRefusals_AllProblemsOfATargetInOneReport(t *testing.T) {
 func TestRefusals_PermissionsOfLaterSteps(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
-	restrict := func(side lab.Space, rules string) string {
-		side.Create().Apply("lab", "{kind: ServiceAccount, metadata: {name: limited}}")
-		side.Temporary("{kind: ClusterRole, metadata: {name: " + c.Namespace + "}, rules: [" + rules + "]}")
-		side.Temporary(fmt.Sprintf(`{kind: ClusterRoleBinding, metadata: {name: %[1]s}, subjects: [{kind: ServiceAccount, name: limited, namespace: %[1]s}],
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}}`, c.Namespace))
-		token, err := side.Side.Typed.CoreV1().ServiceAccounts(c.Namespace).CreateToken(t.Context(), "limited", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
-		lab.Must(t, err)
-		return c.WriteFile(lab.KubeconfigFor(side.Side.Config.Host, side.Side.Config.CAData, token.Status.Token))
-	}
-	c.Kubeconfig = restrict(c.Source, `{apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch, create, update, patch]}`)
-	c.ToKubeconfig = restrict(c.Target, `{apiGroups: ["*"], resources: ["*"], verbs: [get, list, create, update, delete]}`)
+	c.Kubeconfig = c.Source.Account(`{apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch, create, update, patch]}`)
+	c.ToKubeconfig = c.Target.Create().Account(`{apiGroups: ["*"], resources: ["*"], verbs: [get, list, create, update, delete]}`)
 	expectRefusal(c, []string{
 		"machines.cluster.x-k8s.io in " + c.Namespace + ": the source's user may not delete them",
 		"secrets in " + c.Namespace + ": the target's user may not patch them",
 	})
 
-	c.Kubeconfig = restrict(c.Source, `{apiGroups: ["", apiextensions.k8s.io], resources: ["*"], verbs: [get, list]}`)
+	c.Kubeconfig = c.Source.Account(`{apiGroups: ["", apiextensions.k8s.io], resources: ["*"], verbs: [get, list]}`)
 	expectRefusal(c, []string{"deployments.apps in " + c.Namespace + ": the source's user may not list them"})
 }
 

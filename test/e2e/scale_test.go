@@ -87,3 +87,30 @@ func TestScale_AWatchedOriginalThatChangesIsCopiedAgain(t *testing.T) {
 
 	expectEqual(t, "the copy's data", lab.Text(c.Target.Get("Secret", "c0-ca"), "data", "value"), "cm90YXRlZA==")
 }
+
+func TestScale_BacksOffWhenPriorityAndFairnessPushesBack(t *testing.T) {
+	c := parallelCase(t)
+	c.Source.Fleet(2, 5)
+	originals := c.Source.Snapshot()
+	c.ToKubeconfig = c.Target.Create().Account(`{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}`)
+	c.Target.Temporary(fmt.Sprintf(`{kind: PriorityLevelConfiguration, metadata: {name: %s}, spec: {type: Limited,
+  limited: {nominalConcurrencyShares: 1, borrowingLimitPercent: 0, limitResponse: {type: Reject}}}}`, c.Namespace))
+	c.Target.Temporary(fmt.Sprintf(`{kind: FlowSchema, metadata: {name: %[1]s}, spec: {matchingPrecedence: 500, priorityLevelConfiguration: {name: %[1]s},
+  rules: [{subjects: [{kind: ServiceAccount, serviceAccount: {name: limited, namespace: %[1]s}}],
+    resourceRules: [{verbs: [create, patch], apiGroups: ["*"], resources: ["*"], namespaces: ["*"]}]}]}}`, c.Namespace))
+	lab.Eventually(t, func() error {
+		if conditions := lab.Text(c.Target.Get("FlowSchema", c.Namespace), "status", "conditions"); !strings.Contains(conditions, "reason:Found") {
+			return fmt.Errorf("the FlowSchema is not in force: %s", conditions)
+		}
+		return nil
+	})
+
+	logs := c.Pivot("move", "-v", "1").Expect(0).Stderr
+
+	c.ExpectMoved(originals)
+	// Three seats and no backing off would turn most of each burst away, again and again.
+	if turnedAway := strings.Count(logs, "status=429"); turnedAway == 0 || turnedAway > 2*len(originals) {
+		t.Errorf("%d requests were turned away for %d objects", turnedAway, len(originals))
+	}
+	t.Log(strings.Count(logs, "status=429"), len(originals))
+}

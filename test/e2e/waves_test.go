@@ -270,7 +270,7 @@ func TestWave_RefusesWhatMatchesNothing(t *testing.T) {
 
 	c.Pivot("move", "--batch", "1", "--cluster", "aa,typo").Expect(3, "the source has no Cluster of that name")
 	c.Pivot("move", "--batch", "1", "-l", "wave=typo").Expect(3, "nothing in it is selected")
-	c.Pivot("move", "--batch", "1", "--class-map", "typo=standard").Expect(3, "no selected Cluster has this class")
+	c.Pivot("move", "--batch", "1", "--class-map", "typo=other").Expect(3, "no selected Cluster has this class")
 	c.Pivot("move", "--batch", "1", "--require-selection").Expect(4, "nothing is selected")
 	c.Pivot("move", "--batch", "1", "--backup", "before.tar.gz").Expect(4, "not in batches")
 	c.Pivot("move", "--batch", "0").Expect(4, "at least 1")

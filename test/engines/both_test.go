@@ -17,15 +17,18 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
 )
 
-func TestSchedule_StartsAMove(t *testing.T) {
+func TestSchedule_SweepsTheLabelledClustersThatAreReady(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f fixture) {
 		f.Source.Cluster(lab.ClusterSpec{Name: "unlabelled", Small: true})
-		others := f.Source.Snapshot().Only("unlabelled")
+		f.Source.Cluster(lab.ClusterSpec{Name: "unready", Small: true, Labels: "capi-pivot: scheduled"})
+		f.Source.Patch("manager", "Machine", "unready-0", "{status: {nodeRef: null}}", "status")
+		others := f.Source.Snapshot().Only("unlabelled", "unready")
 
-		f.Schedule(t, "capi-pivot-scheduled", `"value":"default"`, `"value":"`+f.Namespace+`"`, "value: default", "value: "+f.Namespace).Expect(true)
+		f.Schedule(t, "capi-pivot-scheduled", `"value":"default"`, `"value":"`+f.Namespace+`"`, "value: default", "value: "+f.Namespace).
+			Expect(true, "1 Cluster moved, 1 skipped")
 
 		f.Same("the copies differ", lab.DiffMoved(f.originals, f.Target.Snapshot()))
-		f.Same("the other Cluster was written", lab.DiffUntouched(others, f.Source.Snapshot()))
+		f.Same("another Cluster was written", lab.DiffUntouched(others, f.Source.Snapshot()))
 		if f.Engine == tekton {
 			lab.Eventually(t, func() error {
 				for _, job := range rig.Home(t).List("Job", "") {
