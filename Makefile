@@ -42,7 +42,7 @@ test-controllers:
 	$(TEST) -count 1 -tags controllers ./test/controllers
 
 test-race:
-	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent' ./test/e2e
+	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent|AFailedBatch|SilentWatch' ./test/e2e
 
 vet:
 	for module in $(MODULES); do (cd $$module && go vet -tags engines,controllers ./...) || exit; done

@@ -41,7 +41,7 @@ parameters:
   - hide-api-warnings
   - v
 # Set by the templates themselves:
-wired: [require-selection, run-id, retry-count, progress-file, message-file, summary-file, kubeconfig-file, manifest,
+wired: [require-selection, run-id, retry-count, pod-name, progress-file, message-file, summary-file, kubeconfig-file, manifest,
   to-file, from-file, identity-key, require-encryption, save, parts-file]
 # Of no use in a pod:
 commandLineOnly: [kubeconfig, to-kubeconfig, conversion, to-directory, from-directory, backup, identity, config]

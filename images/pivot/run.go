@@ -38,6 +38,8 @@ func runCommand(ctx context.Context, stop context.CancelCauseFunc, cmd command, 
 var (
 	workOnRestores = []string{"move", "restore", "copy", "reown", "patch-fields", "verify", "unpause", "rollback"}
 	workOnWaves    = []string{"plan", "move-part", "end-wave"}
+	// Success in one of these is taken to mean that nothing of the selection is left paused, or will be.
+	reportOnAWholeSelection = []string{"move", "preflight", "unpause"}
 )
 
 func alone(step move.Step) func(context.Context, *move.Move) error {
@@ -45,8 +47,10 @@ func alone(step move.Step) func(context.Context, *move.Move) error {
 }
 
 func work(ctx context.Context, cmd command, m *move.Move) error {
-	if retries := m.Config.RetryCount; retries > 0 {
-		if err := kube.Sleep(ctx, min(time.Second<<min(retries, 6), time.Minute)); err != nil {
+	if retries := m.Config.Retries(); retries > 0 {
+		backoff := min(time.Second<<min(retries, 6), time.Minute)
+		m.Log.InfoContext(ctx, "trying again", "after", backoff)
+		if err := kube.Sleep(ctx, backoff); err != nil {
 			return err
 		}
 	}
@@ -77,6 +81,11 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 	}
 	if err := open(ctx); err != nil {
 		return err
+	}
+	if slices.Contains(reportOnAWholeSelection, cmd.name) && !c.InWaves() {
+		if err := m.RequireNoOpenBatch(ctx); err != nil {
+			return err
+		}
 	}
 	return run(ctx, m)
 }

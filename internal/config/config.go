@@ -2,7 +2,11 @@
 // and the catalog generator makes a template parameter and a line of the reference from the same tags.
 package config
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Config holds every option. A field's env tag, in lower case and with hyphens, is its flag.
 // An `only` tag limits it to the commands named; without one, every command that works on a move takes it.
@@ -78,6 +82,7 @@ type Config struct {
 
 	RunID        string `env:"RUN_ID" help:"The workflow run that this step is part of. A rollback then undoes only an attempt that this run opened."`
 	RetryCount   int    `env:"RETRY_COUNT" help:"Which retry this is, for an engine without backoff. The step first waits 2s, 4s, 8s and so on, up to 1m."`
+	PodName      string `env:"POD_NAME" help:"The step's pod on Tekton. Its name tells which retry this is, since Tekton's own count stays 0."`
 	ProgressFile string `env:"PROGRESS_FILE" help:"Append progress to this file, as lines of done/total."`
 	MessageFile  string `env:"MESSAGE_FILE" help:"Write the reason for a failure to this file."`
 	SummaryFile  string `env:"SUMMARY_FILE" help:"Write a short summary to this file, as JSON."`
@@ -105,6 +110,16 @@ const (
 
 // Given reports whether a flag or its variable was set.
 func (c *Config) Given(flag string) bool { return c.given[flag] }
+
+// Retries returns how often an engine that retries every failure has run this step before.
+func (c *Config) Retries() int {
+	ending := c.PodName[strings.LastIndex(c.PodName, "-")+1:]
+	number, isRetry := strings.CutPrefix(ending, "retry")
+	if count, err := strconv.Atoi(number); isRetry && err == nil {
+		return max(count, c.RetryCount)
+	}
+	return c.RetryCount
+}
 
 // Narrows reports whether the options pick some Clusters rather than all.
 func (c *Config) Narrows() bool { return len(c.Cluster) > 0 || c.Selector != "" }

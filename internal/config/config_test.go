@@ -58,3 +58,11 @@ func TestLoad_Errors(t *testing.T) {
 		}
 	}
 }
+
+func TestRetries_FromTektonsPodName(t *testing.T) {
+	for name, want := range map[string]int{"": 0, "run-copy-pod": 0, "run-copy-pod-retry2": 2, "retry3-copy-pod": 0, "run-12": 0} {
+		if got := (&Config{PodName: name}).Retries(); got != want {
+			t.Errorf("%s: got %d, want %d", name, got, want)
+		}
+	}
+}

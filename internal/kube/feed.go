@@ -44,7 +44,7 @@ func (c *Cluster) startFeed(ctx context.Context, place Place, listing Listing) *
 	// The watch must not keep this move's Secrets alive.
 	watcher := c.With(Options{})
 	go func() {
-		watcher.Watch(ctx, place, listing.ResourceVersion, f.apply)
+		_ = watcher.watchUntilBroken(ctx, place, listing.ResourceVersion, f.apply) // Whatever broke it, the next reading lists.
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
 		f.ended = true

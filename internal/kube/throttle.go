@@ -61,7 +61,8 @@ func (t *throttle) change(edit func()) {
 func (t *throttle) observe(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		response, err := next.RoundTrip(request)
-		if err == nil && response.StatusCode == http.StatusTooManyRequests {
+		// To a watch, a 429 says that one kind's cache is not ready, and nothing of the server's load.
+		if err == nil && response.StatusCode == http.StatusTooManyRequests && !request.URL.Query().Has("watch") {
 			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without one, the least wait applies.
 			t.pushedBack(time.Duration(seconds) * time.Second)
 		}

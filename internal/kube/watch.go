@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,24 +47,35 @@ func (e *Event) Object() (*object.Object, error) {
 	return o, o.UnmarshalJSON(e.raw)
 }
 
-// Watch passes on each change since a listing, until ctx ends. It resumes a broken stream, and
-// gives up quietly when the server no longer has the events.
-func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func(*Event)) {
+// Watch passes on each change since a listing, and resumes a broken stream. It returns nil when ctx ends,
+// and an error when the server no longer has the events.
+func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func(*Event)) error {
 	for {
-		pause := 50 * time.Millisecond
-		err := c.watchOnce(ctx, place, since, func(event *Event) {
+		err := c.watchUntilBroken(ctx, place, since, func(event *Event) {
 			since = event.Head.ResourceVersion
 			see(event)
 		})
-		if status := fault.HTTPStatus(err); errors.Is(err, errEventsLost) || status == 403 || status == 410 {
-			return
-		} else if err != nil {
-			pause = time.Second
+		if ctx.Err() == nil && (errors.Is(err, errEventsLost) || fault.HTTPStatus(err) == http.StatusGone) {
+			return errEventsLost
 		}
-		if Sleep(ctx, pause) != nil {
-			return
+		if Sleep(ctx, 500*time.Millisecond) != nil {
+			return nil
 		}
 	}
+}
+
+// watchUntilBroken goes on where the server has ended a stream in good order, as it does now and then.
+func (c *Cluster) watchUntilBroken(ctx context.Context, place Place, since string, see func(*Event)) (err error) {
+	for err == nil {
+		err = c.watchOnce(ctx, place, since, func(event *Event) {
+			since = event.Head.ResourceVersion
+			see(event)
+		})
+		if err == nil {
+			err = Sleep(ctx, 50*time.Millisecond)
+		}
+	}
+	return err
 }
 
 func (c *Cluster) watchOnce(ctx context.Context, place Place, since string, see func(*Event)) error {
@@ -72,7 +84,7 @@ func (c *Cluster) watchOnce(ctx context.Context, place Place, since string, see 
 	if !place.Whole {
 		request.SetHeader("Accept", acceptMetadata)
 	}
-	stream, err := request.Stream(ctx)
+	stream, err := request.MaxRetries(0).Stream(ctx)
 	if err != nil {
 		return err
 	}

@@ -2,10 +2,7 @@ package move
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,8 +12,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/survey"
 )
 
 // kindsLast is how long one discovery serves new batches. The objects of a kind that it lacks would go unseen.
@@ -29,54 +24,11 @@ type lending struct {
 	discovered     time.Time
 }
 
-// WaveStore returns the place of the wave that has this move's name.
-func (m *Move) WaveStore() record.WaveStore {
-	return record.WaveOn(m.Source, m.Config.RecordNamespace, m.Name)
-}
-
-// requireWavesSelection keeps a wave's name from coming to mean a whole namespace, as it would with no record behind it.
-func (m *Move) requireWavesSelection(ctx context.Context) error {
-	c := m.Config
-	if c.Name == "" || m.Record != nil || m.Undoing || c.Narrows() || c.All || c.AllNamespaces {
-		return nil
-	}
-	wave, err := m.WaveStore().Load(ctx)
-	if wave != nil && (len(wave.Selection.Clusters) > 0 || wave.Selection.Selector != "" || wave.Selection.Namespace != m.Selection.Namespace) {
-		return fault.Usage("--name: %s is a wave, whose name does not say what to move; repeat its --namespace and its --cluster or --selector", m.Name)
-	}
-	return err
-}
-
-// Fleet reads the selected Clusters, in the groups that must move together.
-func (m *Move) Fleet(ctx context.Context) (fleet *selection.Fleet, err error) {
-	scope, err := m.scope()
-	if err != nil {
-		return nil, err
-	}
-	surveyed, err := survey.Take(ctx, m.Source, m.Selection.Namespace)
-	if err == nil {
-		err = surveyed.Until(ctx, func() selection.Unseen {
-			fleet = selection.Split(surveyed.Inventory, scope, m.Allows(config.AllowSplitPool))
-			return fleet.Unseen
-		})
-	}
-	return fleet, asRefusal(err)
-}
-
-// BatchName is the name of this wave's batch of these Clusters. No selection of a user's comes to it.
-func (m *Move) BatchName(clusters []string) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", m.Name, clusters))
-	return fmt.Sprintf("%s.batch.%x", strings.TrimRight(m.Name[:min(len(m.Name), 46)], "-."), sum[:5])
-}
-
 // Fork opens one batch of this wave as a move of its own, on the same connections. stop cancels that move alone.
 // It is safe for concurrent use.
 func (m *Move) Fork(ctx context.Context, batch *record.Batch, stop func(error)) (*Move, error) {
 	options := *m.Config
 	options.Name, options.Selector = batch.Name, ""
-	if batch.Whole {
-		options.Allow = union(options.Allow, []string{config.AllowEmpty})
-	}
 	fork := &Move{
 		Config: &options, Report: report.New(m.Report.Command), Log: m.Log.With("batch", batch.Name), Stop: stop,
 		Progress: m.Progress.Nested(batch.Name, options.V > 0), Name: batch.Name, Wave: m.Name,
@@ -91,14 +43,22 @@ func (m *Move) Fork(ctx context.Context, batch *record.Batch, stop func(error)) 
 	switch fork.Record, err = fork.store.Load(ctx); {
 	case err != nil:
 		return nil, asRefusal(err)
-	case fork.Record.IsOpen():
-		err = fork.pick(fork.Record.Selection.Clusters)
-	case batch.Whole:
-		err = fork.pick(nil)
-	default:
-		err = fork.Narrow(batch.Clusters())
+	case fork.Record.IsOpen() || (fork.Record != nil && batch.Resumed):
+		return fork, fork.pick(fork.Record.Selection.Clusters)
 	}
-	return fork, err
+	if fork.ask(m.Selection); batch.Whole {
+		options.Allow = union(options.Allow, []string{config.AllowEmpty})
+		return fork, fork.pick(nil)
+	}
+	return fork, fork.Narrow(batch.Clusters())
+}
+
+// ask is the reverse of asked, but for the Clusters. A wave's selection may come from a record or a stored plan, not from its options.
+func (m *Move) ask(s record.Selection) {
+	c := m.Config
+	c.Namespace, c.AllNamespaces, c.ToNamespace, c.ToCluster = s.Namespace, s.Namespace == "", s.ToNamespace, s.ToCluster
+	c.KeepStatus, c.IncludeKind, c.AbandonKind, c.Exclude, c.Allow = s.KeepStatus, s.Include, s.Abandon, s.Exclude, s.Allow
+	c.DropManager, c.ClassMap, m.conversion = s.DropManagers, s.ClassMap, s.Conversion
 }
 
 // Narrow makes a batch that has not begun move only these Clusters.

@@ -79,7 +79,8 @@ func (m *Move) connectSource(ctx context.Context) (err error) {
 func (m *Move) options(side string) kube.Options {
 	return kube.Options{
 		Side: side, Concurrency: m.Config.Concurrency, Patience: min(m.Config.Wait, longestOutage), Log: m.Log, Warn: m.serverWarning,
-		MayWatch: side == "source", // The target's role does not allow it.
+		// The target's role allows no watch, and no conditional write would catch a backup that was out of date.
+		MayWatch: side == "source" && !m.Config.WritesBackup() && m.Config.Backup == "",
 		Guard: func() error {
 			if lease := m.lease.Load(); lease != nil {
 				return lease.Check()

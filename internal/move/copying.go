@@ -189,7 +189,7 @@ func (m *Move) Delete(ctx context.Context, side *kube.Cluster, surveyed *survey.
 	})
 	deletion := transfer.Deletion{
 		Cluster: side, Mover: m.Record.Mover(), Observer: m, Doomed: doomed, Bystanders: slices.Collect(maps.Values(bystanders)),
-		MissedOwners: surveyed.MissedOwners,
+		Misjudged: surveyed.Misjudged,
 	}
 	return deletion.Run(ctx)
 }

@@ -56,6 +56,10 @@ func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 			Source: corev1.EventSource{Component: object.Manager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 		}
 	}
+	// A server that has gone away meanwhile must not hold up the command's end.
+	options := side.Options
+	options.Patience = min(options.Patience, eventPatience)
+	side = side.With(options)
 	earlier, sent := m.announced, make(chan struct{})
 	m.announced = sent
 	go func() {
@@ -68,10 +72,6 @@ func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 }
 
 func (m *Move) send(ctx context.Context, side *kube.Cluster, events []corev1.Event) {
-	// A server that has gone away meanwhile must not hold up the command's end.
-	options := side.Options
-	options.Patience = min(options.Patience, eventPatience)
-	side = side.With(options)
 	err := kube.Each(ctx, m.Config.Concurrency, events, func(ctx context.Context, typed corev1.Event) error {
 		event, err := object.From(object.Event.WithVersion("v1"), typed)
 		if err == nil {

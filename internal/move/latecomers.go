@@ -2,6 +2,7 @@ package move
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -47,9 +48,15 @@ func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 		return m.Source.Kinds[kind].Namespaced && (kinds.Has(kind) || strings.HasSuffix(kind.Group, object.Cluster.Group))
 	}
 	for kind, since := range view.Survey.Since {
-		if watched(kind) {
-			go m.Source.Watch(ctx, kube.Place{Kind: kind, Namespace: m.Selection.Namespace, Whole: true}, since, l.see)
+		if !watched(kind) {
+			continue
 		}
+		place := kube.Place{Kind: kind, Namespace: m.Selection.Namespace, Whole: true}
+		go func() {
+			if err := m.Source.Watch(ctx, place, since, l.see); err != nil {
+				m.Report.Warn(fmt.Sprintf("the watch for late %s objects ended (%v), so one that appeared while its owner was being deleted may be lost", kind.Kind, err))
+			}
+		}()
 	}
 	m.latecomers = l
 }

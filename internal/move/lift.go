@@ -25,7 +25,7 @@ func (m *Move) Sweep(ctx context.Context, side *kube.Cluster) (*survey.Survey, [
 		place = m.Relocation().Key
 	}
 	namespace := place(object.Key{Namespace: m.Selection.Namespace}).Namespace
-	surveyed, err := survey.Take(ctx, side, namespace)
+	surveyed, err := survey.TakeAfresh(ctx, side, namespace)
 	if err != nil {
 		return nil, nil, err
 	}

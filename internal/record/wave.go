@@ -72,6 +72,11 @@ func (w *Wave) Canary() *Batch {
 	return nil
 }
 
+// Finished reports whether no batch that has Clusters waits, runs or has failed.
+func (w *Wave) Finished() bool {
+	return !slices.ContainsFunc(w.Batches, func(b *Batch) bool { return len(b.Groups) > 0 && b.State != BatchMoved && b.State != BatchEmpty })
+}
+
 // Bars says why a batch may not start now, or "" if it may. One that may have paused its Clusters always may.
 func (w *Wave) Bars(batch *Batch, now time.Time) string {
 	failed, unfinished := 0, len(w.Skipped)+len(w.Deferred)

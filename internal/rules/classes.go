@@ -45,7 +45,8 @@ func classes(ctx context.Context, m *move.Move, view *move.View) ([]fault.Proble
 			m.Report.Warn(update.NewClass.Key().String() + " has external patches; if one uses the Cluster's UID, the move replaces Machines")
 		}
 		// Before the pause, a class on the target is never this move's own copy, which needs a moment to be reconciled.
-		if update.OnTarget && !m.Record.IsOpen() && update.OldClass.Has("status", "observedGeneration") && !class.Ready(update.NewClass) {
+		// It may be another move's, and copy waits for that as for its own.
+		if update.OnTarget && !m.Record.IsOpen() && m.Mover().Rival(update.NewClass) == "" && update.OldClass.Has("status", "observedGeneration") && !class.Ready(update.NewClass) {
 			problems = append(problems, Unreconciled(update.Update))
 			continue
 		}

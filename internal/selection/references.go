@@ -125,6 +125,18 @@ func (x *index) references(from *object.Object) []reference {
 	return references
 }
 
+// Referents returns what the objects point to.
+func Referents(kinds object.Kinds, objects []*object.Object) []object.Key {
+	x := newIndex(&Inventory{Kinds: kinds}, Scope{})
+	var keys []object.Key
+	for _, o := range objects {
+		for _, pointer := range x.references(o) {
+			keys = append(keys, pointer.to)
+		}
+	}
+	return keys
+}
+
 // resolveKind takes a kind without a group for the referrer's own group's, then the core group's, then the only one so named.
 func (x *index) resolveKind(found shape, from *object.Object) (object.Kind, bool) {
 	groups := []string{from.Kind.Group, ""}

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -9,19 +10,37 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
-// MissedOwners returns the owners that have a dependent which the survey does not show, because a watch was behind.
+// confirmShared asks the server for the shared objects that came from a watch. They get no deletion mark,
+// whose conflict would show that a moved one was out of date.
+func (s *Survey) confirmShared(ctx context.Context, plan *selection.Plan) (changed bool, err error) {
+	var keys []object.Key
+	for key, item := range plan.Items {
+		isRemembered := item.Meta.ResourceVersion == ""
+		if item.Fate == object.Shared && !isRemembered && slices.ContainsFunc(s.fed, func(place kube.Place) bool { return key.Is(place.Kind) }) {
+			keys = append(keys, key)
+		}
+	}
+	err = s.Read(ctx, keys)
+	return slices.ContainsFunc(keys, func(key object.Key) bool {
+		return s.Objects[key] == nil || s.Objects[key].Meta.ResourceVersion != plan.Items[key].Meta.ResourceVersion
+	}), err
+}
+
+// Misjudged returns the objects that must not be deleted on this survey's word, because a watch was behind:
+// they have gained a dependent or a referrer, or have been unpaused.
 //
 // written are objects that have been changed since the survey. A watch that has delivered such a change has delivered
 // all before it. Nothing can prove that of a kind without one, so that is listed.
-func (s *Survey) MissedOwners(ctx context.Context, written []object.Key) (sets.Set[types.UID], error) {
+func (s *Survey) Misjudged(ctx context.Context, written []object.Key) (sets.Set[types.UID], error) {
 	proven := sets.New[object.Key]()
 	for _, key := range written {
 		proven.Insert(object.KeyOf(key.GroupKind(), key.Namespace, ""), object.KeyOf(key.GroupKind(), "", ""))
 	}
 	var mutex sync.Mutex
-	missed := sets.New[types.UID]()
+	var current []*object.Object
 	err := kube.Each(ctx, s.cluster.Concurrency, s.fed, func(ctx context.Context, place kube.Place) error {
 		read := s.cluster.Relist
 		if proven.Has(object.KeyOf(place.Kind, place.Namespace, "")) {
@@ -30,14 +49,32 @@ func (s *Survey) MissedOwners(ctx context.Context, written []object.Key) (sets.S
 		listing, err := read(ctx, place)
 		mutex.Lock()
 		defer mutex.Unlock()
-		for _, o := range listing.Objects {
-			for _, owner := range o.Meta.OwnerReferences {
-				if known := s.Objects[o.Key()]; known == nil || known.Meta.UID != o.Meta.UID || !known.OwnedBy(owner.UID) {
-					missed.Insert(owner.UID)
-				}
-			}
-		}
+		current = append(current, listing.Objects...)
 		return err
 	})
-	return missed, err
+	misjudged := sets.New[types.UID]()
+	var edited []*object.Object
+	for _, o := range current {
+		known := s.Objects[o.Key()]
+		if known == nil || known.Meta.UID != o.Meta.UID {
+			known = &object.Object{}
+		}
+		for _, owner := range o.Meta.OwnerReferences {
+			if !known.OwnedBy(owner.UID) {
+				misjudged.Insert(owner.UID)
+			}
+		}
+		if o.Is(object.Cluster) && known.Paused() && !o.Paused() {
+			misjudged.Insert(o.Meta.UID)
+		}
+		if o.Meta.Generation != known.Meta.Generation {
+			edited = append(edited, o)
+		}
+	}
+	for _, key := range selection.Referents(s.Kinds, edited) {
+		if referent := s.Objects[key]; referent != nil {
+			misjudged.Insert(referent.Meta.UID)
+		}
+	}
+	return misjudged, err
 }

@@ -26,18 +26,30 @@ type Survey struct {
 	Since map[schema.GroupKind]string
 
 	cluster    *kube.Cluster
+	read       reader
 	everywhere sets.Set[schema.GroupKind]
 	// fed are the places that were read from a watch.
 	fed []kube.Place
 }
 
-// Take lists a namespace, or all of them given "", and the cluster-scoped custom objects.
+// Take reads a namespace, or all of them given "", and the cluster-scoped custom objects. Large kinds may come from a watch.
 func Take(ctx context.Context, cluster *kube.Cluster, namespace string) (*Survey, error) {
+	return take(ctx, cluster, namespace, cluster.Current)
+}
+
+// TakeAfresh is Take by listings alone, for a caller that must see a write whose reply never came.
+func TakeAfresh(ctx context.Context, cluster *kube.Cluster, namespace string) (*Survey, error) {
+	return take(ctx, cluster, namespace, cluster.Relist)
+}
+
+type reader func(context.Context, kube.Place) (kube.Listing, error)
+
+func take(ctx context.Context, cluster *kube.Cluster, namespace string, read reader) (*Survey, error) {
 	s := &Survey{
 		Inventory: &selection.Inventory{
 			Kinds: cluster.Kinds, Namespace: namespace, Objects: map[object.Key]*object.Object{}, Absent: sets.New[object.Key](),
 		},
-		Since: map[schema.GroupKind]string{}, cluster: cluster, everywhere: sets.New[schema.GroupKind](),
+		Since: map[schema.GroupKind]string{}, cluster: cluster, read: read, everywhere: sets.New[schema.GroupKind](),
 	}
 	return s, s.list(ctx, Listed(cluster.Kinds), namespace)
 }
@@ -66,7 +78,7 @@ func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace s
 		if s.Kinds[groupKind].Namespaced {
 			place.Namespace = namespace
 		}
-		listing, err := s.cluster.Current(ctx, place)
+		listing, err := s.read(ctx, place)
 		mutex.Lock()
 		defer mutex.Unlock()
 		if listing.Fed {
@@ -126,9 +138,16 @@ func (s *Survey) Read(ctx context.Context, keys []object.Key) error {
 
 // Select selects among the surveyed objects.
 func (s *Survey) Select(ctx context.Context, scope selection.Scope) (plan *selection.Plan, err error) {
-	err = s.Until(ctx, func() selection.Unseen {
+	decide := func() selection.Unseen {
 		plan = selection.Select(s.Inventory, scope)
 		return plan.Unseen
-	})
+	}
+	if err := s.Until(ctx, decide); err != nil {
+		return nil, err
+	}
+	if changed, err := s.confirmShared(ctx, plan); !changed || err != nil {
+		return plan, err
+	}
+	err = s.Until(ctx, decide)
 	return plan, err
 }

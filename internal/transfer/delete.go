@@ -42,8 +42,8 @@ type Deletion struct {
 	Doomed   []Doomed
 	// Bystanders are the objects that stay. Those that name a doomed owner are freed of it first.
 	Bystanders []*object.Object
-	// MissedOwners is asked, with the objects just marked, for owners whose dependents are not all known.
-	MissedOwners func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error)
+	// Misjudged is asked, with the objects just marked, for those whose deletion was decided on a reading that was out of date.
+	Misjudged func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error)
 
 	mutex    sync.Mutex
 	failures map[object.Key]error
@@ -72,7 +72,7 @@ func (d *Deletion) Run(ctx context.Context) map[object.Key]error {
 		})
 	}
 	walk("marking", unordered, d.mark)
-	d.holdBackMissed(ctx)
+	d.holdBackMisjudged(ctx)
 	d.freeBystanders(ctx, byUID)
 	walk("deleting", graph.Creation(nodes).Reversed(), d.delete)
 	return d.failures
@@ -121,12 +121,12 @@ func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
 	return nil
 }
 
-func (d *Deletion) holdBackMissed(ctx context.Context) {
-	missed, err := d.MissedOwners(ctx, d.written)
+func (d *Deletion) holdBackMisjudged(ctx context.Context) {
+	misjudged, err := d.Misjudged(ctx, d.written)
 	for i := range d.Doomed {
 		if doomed := &d.Doomed[i]; err != nil {
 			_ = d.note(doomed, err)
-		} else if missed.Has(doomed.Object.Meta.UID) {
+		} else if misjudged.Has(doomed.Object.Meta.UID) {
 			_ = d.note(doomed, fmt.Errorf("%s: %w", doomed.Object.Key(), ErrChanged))
 		}
 	}

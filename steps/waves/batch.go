@@ -45,9 +45,10 @@ func inFork(ctx context.Context, m *move.Move, batch *record.Batch, work func(co
 	return fork.Report, err
 }
 
-func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, batch record.Batch) outcome {
+// moveBatch gives a batch its turn. note is called before a batch begins with fewer Clusters than were planned.
+func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
 	o := outcome{Batch: batch, skipped: map[string]string{}}
-	o.State, o.Message = record.BatchMoved, ""
+	o.Message = ""
 	result, err := inFork(ctx, m, &batch, func(ctx context.Context, fork *move.Move) error {
 		if fork.Record.IsOpen() && fork.Record.Phase == record.RollingBack {
 			if err := s.Undo(ctx, fork); err != nil {
@@ -57,9 +58,19 @@ func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, b
 				return err
 			}
 		}
-		if !fork.Record.IsOpen() {
+		switch {
+		case fork.Record.IsOpen():
+		case o.Resumed && (fork.Record == nil || fork.Record.Phase != record.Done):
+			o.leaveAll("its batch was rolled back") // No limit holds for this batch, so it must not begin anew.
+			return nil
+		default:
 			if proceed, err := o.review(ctx, fork, wave); !proceed {
 				return err
+			}
+			if len(o.Clusters()) < len(batch.Clusters()) {
+				if err := note(o); err != nil {
+					return err
+				}
 			}
 		}
 		return s.Move(ctx, fork)
@@ -67,7 +78,8 @@ func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, b
 	o.err, o.ExitCode, o.PausedSeconds = err, fault.Code(err), result.PausedSeconds
 	if err != nil {
 		o.State, o.Message = record.BatchFailed, shortened(err.Error())
-	} else if o.State == record.BatchMoved {
+	} else if o.State == record.BatchRunning {
+		o.State = record.BatchMoved
 		if o.ObjectCount = max(o.ObjectCount, result.ObjectCount); o.ObjectCount+len(o.Groups) == 0 {
 			o.State = record.BatchEmpty
 		}
@@ -119,14 +131,18 @@ func (o *outcome) review(ctx context.Context, fork *move.Move, wave *record.Wave
 	case len(o.skipped) == 0 && (o.Whole || len(o.Clusters()) == len(planned)):
 		return true, nil
 	case o.Last || len(kept) == 0:
-		for _, cluster := range o.Clusters() {
-			o.skipped[cluster] = "it moves last, and another Cluster remains"
-		}
-		o.State, o.Groups = record.BatchEmpty, nil
+		o.leaveAll("it moves last, and another Cluster remains")
 		return false, nil
 	}
 	err = fork.Narrow(o.Clusters())
 	return err == nil, err
+}
+
+func (o *outcome) leaveAll(why string) {
+	for _, cluster := range o.Clusters() {
+		o.skipped[cluster] = why
+	}
+	o.State, o.Groups = record.BatchEmpty, nil
 }
 
 // objectionsTo says, by Cluster, why one should be left out now.
@@ -144,7 +160,7 @@ func objectionsTo(fork *move.Move, wave *record.Wave, view *move.View) (map[stri
 		case wave.SkipUnready && item.Unready() != "":
 			why = item.Key().String() + ": " + item.Unready()
 		case wave.SkipUnready && item.Is(object.Cluster):
-			why = heldByRival(fork, item.Object)
+			why = heldByRival(fork, wave, item.Object)
 		}
 		objections[cluster] = cmp.Or(objections[cluster], why)
 	}
@@ -158,37 +174,4 @@ func shortened(message string) string {
 		return message
 	}
 	return strings.ToValidUTF8(message[:most], "") + "... (the batch's log has the rest)"
-}
-
-// check runs preflight on each batch, as the source is now. The last cannot be judged before the others have gone.
-func (s Steps) check(ctx context.Context, m *move.Move, wave *record.Wave) error {
-	if m.HasTarget() {
-		if err := (&runner{m: m, wave: wave}).reachTarget(ctx); err != nil {
-			return err
-		}
-	}
-	var problems []fault.Problem
-	for _, batch := range wave.Batches {
-		if batch.Whole && len(wave.Batches)+len(wave.Skipped)+len(wave.Deferred) > 1 {
-			continue
-		}
-		_, err := inFork(ctx, m, batch, s.Check)
-		if fault.Code(err) != fault.CodeRefused && err != nil {
-			return err
-		}
-		for _, problem := range fault.Problems(err) {
-			if !slices.Contains(problems, problem) {
-				problems = append(problems, problem)
-			}
-		}
-	}
-	if len(problems) > 0 {
-		return fault.Refuse(problems...)
-	}
-	if m.HasTarget() {
-		m.Report.Message += " No rule refuses a batch."
-	} else {
-		m.Report.Message += " No target was given, so only the source was checked."
-	}
-	return nil
 }

@@ -41,7 +41,7 @@ func pack(m *move.Move, wave *record.Wave, groups [][]string, hasRoots bool) {
 	}
 	for _, batch := range batches {
 		batch.Name, batch.State = m.BatchName(batch.Clusters()), record.BatchWaiting
-		if !slices.ContainsFunc(wave.Batches, func(open *record.Batch) bool { return open.Name == batch.Name }) {
+		if !slices.ContainsFunc(wave.Batches, func(open *record.Batch) bool { return open.Name == batch.Name && open.Whole }) {
 			wave.Batches = append(wave.Batches, batch)
 		}
 	}

@@ -33,7 +33,7 @@ func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 	if err != nil {
 		return nil, err
 	}
-	open, err := openBatches(ctx, m)
+	open, err := m.OpenBatches(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,22 +56,13 @@ func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 	return wave, nil
 }
 
-// openBatches returns the records of the wave's batches that are open, whichever run opened them.
-func openBatches(ctx context.Context, m *move.Move) ([]*record.Record, error) {
-	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
-	var open []*record.Record
-	for _, listed := range records {
-		if listed.Err != nil {
-			m.Report.Warn(listed.Err.Error())
-		} else if !listed.Mirror && listed.Wave == m.Name && listed.IsOpen() {
-			open = append(open, listed.Record)
-		}
-	}
-	return open, err
-}
-
+// resumed returns an open batch. One that is being undone names no Clusters, which are planned anew with all others.
 func resumed(r *record.Record) *record.Batch {
-	batch := &record.Batch{Name: r.Name, Resumed: true, Whole: len(r.Selection.Clusters) == 0, State: record.BatchWaiting}
+	batch := &record.Batch{Name: r.Name, Resumed: true, State: record.BatchWaiting}
+	if r.Phase == record.RollingBack {
+		return batch
+	}
+	batch.Whole = len(r.Selection.Clusters) == 0
 	clusters := slices.Clone(r.Selection.Clusters)
 	for _, key := range object.SortedKeys(r.Entries) {
 		if batch.Whole && key.Is(object.Cluster) {
@@ -91,7 +82,7 @@ func admit(m *move.Move, fleet *selection.Fleet, previous *record.Wave, resumes 
 		return err
 	}
 	var problems []fault.Problem
-	if previous == nil || !slices.Equal(previous.Selection.Clusters, m.Selection.Clusters) {
+	if !resumes && (previous == nil || !slices.Equal(previous.Selection.Clusters, m.Selection.Clusters)) {
 		problems = fleet.Problems
 	}
 	var clusters []*object.Object
@@ -145,7 +136,7 @@ func eligible(m *move.Move, wave *record.Wave, groups []selection.Group) [][]str
 		clusters := slices.DeleteFunc(group.Clusters, func(cluster *object.Object) bool { return slices.Contains(inOpenBatch, cluster.Key().Path()) })
 		why := group.Unready
 		for _, cluster := range clusters {
-			why = cmp.Or(why, heldByRival(m, cluster))
+			why = cmp.Or(why, heldByRival(m, wave, cluster))
 		}
 		switch {
 		case len(clusters) == 0:
@@ -162,8 +153,9 @@ func eligible(m *move.Move, wave *record.Wave, groups []selection.Group) [][]str
 	return chosen
 }
 
-func heldByRival(m *move.Move, cluster *object.Object) string {
-	if rival := m.Mover().Rival(cluster); rival != "" {
+func heldByRival(m *move.Move, wave *record.Wave, cluster *object.Object) string {
+	rival := m.Mover().Rival(cluster)
+	if rival != "" && !slices.ContainsFunc(wave.Batches, func(batch *record.Batch) bool { return batch.Name == rival }) {
 		return cluster.Key().String() + ": " + move.HeldByRival(cluster.Key(), rival).Cause
 	}
 	return ""

@@ -30,9 +30,7 @@ func describe(m *move.Move, wave *record.Wave) {
 		case record.BatchFailed:
 			w.Failed = append(w.Failed, batch.Clusters()...)
 		case record.BatchWaiting, record.BatchRunning:
-			if w.Remaining = append(w.Remaining, batch.Clusters()...); len(batch.Groups) > 0 {
-				w.Stopped = cmp.Or(w.Stopped, wave.Bars(batch, time.Now()))
-			}
+			w.Remaining, w.Stopped = append(w.Remaining, batch.Clusters()...), cmp.Or(w.Stopped, wave.Bars(batch, time.Now()))
 		}
 	}
 	w.Remaining = append(w.Remaining, wave.Deferred...)
@@ -45,7 +43,7 @@ func describe(m *move.Move, wave *record.Wave) {
 	if w.Stopped != "" {
 		r.Message += " No more batches start, because " + w.Stopped + "."
 	}
-	if len(w.Skipped)+len(w.Failed)+len(w.Remaining) > 0 {
+	if len(w.Skipped)+len(w.Failed)+len(w.Remaining) > 0 || w.Stopped != "" {
 		r.Next = "the same command goes on from here"
 	}
 }

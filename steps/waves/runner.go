@@ -3,6 +3,7 @@ package waves
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -35,8 +36,23 @@ func (r *runner) reachTarget(ctx context.Context) error {
 	return rules.ReachTarget(ctx, r.m)
 }
 
-// run works through a part. Its error is never a batch's failure, only what keeps the wave itself from going on.
-func (r *runner) run(ctx context.Context, p part) error {
+// run works through parts, and reports. Its error is never a batch's failure, only what keeps the wave itself from going on.
+func (r *runner) run(ctx context.Context, parts ...part) (err error) {
+	started := time.Now()
+	r.m.Selection = r.wave.Selection
+	r.m.Progress.Start("wave")
+	r.m.Doing("batches", len(r.wave.Batches))
+	for _, p := range parts {
+		if err == nil {
+			err = r.runPart(ctx, p)
+		}
+	}
+	r.m.Progress.End(time.Since(started), err)
+	describe(r.m, r.wave)
+	return err
+}
+
+func (r *runner) runPart(ctx context.Context, p part) error {
 	var sideBySide []int
 	for at := range r.wave.Batches {
 		switch {
@@ -65,26 +81,27 @@ func (r *runner) runBatch(ctx context.Context, at int) error {
 	if started == nil || err != nil {
 		return err
 	}
-	outcome := r.moveBatch(ctx, r.m, wave, *started)
+	note := func(o outcome) error {
+		_, err := r.edit(ctx, func(wave *record.Wave) {
+			if wave.Batches[at] = &o.Batch; o.err != nil {
+				r.errors[o.Name] = o.err
+			}
+			maps.Copy(wave.Skipped, o.skipped)
+		})
+		return err
+	}
+	o := r.moveBatch(ctx, r.m, wave, *started, note)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	_, _ = fmt.Fprintf(r.m.Progress, "batch %d of %d: %s (%s)\n", at+1, len(wave.Batches), outcome.State, report.Count(len(outcome.Clusters()), "Cluster"))
-	_, err = r.edit(ctx, func(wave *record.Wave) {
-		if wave.Batches[at] = &outcome.Batch; outcome.err != nil {
-			r.errors[outcome.Name] = outcome.err
-		}
-		for cluster, why := range outcome.skipped {
-			wave.Skipped[cluster] = why
-		}
-	})
-	return err
+	_, _ = fmt.Fprintf(r.m.Progress, "batch %d of %d: %s (%s)\n", at+1, len(wave.Batches), o.State, report.Count(len(o.Clusters()), "Cluster"))
+	return note(o)
 }
 
 // isDue keeps an engine that retries any failure from pausing Clusters again for one that will not pass.
 func (r *runner) isDue(batch *record.Batch) bool {
 	if batch.State == record.BatchFailed {
-		return batch.ExitCode == fault.CodeTemporary || r.m.Config.RetryCount == 0
+		return batch.ExitCode == fault.CodeTemporary || r.m.Config.Retries() == 0
 	}
 	return slices.Contains([]record.BatchState{record.BatchWaiting, record.BatchRunning}, batch.State)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
@@ -16,11 +17,8 @@ func (s Steps) Rollback(ctx context.Context, m *move.Move) error {
 	if m.Record.IsOpen() || m.Source == nil {
 		return s.Undo(ctx, m)
 	}
-	if wave, err := m.WaveStore().Load(ctx); wave == nil && err == nil {
-		return s.Undo(ctx, m) // Only waves need the right to list records.
-	}
-	open, err := openBatches(ctx, m)
-	if err != nil {
+	open, err := m.OpenBatches(ctx)
+	if err != nil && fault.HTTPStatus(err) != http.StatusForbidden { // Who may not list records cannot have run a wave.
 		return err
 	} else if len(open) == 0 {
 		return s.Undo(ctx, m)
@@ -30,7 +28,7 @@ func (s Steps) Rollback(ctx context.Context, m *move.Move) error {
 
 // undoOpen undoes the open batches that can be. One that is committed waits for the next run to finish it.
 func (s Steps) undoOpen(ctx context.Context, m *move.Move) error {
-	open, err := openBatches(ctx, m)
+	open, err := m.OpenBatches(ctx)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@
 //
 // A run plans from what the source holds now, and stores the plan. Then come its parts: the first alone, which finishes
 // what an earlier run left open and tries one new batch; the middle ones side by side; and the last alone.
-// Move does all that in one process. On an engine, Plan, each MovePart and End are pods that share the stored plan.
+// MoveAll does all that in one process. On an engine, Plan, each MovePart and End are pods that share the stored plan.
 package waves
 
 import (
@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
@@ -46,7 +45,12 @@ func (s Steps) MoveAll(ctx context.Context, m *move.Move) error {
 	if m.Config.DryRun {
 		return s.Plan(ctx, m)
 	}
-	wave, err := plan(ctx, m)
+	// An engine's retry keeps its run's plan. A new one would give it all its limits anew.
+	wave, err := ownWave(ctx, m)
+	isRetry := m.Config.RunID != "" && wave != nil && !wave.Finished()
+	if !isRetry && err == nil {
+		wave, err = plan(ctx, m)
+	}
 	if err != nil {
 		return err
 	}
@@ -54,22 +58,15 @@ func (s Steps) MoveAll(ctx context.Context, m *move.Move) error {
 	if err := r.reachTarget(ctx); err != nil {
 		return err
 	}
-	if err := m.WaveStore().Replace(ctx, wave); err != nil {
-		return err
-	}
-	m.Progress.Start("move")
-	m.Doing("batches", len(wave.Batches))
-	started := time.Now()
-	for _, part := range []part{{stage: first}, {stage: middle, from: 1, step: 1}, {stage: last}} {
-		if err == nil {
-			err = r.run(ctx, part)
+	if !isRetry {
+		if err := m.WaveStore().Replace(ctx, wave); err != nil {
+			return err
 		}
 	}
-	if describe(m, r.wave); err == nil {
-		err = verdict(m, r.wave.Batches, r.errors)
+	if err := r.run(ctx, part{stage: first}, part{stage: middle, from: 1, step: 1}, part{stage: last}); err != nil {
+		return err
 	}
-	m.Progress.End(time.Since(started), err)
-	return err
+	return verdict(m, r.wave.Batches, r.errors)
 }
 
 // MovePart runs one part of this run's stored plan. It fails for the batches of that part alone.
@@ -90,8 +87,7 @@ func (s Steps) MovePart(ctx context.Context, m *move.Move) error {
 	if err := r.reachTarget(ctx); err != nil {
 		return err
 	}
-	err = r.run(ctx, part)
-	if describe(m, r.wave); err != nil {
+	if err := r.run(ctx, part); err != nil {
 		return err
 	}
 	return verdict(m, part.answersFor(r.wave), r.errors)

@@ -64,7 +64,10 @@ type jsonReport struct {
 		Open              bool
 	}
 	Wave struct {
-		Batches                  []struct{ Clusters []string }
+		Batches []struct {
+			Move     string
+			Clusters []string
+		}
 		Skipped                  []struct{ Cluster, Reason string }
 		Moved, Failed, Remaining []string
 	}

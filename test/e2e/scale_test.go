@@ -45,26 +45,29 @@ func TestScale_ALargeKindIsListedOnceAndInPages(t *testing.T) {
 	expectEqual(t, "what the source keeps", len(c.Source.Snapshot()), 520)
 }
 
+// silenceWatches lets no watch deliver anything, and does something once, just before the first matching request.
+func silenceWatches(c *lab.Case, match matcher, do func(*lab.Call)) {
+	first := nth(1, match)
+	c.Proxy().Hook(func(call *lab.Call) {
+		if call.IsWatch() {
+			<-call.Context().Done()
+			call.Drop()
+		} else if first(call) {
+			do(call)
+		}
+	})
+}
+
 // A Secret's watch can be proven by the move's own writes. A ConfigMap's cannot, since the Cluster has none.
-func TestScale_ASilentWatchLosesNothing(t *testing.T) {
-	adopt := func(c *lab.Case, kind, name string) {
-		c.Source.Apply("adopter", "{kind: "+kind+", metadata: {name: "+name+"}}", c.Source.Get("Cluster", "c0"))
-	}
+func TestSilentWatch_LosesNoDependent(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"Secret", "ConfigMap"} {
 		for how, name := range map[string]string{"created": "newcomer", "adopted": "unrelated-7"} {
 			t.Run(kind+" "+how, func(t *testing.T) {
 				c := parallelCase(t)
-				smallCluster(c)
+				cluster := smallCluster(c)
 				crowd(c, kind, 100)
-				verified := nth(1, reaches("verified"))
-				c.Proxy().Hook(func(call *lab.Call) {
-					if call.IsWatch() {
-						<-call.Context().Done()
-						call.Drop()
-					} else if verified(call) {
-						adopt(c, kind, name)
-					}
-				})
+				silenceWatches(c, reaches("verified"), func(*lab.Call) { c.Source.Apply("adopter", "{kind: "+kind+", metadata: {name: "+name+"}}", cluster) })
 
 				c.Steps("move")
 
@@ -77,15 +80,53 @@ func TestScale_ASilentWatchLosesNothing(t *testing.T) {
 	}
 }
 
-func TestScale_AWatchedOriginalThatChangesIsCopiedAgain(t *testing.T) {
+func TestSilentWatch_HidesNoChange(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"c0-ca", "shared"} {
+		t.Run(name, func(t *testing.T) {
+			c := parallelCase(t)
+			smallCluster(c)
+			c.Source.Secret("gitops", "shared")
+			c.Source.Patch("gitops", "LabCluster", "c0", "{spec: {credentialsRef: {name: shared}}}")
+			crowd(c, "Secret", 100)
+			silenceWatches(c, reaches("verified"), func(*lab.Call) { c.Source.Patch("rotator", "Secret", name, "{stringData: {value: rotated}}") })
+
+			c.Steps("move")
+
+			expectEqual(t, "the copy's data", lab.Text(c.Target.Get("Secret", name), "data", "value"), "cm90YXRlZA==")
+		})
+	}
+}
+
+func TestSilentWatch_DeletesNothingThatHasComeToBeNeeded(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
-	crowd(c, "Secret", 100)
-	before(c.Proxy(), reaches("verified"), func() { c.Source.Patch("rotator", "Secret", "c0-ca", "{stringData: {value: rotated}}") })
+	c.Source.Cluster(lab.ClusterSpec{Name: "stays", Small: true})
+	crowd(c, "LabMachine", 100)
+	silenceWatches(c, reaches("verified"), func(*lab.Call) {
+		c.Source.Patch("gitops", "LabMachine", "stays-0", "{spec: {credentialsRef: {name: c0-ca}}}")
+	})
 
-	c.Steps("move")
+	runSteps(c, "c0", "move")
 
-	expectEqual(t, "the copy's data", lab.Text(c.Target.Get("Secret", "c0-ca"), "data", "value"), "cm90YXRlZA==")
+	expectEqual(t, "what the source keeps of c0", fmt.Sprint(c.Source.Snapshot().Only("c0").Names()), "[Secret/c0-ca]")
+}
+
+func TestSilentWatch_HidesNoPauseFromARollback(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Each(100, func(i int) {
+		c.Source.Apply("someone", lab.ClusterSpec{Name: fmt.Sprint("unrelated-", i), Small: true}.Manifest())
+	})
+	originals := c.Source.Snapshot()
+	silenceWatches(c, write("source", http.MethodPatch, "clusters"), func(call *lab.Call) {
+		call.Forward()
+		call.Answer(http.StatusUnprocessableEntity, status(422, "Invalid", ""))
+	})
+
+	c.Pivot("move", "--cluster", "c0").Expect(5, "is rolled back")
+
+	c.ExpectAsFound(originals, nil)
 }
 
 func TestScale_BacksOffWhenPriorityAndFairnessPushesBack(t *testing.T) {
@@ -112,5 +153,4 @@ func TestScale_BacksOffWhenPriorityAndFairnessPushesBack(t *testing.T) {
 	if turnedAway := strings.Count(logs, "status=429"); turnedAway == 0 || turnedAway > 2*len(originals) {
 		t.Errorf("%d requests were turned away for %d objects", turnedAway, len(originals))
 	}
-	t.Log(strings.Count(logs, "status=429"), len(originals))
 }

@@ -186,13 +186,15 @@ func TestWave_KilledIsResumedByTheSameCommand(t *testing.T) {
 	}
 }
 
-func TestWave_KilledWhileRollingBackStartsThatBatchAnew(t *testing.T) {
+func TestWave_KilledWhileRollingBackFinishesThatFirst(t *testing.T) {
 	c, originals := waveCase(t, "aa", "bb")
 	mend := failCopyOf(c, "aa")
 	expectEqual(t, "killed", killAt(c, c.Proxy(), reaches("rolling-back"), true, "move", "--batch", "1"), true)
 	mend()
 
-	c.Pivot("move", "--batch", "1").Expect(0, "left open by an earlier run", "2 Clusters moved")
+	c.Pivot("move", "--batch", "1", "--skip-unready", "--not-after", "0s").Expect(0, "left open by an earlier run", "0 skipped, 0 failed, 2 remaining")
+	c.ExpectAsFound(originals, nil)
+	c.Pivot("move", "--batch", "1").Expect(0, "2 Clusters moved")
 
 	c.ExpectMoved(originals)
 }
@@ -201,6 +203,10 @@ func TestWave_RollbackUndoesItsOpenBatches(t *testing.T) {
 	c, originals := waveCase(t, "aa", "bb")
 	killAt(c, c.Proxy(), nth(2, reaches("verified")), true, "move", "--batch", "1")
 
+	for _, single := range []string{"move", "unpause"} {
+		c.Pivot(single, "--allow", "empty").Expect(3, "a wave of this selection has left it verified")
+	}
+	c.Source.In("capi-pivot").Delete("ConfigMap", "wave-"+c.Namespace)
 	c.Pivot("rollback", "--run-id", "another").Expect(0, "Rolled back 0 open batches")
 	c.Pivot("rollback").Expect(0, "Rolled back 1 open batch")
 
@@ -279,7 +285,48 @@ func TestWave_RefusesWhatMatchesNothing(t *testing.T) {
 	c.Target.Create().Apply("stranger", "{kind: Secret, metadata: {name: bb-ca}, stringData: {value: theirs}}")
 	c.Pivot("move", "--batch", "1", "--dry-run").Expect(3, "the canary", "bb-ca: the target has another object of this name")
 	c.Same("the source was written", lab.DiffUntouched(originals, c.Source.Snapshot()))
+}
 
-	c.Pivot("move", "--batch", "1", "--cluster", "aa", "--name", c.Namespace+"-named").Expect(0)
-	c.Pivot("move", "--name", c.Namespace+"-named").Expect(4, "is a wave, whose name does not say what to move")
+func TestWave_ANameNeverWidensTheSelection(t *testing.T) {
+	c, originals := waveCase(t, "aa", "bb")
+	for i, narrowing := range [][]string{{"--cluster", "aa"}, {"--exclude", "Cluster/bb"}} {
+		name := fmt.Sprint(c.Namespace, "-", i)
+		planned := reportOf(t, c.Pivot(append([]string{"move", "--not-after", "0s", "--name", name, "-o", "json"}, narrowing...)...).Expect(0))
+		c.Pivot("move", "--name", name, "--batch", "1").Expect(4, "is a wave, whose name does not say what to move")
+		c.Pivot("move", "--name", planned.Wave.Batches[0].Move).Expect(4, "has not begun")
+	}
+	c.Same("the source was written", lab.DiffUntouched(originals, c.Source.Snapshot()))
+
+	// The name of a move that was undone stands for its options, in a wave too.
+	c.Pivot("pause", "--name", c.Namespace, "--exclude", "Cluster/bb", "--to-namespace", c.Namespace+"-new").Expect(0)
+	c.Steps("rollback")
+	c.Pivot("move", "--name", c.Namespace, "--batch", "1").Expect(0, "1 Cluster moved")
+
+	expectEqual(t, "the Clusters that moved", len(c.Target.In(c.Namespace+"-new").List("Cluster", "")), 1)
+	c.Same("the excluded Cluster was written", lab.DiffUntouched(originals.Only("bb"), c.Source.Snapshot().Only("bb")))
+}
+
+func TestWave_ARetryKeepsItsRunsLimitsAndSkips(t *testing.T) {
+	c, _ := waveCase(t, "aa", "bb", "cc", "dd", "ee")
+	wave := []string{"move", "--batch", "2", "--max-clusters", "4", "--skip-unready", "--run-id", "one"}
+	firstCommit, secondPass := nth(1, reaches("committed")), nth(2, reaches("verified"))
+	killAt(c, c.Proxy(), func(call *lab.Call) bool {
+		if firstCommit(call) {
+			unready(c, "dd")
+		}
+		return secondPass(call)
+	}, true, wave...)
+
+	expectEqual(t, "the retry", outcome(c, 0, wave...), "moved [aa bb cc] skipped [dd] failed [] remaining [ee]")
+}
+
+func TestWave_AClassThatAnotherBatchHasJustBroughtRefusesNothing(t *testing.T) {
+	c, _ := waveCase(t, "aa", "bb")
+	c.Source.Patch("manager", "ClusterClass", "standard", "{status: {observedGeneration: 1}}", "status")
+	runSteps(c, "aa", "pause")
+	c.Pivot("copy", "--cluster", "aa", "--wait", "1s").Expect(75, "it is not reconciled on the target")
+
+	runSteps(c, "bb", "pause")
+
+	c.Pivot("copy", "--cluster", "bb", "--wait", "1s").Expect(75, "it is not reconciled on the target")
 }

@@ -105,6 +105,8 @@ func TestMove_RefusalShowsItsReason(t *testing.T) {
 		f.ExpectAsFound(f.originals, target)
 		if f.Engine == argo {
 			expectPods(t, run, "preflight", 1)
+		} else if logs := run.Logs(); !strings.Contains(logs, "after=2s") || !strings.Contains(logs, "after=4s") {
+			t.Errorf("the retries did not back off:\n%s", logs)
 		}
 	})
 }

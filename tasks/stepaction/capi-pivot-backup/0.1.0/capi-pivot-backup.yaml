@@ -99,6 +99,7 @@ spec:
     - {name: PIVOT_RECIPIENT, value: $(params.recipient)}
     - {name: PIVOT_NO_PAUSE, value: $(params.no-pause)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+    - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}

@@ -108,6 +108,7 @@ spec:
     - {name: PIVOT_FAILURE_BUDGET, value: $(params.failure-budget)}
     - {name: PIVOT_PARALLEL, value: $(params.parallel)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+    - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}

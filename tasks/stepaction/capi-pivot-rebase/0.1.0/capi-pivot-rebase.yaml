@@ -94,6 +94,7 @@ spec:
     - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
     - {name: PIVOT_V, value: $(params.v)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+    - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}

@@ -97,6 +97,7 @@ spec:
     - {name: PIVOT_V, value: $(params.v)}
     - {name: PIVOT_NO_ROLLBACK, value: $(params.no-rollback)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+    - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}

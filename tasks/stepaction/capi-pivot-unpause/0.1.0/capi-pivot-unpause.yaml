@@ -98,6 +98,7 @@ spec:
     - {name: PIVOT_SOURCE_LOST, value: $(params.source-lost)}
     - {name: PIVOT_CLOSE, value: $(params.close)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+    - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}
     - {name: PIVOT_RETRY_COUNT, value: $(params.retry-count)}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}

@@ -104,6 +104,7 @@ spec:
         - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
         - {name: PIVOT_V, value: $(params.v)}
         - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+        - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
         - {name: PIVOT_KUBECONFIG_FILE, value: /scratch/kubeconfig}
         - {name: PIVOT_SUMMARY_FILE, value: $(results.summary.path)}
         - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}

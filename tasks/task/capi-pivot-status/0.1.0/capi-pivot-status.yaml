@@ -99,6 +99,7 @@ spec:
         - {name: PIVOT_V, value: $(params.v)}
         - {name: PIVOT_FAIL_IF_PAUSED_OVER, value: $(params.fail-if-paused-over)}
         - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
+        - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
         - {name: PIVOT_RUN_ID, value: $(params.run-id)}
         - {name: PIVOT_RETRY_COUNT, value: $(context.task.retry-count)}
         - {name: PIVOT_SUMMARY_FILE, value: $(results.summary.path)}

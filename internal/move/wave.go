@@ -1,0 +1,103 @@
+package move
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/survey"
+)
+
+var batchName = regexp.MustCompile(`\.batch\.[0-9a-f]{10}$`)
+
+// WaveStore returns the place of the wave that has this move's name.
+func (m *Move) WaveStore() record.WaveStore {
+	return record.WaveOn(m.Source, m.Config.RecordNamespace, m.Name)
+}
+
+// requireWavesSelection keeps the name of a wave or a batch from coming to mean a whole namespace, as one does with no record behind it.
+func (m *Move) requireWavesSelection(ctx context.Context) error {
+	c := m.Config
+	if c.Name == "" || m.Record.IsOpen() || m.Undoing || c.Narrows() || c.All {
+		return nil
+	}
+	if m.Record == nil && batchName.MatchString(m.Name) {
+		return fault.Usage("--name: batch %s has not begun, so its name does not say what to move; run its wave again, or name its Clusters with --cluster", m.Name)
+	}
+	wave, err := m.WaveStore().Load(ctx)
+	if wave == nil {
+		return err
+	}
+	was, is := wave.Selection, m.Selection
+	if was.Namespace != is.Namespace || was.Selector != is.Selector || was.ToNamespace != is.ToNamespace ||
+		!slices.Equal(was.Clusters, is.Clusters) || !slices.Equal(was.Exclude, is.Exclude) || !slices.Equal(was.ClassMap, is.ClassMap) {
+		return fault.Usage("--name: %s is a wave, whose name does not say what to move; repeat its options, or give --all for the whole namespace", m.Name)
+	}
+	return nil
+}
+
+// OpenBatches returns the records of this wave's open batches, whichever run opened them.
+func (m *Move) OpenBatches(ctx context.Context) ([]*record.Record, error) {
+	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
+	var open []*record.Record
+	for _, listed := range records {
+		if listed.Err != nil {
+			m.Report.Warn(listed.Err.Error())
+		} else if !listed.Mirror && listed.Wave == m.Name && listed.IsOpen() {
+			open = append(open, listed.Record)
+		}
+	}
+	return open, err
+}
+
+// RequireNoOpenBatch refuses a single move of a selection whose wave has stopped halfway. It would not see a batch
+// that has left the source, and end well while that is still paused on the target.
+func (m *Move) RequireNoOpenBatch(ctx context.Context) error {
+	if m.Source == nil || m.Record.IsOpen() {
+		return nil
+	}
+	if wave, err := m.WaveStore().Load(ctx); wave == nil {
+		return err
+	}
+	open, err := m.OpenBatches(ctx)
+	if len(open) == 0 || err != nil {
+		return err
+	}
+	problems := make([]fault.Problem, len(open))
+	for i, r := range open {
+		problems[i] = fault.Problem{
+			Rule: RuleHeld, Object: "batch " + r.Name, Cause: "a wave of this selection has left it " + string(r.Phase),
+			Remedy: "run the wave again, or " + m.Next(r, false),
+		}
+	}
+	return fault.Refuse(problems...)
+}
+
+// Fleet reads the selected Clusters, in the groups that must move together.
+func (m *Move) Fleet(ctx context.Context) (fleet *selection.Fleet, err error) {
+	scope, err := m.scope()
+	if err != nil {
+		return nil, err
+	}
+	surveyed, err := survey.Take(ctx, m.Source, m.Selection.Namespace)
+	if err == nil {
+		err = surveyed.Until(ctx, func() selection.Unseen {
+			fleet = selection.Split(surveyed.Inventory, scope, m.Allows(config.AllowSplitPool))
+			return fleet.Unseen
+		})
+	}
+	return fleet, asRefusal(err)
+}
+
+// BatchName is the name of this wave's batch of these Clusters. No selection of a user's comes to it.
+func (m *Move) BatchName(clusters []string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", m.Name, clusters))
+	return fmt.Sprintf("%s.batch.%x", strings.TrimRight(m.Name[:min(len(m.Name), 46)], "-."), sum[:5])
+}
