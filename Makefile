@@ -6,8 +6,10 @@ MODULES := . workflows/check tasks/check
 LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
+# These have a target of their own, to keep `make test` short.
+WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
 
-.PHONY: build image generate demo demo-argo demo-tekton bench test test-kills test-engines test-controllers test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton bench test test-waves test-install test-kills test-engines test-controllers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -30,7 +32,13 @@ bench:
 	go run ./internal/lab/bench $(BENCH)
 
 test:
-	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|TestInstall' ./...) || exit; done
+
+test-waves:
+	$(TEST) -count 1 -run '$(WAVE_TESTS)' ./test/e2e
+
+test-install:
+	$(TEST) -count 1 -run TestInstall ./test/e2e
 
 test-kills:
 	PIVOT_TEST_EVERY_KILL=1 $(TEST) -parallel 8 -count 1 -run TestKill ./test/e2e
@@ -42,7 +50,7 @@ test-controllers:
 	$(TEST) -count 1 -tags controllers ./test/controllers
 
 test-race:
-	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent|AFailedBatch|SilentWatch' ./test/e2e
+	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'LeavesNoTrace|AsProcesses|AfterEachStep/verify|AtOnce|LateDependent|AFailedBatch|LosesNoDependent' ./test/e2e
 
 vet:
 	for module in $(MODULES); do (cd $$module && go vet -tags engines,controllers ./...) || exit; done
