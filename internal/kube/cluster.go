@@ -60,6 +60,8 @@ type Cluster struct {
 	// data holds the Secrets and ConfigMaps that were read or written, by UID.
 	data     sync.Map
 	withheld withheld
+	// namespaces holds the names of those that were found.
+	namespaces sync.Map
 }
 
 // connection is what all the moves of one process share of a server.

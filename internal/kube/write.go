@@ -117,14 +117,26 @@ func (c *Cluster) Delete(ctx context.Context, live *object.Object) (*object.Obje
 	return answer, nil
 }
 
+// HasNamespace reports whether there is a namespace of the name. One that this move has found is not asked for again.
+func (c *Cluster) HasNamespace(ctx context.Context, name string) (bool, error) {
+	if _, known := c.namespaces.Load(name); known {
+		return true, nil
+	}
+	found, err := c.Get(ctx, object.KeyOf(object.Namespace, "", name))
+	if found != nil && !found.Terminating() {
+		c.namespaces.Store(name, true)
+	}
+	return found != nil, err
+}
+
 // EnsureNamespace creates a namespace with the given metadata, unless there is one of its name.
 func (c *Cluster) EnsureNamespace(ctx context.Context, meta metav1.ObjectMeta) error {
 	namespace := &object.Object{Kind: c.Kinds[object.Namespace].InUse(), Meta: meta}
-	found, err := c.Get(ctx, namespace.Key())
-	if found != nil || err != nil {
+	if there, err := c.HasNamespace(ctx, meta.Name); there || err != nil {
 		return err
 	}
-	if _, err = c.Create(ctx, namespace, Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
+	_, err := c.Create(ctx, namespace, Write{Manager: object.Manager})
+	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
 	return err

@@ -29,7 +29,7 @@ type Findings []Finding
 func (m *Move) Compare(ctx context.Context) (*View, Findings, error) {
 	m.Forget()
 	m.Doing("comparing", 0)
-	view, err := m.Paired(ctx)
+	view, err := m.pair(ctx, m.readAhead(ctx))
 	if err != nil {
 		return nil, nil, err
 	}

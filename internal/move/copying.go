@@ -107,6 +107,9 @@ func (v *View) Namespaces() map[string]string {
 func (m *Move) createNamespaces(ctx context.Context, view *View) error {
 	namespaces := view.Namespaces()
 	return kube.Each(ctx, m.Config.Concurrency, slices.Sorted(maps.Keys(namespaces)), func(ctx context.Context, name string) error {
+		if there, err := m.Target.HasNamespace(ctx, name); there || err != nil {
+			return err
+		}
 		meta, err := m.sourceNamespace(ctx, namespaces[name])
 		if err != nil {
 			return err

@@ -88,11 +88,11 @@ func (m *Move) Do(ctx context.Context, step Step) error {
 // Close gives the Lease back and completes the report.
 func (m *Move) Close() {
 	m.stopWatching()
-	if m.announced != nil {
-		<-m.announced
-	}
 	if lease := m.lease.Load(); lease != nil {
 		lease.Release()
+	}
+	if m.announced != nil {
+		<-m.announced
 	}
 	if m.outcomes != nil {
 		m.completeReport()

@@ -1,11 +1,15 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
@@ -14,7 +18,29 @@ import (
 )
 
 // Paired returns the View of both sides, reading what this process does not have.
-func (m *Move) Paired(ctx context.Context) (*View, error) {
+func (m *Move) Paired(ctx context.Context) (*View, error) { return m.pair(ctx, m.Target.GetAll) }
+
+type targetReader func(context.Context, []object.Key) (map[object.Key]*object.Object, error)
+
+// readAhead begins to read the copies that the record lists, so that both sides are read at the same time.
+func (m *Move) readAhead(ctx context.Context) targetReader {
+	listed := sets.New[object.Key]()
+	// After the commit the originals dwindle, and only their copies matter.
+	for _, entry := range m.Entries(func(*record.Entry) bool { return !m.Committed() }) {
+		listed.Insert(m.Relocation().Key(entry.Key))
+	}
+	target := m.Target
+	ahead := sync.OnceValues(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed.UnsortedList()) })
+	go func() { _, _ = ahead() }()
+	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
+		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), listed.Has))
+		early, earlyErr := ahead()
+		maps.Copy(found, early)
+		return found, cmp.Or(err, earlyErr)
+	}
+}
+
+func (m *Move) pair(ctx context.Context, read targetReader) (*View, error) {
 	view, err := m.Selected(ctx)
 	if err != nil || view.Transfer != nil {
 		return view, err
@@ -44,7 +70,7 @@ func (m *Move) Paired(ctx context.Context) (*View, error) {
 	for _, entry := range vanished {
 		wanted = append(wanted, relocation.Key(entry.Key))
 	}
-	found, err := m.Target.GetAll(ctx, wanted)
+	found, err := read(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -116,8 +116,8 @@ func (m *Move) RequireNamespace(ctx context.Context) error {
 	if m.Selection.Namespace == "" {
 		return nil
 	}
-	namespace, err := m.Source.Get(ctx, object.KeyOf(object.Namespace, "", m.Selection.Namespace))
-	if namespace == nil && err == nil {
+	there, err := m.Source.HasNamespace(ctx, m.Selection.Namespace)
+	if !there && err == nil {
 		return fault.Usage("the source has no namespace %q; name the Clusters' namespace with --namespace", m.Selection.Namespace)
 	}
 	return err

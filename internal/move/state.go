@@ -3,6 +3,7 @@ package move
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -68,17 +69,23 @@ func (m *Move) Refresh(ctx context.Context) (changed bool, err error) {
 	return true, m.store.Save(ctx, r)
 }
 
-// Save writes the record, and then its mirror.
+// Save writes the record and its mirror.
 func (m *Move) Save(ctx context.Context) error {
 	m.Record.Selection = m.Selection
+	// No decision rests on which of the two hears first of these phases.
+	if slices.Contains([]record.Phase{record.Copied, record.Reowned, record.Patched, record.Released}, m.Record.Phase) && m.isMirrored() {
+		return record.SaveBoth(ctx, m.Record, m.store, m.mirror)
+	}
 	if err := m.store.Save(ctx, m.Record); err != nil {
 		return err
 	}
 	return m.saveMirror(ctx)
 }
 
+func (m *Move) isMirrored() bool { return m.mirror != nil && m.Record.Mirrored && !m.Record.Taken }
+
 func (m *Move) saveMirror(ctx context.Context) error {
-	if m.mirror == nil || !m.Record.Mirrored || m.Record.Taken {
+	if !m.isMirrored() {
 		return nil
 	}
 	return m.mirror.Save(ctx, m.Record)

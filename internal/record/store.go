@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,8 +117,26 @@ func unreadable(cluster *kube.Cluster, meta metav1.ObjectMeta, cause error) erro
 // Save writes the record if the stored one is still the one that this Store last saw, and returns ErrRaced if not.
 func (s *Store) Save(ctx context.Context, r *Record) error {
 	whole, err := encode(r)
-	if err != nil || whole.checksum() == s.Revision() {
+	if err != nil {
 		return err
+	}
+	return s.save(ctx, whole)
+}
+
+// SaveBoth is Save in two places at the same time.
+func SaveBoth(ctx context.Context, r *Record, first, second *Store) error {
+	whole, err := encode(r)
+	if err != nil {
+		return err
+	}
+	other := make(chan error)
+	go func() { other <- second.save(ctx, whole) }()
+	return cmp.Or(first.save(ctx, whole), <-other)
+}
+
+func (s *Store) save(ctx context.Context, whole encoded) error {
+	if whole.checksum() == s.Revision() {
+		return nil
 	}
 	if s.stored == nil {
 		if err := s.cluster.EnsureNamespace(ctx, metav1.ObjectMeta{Name: s.namespace}); err != nil {

@@ -59,11 +59,11 @@ func admission(ctx context.Context, m *move.Move, view *move.View) ([]fault.Prob
 func standInNamespaces(ctx context.Context, m *move.Move, view *move.View) (map[string]selection.Relocation, error) {
 	standIns := map[string]selection.Relocation{}
 	for name := range view.Namespaces() {
-		found, err := m.Target.Get(ctx, object.KeyOf(object.Namespace, "", name))
+		there, err := m.Target.HasNamespace(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		if found == nil {
+		if !there {
 			standIns[name] = selection.Relocation{From: name, To: metav1.NamespaceDefault}
 		}
 	}

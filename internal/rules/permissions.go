@@ -109,11 +109,11 @@ func (n needs) addCommon(ctx context.Context, m *move.Move, view *move.View) err
 		}
 	}
 	for name := range namespaces.Delete("") {
-		if found, err := n.side.Get(ctx, object.KeyOf(object.Namespace, "", name)); fault.HTTPStatus(err) == 403 {
+		if there, err := n.side.HasNamespace(ctx, name); fault.HTTPStatus(err) == 403 {
 			n.add(object.Namespace, "", "get")
 		} else if err != nil {
 			return err
-		} else if found == nil {
+		} else if !there {
 			n.add(object.Namespace, "", "create")
 		}
 	}

@@ -35,16 +35,26 @@ func eachShape(value any, path, field string, found func(shape)) {
 		if reference, ok := mapShape(value, path, field); ok {
 			found(reference)
 		}
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if reference, ok := stringShape(value, path, name); ok {
-				found(reference)
+		var few [8]string
+		names := slices.AppendSeq(few[:0], maps.Keys(value))
+		slices.Sort(names)
+		for _, name := range names {
+			switch inner := value[name].(type) {
+			case string:
+				if reference, ok := stringShape(value, path, name); ok {
+					found(reference)
+				}
+			case []any, map[string]any:
+				eachShape(inner, path+"."+name, name, found)
 			}
-			eachShape(value[name], path+"."+name, name, found)
 		}
 	}
 }
 
 func mapShape(fields map[string]any, path, field string) (shape, bool) {
+	if text(fields, "name") == "" {
+		return shape{}, false
+	}
 	reference := shape{
 		path: path, kind: cmp.Or(text(fields, "kind"), impliedKind(field)), name: text(fields, "name"),
 		namespace: text(fields, "namespace"), holder: fields, namespaceField: "namespace",
@@ -54,22 +64,26 @@ func mapShape(fields map[string]any, path, field string) (shape, bool) {
 	} else if group := cmp.Or(text(fields, "apiGroup"), text(fields, "group")); group != "" {
 		reference.group = &group
 	}
-	return reference, reference.name != "" && (reference.kind != "" || strings.HasSuffix(field, "Ref"))
+	return reference, reference.kind != "" || strings.HasSuffix(field, "Ref")
 }
 
 func stringShape(fields map[string]any, path, field string) (shape, bool) {
 	stem := strings.TrimSuffix(strings.TrimSuffix(field, "Name"), "Ref")
-	reference := shape{path: path + "." + field, kind: impliedKind(stem), name: text(fields, field), holder: fields, namespaceField: stem + "Namespace"}
+	var kind string
 	if path == "spec.topology" && field == "class" { // As v1beta1 names a Cluster's class.
-		reference.kind = object.ClusterClass.Kind
-	} else if stem == field {
-		return shape{}, false // A field called just "secret" may hold the secret itself.
+		kind = object.ClusterClass.Kind
+	} else if stem != field { // A field called just "secret" may hold the secret itself.
+		kind = impliedKind(stem)
 	}
+	if kind == "" {
+		return shape{}, false
+	}
+	reference := shape{path: path + "." + field, kind: kind, name: text(fields, field), holder: fields, namespaceField: stem + "Namespace"}
 	if text(fields, reference.namespaceField) == "" {
 		reference.namespaceField = "namespace"
 	}
 	reference.namespace = text(fields, reference.namespaceField)
-	return reference, reference.kind != "" && reference.name != ""
+	return reference, reference.name != ""
 }
 
 func impliedKind(field string) string {
@@ -88,6 +102,8 @@ func text(fields map[string]any, name string) string {
 	value, _ := fields[name].(string)
 	return value
 }
+
+var referenceAnnotationNames = slices.Sorted(maps.Keys(referenceAnnotations))
 
 // reference is a pointer from one object to another.
 type reference struct {
@@ -115,8 +131,11 @@ func (x *index) references(from *object.Object) []reference {
 			add(kind, found.namespace, found.name, found.path)
 		}
 	})
-	for _, annotation := range slices.Sorted(maps.Keys(referenceAnnotations)) {
-		if kind, served := x.Kinds[referenceAnnotations[annotation]]; served && from.Annotated(annotation) {
+	for _, annotation := range referenceAnnotationNames {
+		if !from.Annotated(annotation) {
+			continue
+		}
+		if kind, served := x.Kinds[referenceAnnotations[annotation]]; served {
 			namespace, name := splitPath(from.Meta.Annotations[annotation])
 			add(kind, namespace, name, "annotation "+annotation)
 		}

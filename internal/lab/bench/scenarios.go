@@ -23,7 +23,7 @@ var scenarios = []scenario{
 
 // typical prints and returns each mover's median run. They take turns, so that a slow minute hits all alike.
 func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
-	repeats := 3
+	repeats := 5
 	if b.quick {
 		repeats = 1
 	}
