@@ -16,8 +16,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
-func status(code int, reason, more string) string {
-	return fmt.Sprintf(`{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%q,"message":"injected"%s}`, code, reason, more)
+func status(code int, reason string) string {
+	return fmt.Sprintf(`{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%q,"message":"injected"}`, code, reason)
 }
 
 // failAFifth fails a fifth of all requests, half of them after the server has done the work.
@@ -39,11 +39,11 @@ func failAFifth(proxy *lab.Proxy, seed uint64) *atomic.Int64 {
 		case 0:
 			call.Drop()
 		case 1:
-			call.Answer(http.StatusInternalServerError, status(500, "InternalError", ""))
+			call.Answer(http.StatusInternalServerError, status(500, "InternalError"))
 		case 2:
 			call.Answer(http.StatusGatewayTimeout, "upstream timed out")
 		default:
-			call.Answer(http.StatusServiceUnavailable, status(503, "ServiceUnavailable", ""))
+			call.Answer(http.StatusServiceUnavailable, status(503, "ServiceUnavailable"))
 		}
 	})
 	return &injected
@@ -112,7 +112,7 @@ func TestRetries_WhatIsTemporary(t *testing.T) {
 			c.Source.Patch("manager", "Cluster", "c0", "{status: {phase: Provisioned}}", "status")
 			originals = c.Source.Snapshot()
 		case expired(call):
-			call.Answer(http.StatusGone, status(410, "Expired", ""))
+			call.Answer(http.StatusGone, status(410, "Expired"))
 		}
 	})
 

@@ -121,7 +121,7 @@ func TestSilentWatch_HidesNoPauseFromARollback(t *testing.T) {
 	originals := c.Source.Snapshot()
 	silenceWatches(c, write("source", http.MethodPatch, "clusters"), func(call *lab.Call) {
 		call.Forward()
-		call.Answer(http.StatusUnprocessableEntity, status(422, "Invalid", ""))
+		call.Answer(http.StatusUnprocessableEntity, status(422, "Invalid"))
 	})
 
 	c.Pivot("move", "--cluster", "c0").Expect(5, "is rolled back")
