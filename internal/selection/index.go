@@ -44,19 +44,20 @@ type index struct {
 }
 
 func newIndex(inventory *Inventory, scope Scope) *index {
+	size := len(inventory.Objects)
 	x := &index{
 		Inventory: inventory, scope: scope,
-		byUID: map[types.UID]*object.Object{}, dependents: map[types.UID][]*object.Object{},
-		softOwned: map[object.Key][]link{}, members: map[object.Key][]link{}, memberOf: make(map[*object.Object][]object.Key, len(inventory.Objects)),
-		groupsOfKind: map[string][]string{}, referencesOf: map[*object.Object][]reference{},
+		byUID: make(map[types.UID]*object.Object, size), dependents: make(map[types.UID][]*object.Object, size),
+		softOwned: map[object.Key][]link{}, members: map[object.Key][]link{}, memberOf: make(map[*object.Object][]object.Key, size),
+		groupsOfKind: map[string][]string{}, referencesOf: make(map[*object.Object][]reference, size),
 		unseen: Unseen{Objects: sets.New[object.Key](), Everywhere: sets.New[schema.GroupKind]()},
 	}
 	for kind := range inventory.Kinds {
 		x.groupsOfKind[kind.Kind] = append(x.groupsOfKind[kind.Kind], kind.Group)
 	}
-	for _, key := range object.SortedKeys(inventory.Objects) {
-		o := inventory.Objects[key]
-		x.sorted, x.byUID[o.Meta.UID] = append(x.sorted, o), o
+	x.sorted = sortedObjects(inventory.Objects)
+	for _, o := range x.sorted {
+		x.byUID[o.Meta.UID] = o
 		for _, owner := range o.Meta.OwnerReferences {
 			x.dependents[owner.UID] = append(x.dependents[owner.UID], o)
 		}
@@ -76,18 +77,34 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 	return x
 }
 
+// sortedObjects is in the order of the keys. A large namespace is sorted for every reading, and names alone compare much faster.
+func sortedObjects(objects map[object.Key]*object.Object) []*object.Object {
+	groups := map[object.Key][]*object.Object{}
+	for key, o := range objects {
+		key.Name = ""
+		groups[key] = append(groups[key], o)
+	}
+	sorted := make([]*object.Object, 0, len(objects))
+	for _, group := range object.SortedKeys(groups) {
+		slices.SortFunc(groups[group], func(a, b *object.Object) int { return strings.Compare(a.Meta.Name, b.Meta.Name) })
+		sorted = append(sorted, groups[group]...)
+	}
+	return sorted
+}
+
 func (x *index) isRoot(o *object.Object) bool {
 	return o.Is(object.ClusterClass) || o.Is(object.ResourceSet) || x.moveLabel(o) != ""
 }
 
 // moveLabel words which move label the object or its CRD has, or returns "".
 func (x *index) moveLabel(o *object.Object) string {
+	ofKind := x.Kinds[o.Kind.GroupKind()].Labels
 	for _, label := range []string{clusterctlv1.ClusterctlMoveHierarchyLabel, clusterctlv1.ClusterctlMoveLabel} {
 		short := label[strings.Index(label, "/")+1:]
 		if _, has := o.Meta.Labels[label]; has {
 			return "has the " + short + " label"
 		}
-		if _, has := x.Kinds[o.Kind.GroupKind()].Labels[label]; has {
+		if _, has := ofKind[label]; has {
 			return "its CRD has the " + short + " label"
 		}
 	}

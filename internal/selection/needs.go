@@ -45,7 +45,10 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 	var links []link
 	for _, pointer := range s.references(o) {
 		target := s.Objects[pointer.to]
-		if target != nil && (seen.Has(target) || s.isCommon(target) || isInert(pointer.to.GroupKind())) {
+		if seen.Has(target) {
+			continue
+		}
+		if target != nil && (s.isCommon(target) || isInert(pointer.to.GroupKind())) {
 			links = append(links, link{to: target, via: key, reason: key.String() + " refers to it in " + pointer.path})
 		} else if s.unmet != nil {
 			s.unmet(o, pointer, target)

@@ -122,8 +122,10 @@ func (x *index) references(from *object.Object) []reference {
 			namespace = ""
 		}
 		// A name that is not one is a placeholder, and a Cluster is never brought along.
-		if len(validation.IsDNS1123Subdomain(name)) == 0 && kind.Namespaced == (namespace != "") && kind.GroupKind != object.Cluster {
-			references = append(references, reference{to: object.KeyOf(kind.GroupKind, namespace, name), path: path})
+		to := object.KeyOf(kind.GroupKind, namespace, name)
+		isName := x.Objects[to] != nil || len(validation.IsDNS1123Subdomain(name)) == 0
+		if isName && kind.Namespaced == (namespace != "") && kind.GroupKind != object.Cluster {
+			references = append(references, reference{to: to, path: path})
 		}
 	}
 	eachShape(from.Body["spec"], "spec", "spec", func(found shape) {

@@ -108,10 +108,8 @@ func (s *Survey) Until(ctx context.Context, decide func() selection.Unseen) erro
 				kinds = append(kinds, kind)
 			}
 		}
-		if len(kinds) == 0 && len(unseen.Objects) == 0 {
-			return nil
-		}
-		if err := s.list(ctx, kinds, ""); err != nil {
+		known := len(s.Objects)
+		if err := s.list(ctx, kinds, ""); err != nil || (len(s.Objects) == known && len(unseen.Objects) == 0) {
 			return err
 		}
 		if err := s.Read(ctx, unseen.Objects.UnsortedList()); err != nil {

@@ -41,6 +41,7 @@ func deleteOriginals(ctx context.Context, m *move.Move, view *move.View) (*move.
 		if len(doomed) == 0 {
 			return view, heldBack(stuck)
 		}
+		view.Transfer = nil // The copies have served their turn, and would be a third of the peak memory.
 		abandoned := func(o *object.Object) bool { return view.Scope.Abandon.Has(o.Kind.GroupKind()) }
 		for cluster, err := range m.Delete(ctx, m.Source, view.Survey, doomed, abandoned) {
 			if !errors.Is(err, transfer.ErrChanged) {
