@@ -59,6 +59,8 @@ type Batch struct {
 	Message       string     `json:"message,omitempty"`
 	ObjectCount   int        `json:"objectCount,omitempty"`
 	PausedSeconds float64    `json:"pausedSeconds,omitempty"`
+	// LeftOpen says that it failed, and was not rolled back.
+	LeftOpen bool `json:"leftOpen,omitempty"`
 }
 
 // Clusters returns the Clusters of all groups.
@@ -89,7 +91,7 @@ func (w *Wave) Bars(batch *Batch, now time.Time) string {
 		}
 	}
 	switch canary := w.Canary(); {
-	case batch.Resumed || batch.State == BatchRunning:
+	case batch.Resumed || batch.LeftOpen || batch.State == BatchRunning:
 		return ""
 	case canary != batch && canary != nil && canary.State == BatchFailed:
 		return "the first batch, which is the canary, failed"

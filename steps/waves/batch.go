@@ -75,7 +75,7 @@ func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, b
 		}
 		return s.Move(ctx, fork)
 	})
-	o.err, o.ExitCode, o.PausedSeconds = err, fault.Code(err), result.PausedSeconds
+	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
 	if err != nil {
 		o.State, o.Message = record.BatchFailed, shortened(err.Error())
 	} else if o.State == record.BatchRunning {

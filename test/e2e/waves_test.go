@@ -320,6 +320,28 @@ func TestWave_ARetryKeepsItsRunsLimitsAndSkips(t *testing.T) {
 	expectEqual(t, "the retry", outcome(c, 0, wave...), "moved [aa bb cc] skipped [dd] failed [] remaining [ee]")
 }
 
+func TestWave_ARetryFinishesAnOpenBatchPastTheBudget(t *testing.T) {
+	c, _ := waveCase(t, "aa", "bb", "cc")
+	c.Env = []string{"PIVOT_RUN_ID=one"}
+	failCopyOf(c, "cc")
+	var mended atomic.Bool
+	c.Source.Webhook("machines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+		if request.Operation == admissionv1.Delete && request.Name == "bb-0" && !mended.Load() {
+			return lab.Verdict{Denial: "not today"}
+		}
+		return lab.Verdict{}
+	})
+	c.Pivot("plan", "--batch", "1", "--failure-budget", "1", "--save").Expect(0)
+	c.Pivot("move-part", "--part", "first").Expect(0)
+	c.Pivot("move-part", "--part", "2/1").Expect(5, "It is committed: finish it", "out of quota")
+	records := c.Source.In("capi-pivot")
+	spent := strings.Replace(lab.Text(records.Get("ConfigMap", "wave-"+c.Namespace), "data", "wave.json"), `"failureBudget":1`, `"failureBudget":0`, 1)
+	records.Patch("lab", "ConfigMap", "wave-"+c.Namespace, fmt.Sprintf("{data: {wave.json: %q}}", spent))
+	mended.Store(true)
+
+	expectEqual(t, "the retry", outcome(c, 0, "move-part", "--part", "2"), "moved [aa bb] skipped [] failed [cc] remaining []")
+}
+
 func TestWave_AClassThatAnotherBatchHasJustBroughtRefusesNothing(t *testing.T) {
 	c, _ := waveCase(t, "aa", "bb")
 	c.Source.Patch("manager", "ClusterClass", "standard", "{status: {observedGeneration: 1}}", "status")
