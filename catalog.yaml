@@ -66,7 +66,7 @@ steps:
     description: "Runs the whole move in one pod, and rolls it back if it gives up before the commit."}
   - {name: plan, retries: 2, timeout: 30m, parameters: [batch, max-clusters, skip-unready, not-after, failure-budget, parallel],
     description: "Splits the selection into batches, stores that plan, and lists the parts that can move side by side."}
-  - {name: move-part, retries: 3, timeout: 2h, parameters: [part], description: "Moves the batches of one part of the plan, each as a move of its own."}
+  - {name: move-part, retries: 3, timeout: 2h, parameters: [part, approved], description: "Moves the batches of one part of the plan, each as a move of its own."}
   - {name: end-wave, retries: 2, timeout: 30m, description: "Undoes the batches that the run has left open, and reports on its wave."}
   - {name: backup, retries: 2, timeout: 30m, parameters: [recipient, no-pause], description: Writes the selected objects to one encrypted file.}
   - {name: restore, retries: 2, timeout: 30m, parameters: [no-rollback], description: "Restores a backup's file, and leaves its Clusters paused until unpause."}

@@ -72,7 +72,7 @@ type Config struct {
 	Close            bool          `env:"CLOSE" only:"unpause" help:"End the move without waiting for the Clusters to come to rest. Health checks that are still held stay paused."`
 	TargetLost       bool          `env:"TARGET_LOST" only:"rollback" help:"Work on the source alone, because the target is gone."`
 	FailIfPausedOver time.Duration `env:"FAIL_IF_PAUSED_OVER" only:"status" help:"Exit 5 if a move has kept its Clusters paused for longer than this."`
-	Approved         string        `env:"APPROVED" only:"release" help:"An approval's answer. If it is given and is not yes, release refuses to commit."`
+	Approved         string        `env:"APPROVED" only:"release move-part" help:"An approval's answer. If it is given and is not yes, the step refuses."`
 	Manifest         string        `env:"MANIFEST" only:"submit" help:"The PipelineRun to start, as YAML."`
 	KubeconfigFile   string        `env:"KUBECONFIG_FILE" only:"await-cluster" help:"Write the new Cluster's kubeconfig to this file."`
 

@@ -6,7 +6,6 @@ package release
 
 import (
 	"context"
-	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
@@ -21,12 +20,10 @@ func Run(ctx context.Context, m *move.Move) error {
 	}
 	var proven *move.View
 	if !m.Committed() {
-		if answer := m.Config.Approved; answer != "" && !strings.EqualFold(answer, "yes") {
-			return fault.Refuse(fault.Problem{
-				Rule: "approval", Object: "move " + m.Name, Cause: "it was not approved in time", Remedy: "submit it again, and answer yes",
-			})
+		err := rules.RequireApproval(m)
+		if err != nil {
+			return err
 		}
-		var err error
 		if proven, err = prove(ctx, m); err != nil {
 			return err
 		}

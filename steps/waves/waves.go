@@ -6,6 +6,7 @@
 package waves
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/rules"
 )
 
 // Steps are what a wave does to one batch.
@@ -72,7 +74,7 @@ func (s Steps) MoveAll(ctx context.Context, m *move.Move) error {
 // MovePart runs one part of this run's stored plan. It fails for the batches of that part alone.
 func (s Steps) MovePart(ctx context.Context, m *move.Move) error {
 	part, err := parsePart(m.Config.Part)
-	if err != nil {
+	if err = cmp.Or(err, rules.RequireApproval(m)); err != nil {
 		return err
 	}
 	wave, err := ownWave(ctx, m)

@@ -95,3 +95,17 @@ func TestSweep_DryRunMovesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSweep_OnArgoWaitsForItsApproval(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, argo)
+
+	f.Submit(t, "sweep", f.whole(parameters{"approval": "1s"})).Expect(false, "it was not approved in time")
+	f.Same("the source was written", lab.DiffUntouched(f.originals, f.Source.Snapshot()))
+
+	run := f.Submit(t, "sweep", f.whole(parameters{"approval": "10m"}))
+	awaitApproval(t, run)
+	argo.Operate(t, "approve", run)
+	run.Expect(true)
+	f.ExpectMoved(f.originals)
+}

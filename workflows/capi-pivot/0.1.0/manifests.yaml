@@ -1249,6 +1249,7 @@ spec:
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
           - {name: part, default: ""}
+          - {name: approved, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1318,6 +1319,7 @@ spec:
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_PART, value: "{{inputs.parameters.part}}"}
+          - {name: PIVOT_APPROVED, value: "{{inputs.parameters.approved}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -3116,6 +3118,7 @@ spec:
       - {name: not-after, value: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
       - {name: failure-budget, value: "", description: "How many batches may fail while new ones still start. Without it, none."}
       - {name: parallel, value: "", description: "How many batches move at a time."}
+      - {name: approval, value: "", description: "How long to wait for an approval of the plan, such as 30m. Without it, none is asked for."}
   templates:
     - name: sweep
       dag:
@@ -3162,8 +3165,14 @@ spec:
                 - {name: not-after, value: "{{workflow.parameters.not-after}}"}
                 - {name: failure-budget, value: "{{workflow.parameters.failure-budget}}"}
                 - {name: parallel, value: "{{workflow.parameters.parallel}}"}
-          - name: first
+          - name: approval
             depends: plan.Succeeded
+            templateRef: {name: capi-pivot-steps, template: approval}
+            arguments:
+              parameters:
+                - {name: duration, value: "{{=workflow.parameters.approval == '' ? '0s' : workflow.parameters.approval}}"}
+          - name: first
+            depends: approval.Succeeded
             templateRef: {name: capi-pivot-steps, template: move-part}
             arguments:
               parameters:
@@ -3198,6 +3207,7 @@ spec:
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: part, value: first}
+                - {name: approved, value: "{{=workflow.parameters.approval == '' || lower(tasks.approval.outputs.parameters.approved) == 'yes' ? 'yes' : 'no'}}"}
           - name: batch
             depends: plan.Succeeded && first.Succeeded
             withParam: "{{tasks.plan.outputs.parameters.parts}}"

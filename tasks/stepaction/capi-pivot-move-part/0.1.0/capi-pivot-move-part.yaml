@@ -48,6 +48,7 @@ spec:
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
     - {name: part, type: string, default: "", description: "Which part of the stored plan to move: first, last, or one that the plan has listed."}
+    - {name: approved, type: string, default: "", description: "An approval's answer. If it is given and is not yes, the step refuses."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
     - {name: retry-count, type: string, default: "", description: "Which retry this is, so that the step backs off."}
   results:
@@ -95,6 +96,7 @@ spec:
     - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
     - {name: PIVOT_V, value: $(params.v)}
     - {name: PIVOT_PART, value: $(params.part)}
+    - {name: PIVOT_APPROVED, value: $(params.approved)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
     - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}

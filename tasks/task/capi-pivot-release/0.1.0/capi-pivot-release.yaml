@@ -47,7 +47,7 @@ spec:
     - {name: output, type: string, default: "", description: "The report's form: text or json, mermaid for a plan, or patch for a rebase."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry."}
-    - {name: approved, type: string, default: "", description: "An approval's answer. If it is given and is not yes, release refuses to commit."}
+    - {name: approved, type: string, default: "", description: "An approval's answer. If it is given and is not yes, the step refuses."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
   results:
     - {name: summary, type: string, description: "The phase, exit code and counts, as JSON."}
