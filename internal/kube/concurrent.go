@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -63,4 +64,11 @@ func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.C
 		}
 	}
 	return failures
+}
+
+// Ahead starts work now, and returns the way to wait for its result. Nobody has to.
+func Ahead[T any](work func() (T, error)) func() (T, error) {
+	result := sync.OnceValues(work)
+	go func() { _, _ = result() }()
+	return result
 }

@@ -42,9 +42,9 @@ func (c *Cluster) startFeed(ctx context.Context, place Place, listing Listing) *
 		f.entries[types.NamespacedName{Namespace: o.Meta.Namespace, Name: o.Meta.Name}] = feedEntry{object: o}
 	}
 	// The watch must not keep this move's Secrets alive.
-	watcher := c.With(Options{})
+	watcher, since := c.With(Options{}), listing.ResourceVersion
 	go func() {
-		_ = watcher.watchUntilBroken(ctx, place, listing.ResourceVersion, f.apply) // Whatever broke it, the next reading lists.
+		_ = watcher.watchUntilBroken(ctx, place, &since, f.apply) // Whatever broke it, the next reading lists.
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
 		f.ended = true

@@ -90,12 +90,8 @@ func (c *Cluster) Current(ctx context.Context, place Place) (Listing, error) {
 }
 
 // Relist is Current by a listing.
-func (c *Cluster) Relist(ctx context.Context, place Place) (listing Listing, err error) {
-	if place.Whole {
-		listing, err = c.List(ctx, place.Kind, place.Namespace, "")
-	} else {
-		listing, err = c.ListMetadata(ctx, place.Kind, place.Namespace)
-	}
+func (c *Cluster) Relist(ctx context.Context, place Place) (Listing, error) {
+	listing, err := c.list(ctx, place, "")
 	if err != nil {
 		return Listing{}, err
 	}

@@ -41,15 +41,17 @@ func (c *Cluster) Get(ctx context.Context, key object.Key) (*object.Object, erro
 
 // List reads the objects of a kind that match a label selector, in one namespace or, given "", in all.
 func (c *Cluster) List(ctx context.Context, kind schema.GroupKind, namespace, selector string) (Listing, error) {
-	return paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
-		return c.page(ctx, Place{Kind: kind, Namespace: namespace, Whole: true}, selector, pageSize, token)
-	})
+	return c.list(ctx, Place{Kind: kind, Namespace: namespace, Whole: true}, selector)
 }
 
 // ListMetadata is List without the objects' bodies.
 func (c *Cluster) ListMetadata(ctx context.Context, kind schema.GroupKind, namespace string) (Listing, error) {
+	return c.list(ctx, Place{Kind: kind, Namespace: namespace}, "")
+}
+
+func (c *Cluster) list(ctx context.Context, place Place, selector string) (Listing, error) {
 	return paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
-		return c.page(ctx, Place{Kind: kind, Namespace: namespace}, "", pageSize, token)
+		return c.page(ctx, place, selector, pageSize, token)
 	})
 }
 

@@ -51,10 +51,7 @@ func (e *Event) Object() (*object.Object, error) {
 // and an error when the server no longer has the events.
 func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func(*Event)) error {
 	for {
-		err := c.watchUntilBroken(ctx, place, since, func(event *Event) {
-			since = event.Head.ResourceVersion
-			see(event)
-		})
+		err := c.watchUntilBroken(ctx, place, &since, see)
 		if ctx.Err() == nil && (errors.Is(err, errEventsLost) || fault.HTTPStatus(err) == http.StatusGone) {
 			return errEventsLost
 		}
@@ -65,22 +62,21 @@ func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func
 }
 
 // watchUntilBroken goes on where the server has ended a stream in good order, as it does now and then.
-func (c *Cluster) watchUntilBroken(ctx context.Context, place Place, since string, see func(*Event)) (err error) {
-	for err == nil {
-		err = c.watchOnce(ctx, place, since, func(event *Event) {
-			since = event.Head.ResourceVersion
-			see(event)
-		})
-		if err == nil {
-			err = Sleep(ctx, 50*time.Millisecond)
+func (c *Cluster) watchUntilBroken(ctx context.Context, place Place, since *string, see func(*Event)) error {
+	for {
+		if err := c.watchOnce(ctx, place, since, see); err != nil {
+			return err
+		}
+		if err := Sleep(ctx, 50*time.Millisecond); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
-func (c *Cluster) watchOnce(ctx context.Context, place Place, since string, see func(*Event)) error {
+// watchOnce reads one stream, and keeps since at its last event.
+func (c *Cluster) watchOnce(ctx context.Context, place Place, since *string, see func(*Event)) error {
 	request := c.at(c.rest.Get(), place.Kind, place.Namespace).
-		Param("watch", "true").Param("resourceVersion", since).Param("allowWatchBookmarks", "true")
+		Param("watch", "true").Param("resourceVersion", *since).Param("allowWatchBookmarks", "true")
 	if !place.Whole {
 		request.SetHeader("Accept", acceptMetadata)
 	}
@@ -105,6 +101,7 @@ func (c *Cluster) watchOnce(ctx context.Context, place Place, since string, see 
 		}{&event.Head}) != nil || event.Head.ResourceVersion == "" {
 			return errEventsLost
 		}
+		*since = event.Head.ResourceVersion
 		see(event)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -33,9 +32,7 @@ func (m *Move) Open(ctx context.Context) error {
 	}
 	if config := m.targetConfig.Config; config != nil && !m.Undoing && !m.Config.WritesBackup() {
 		options := m.options("target")
-		connect := sync.OnceValues(func() (*kube.Cluster, error) { return kube.Connect(ctx, config, options) })
-		m.earlyTarget = connect
-		go func() { _, _ = connect() }() // ConnectTarget takes the result, if the step comes to need it.
+		m.earlyTarget = kube.Ahead(func() (*kube.Cluster, error) { return kube.Connect(ctx, config, options) })
 	}
 	if err := m.connectSource(ctx); err != nil {
 		return err

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/record"
@@ -30,8 +30,7 @@ func (m *Move) readAhead(ctx context.Context) targetReader {
 		listed.Insert(m.Relocation().Key(entry.Key))
 	}
 	target := m.Target
-	ahead := sync.OnceValues(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed.UnsortedList()) })
-	go func() { _, _ = ahead() }()
+	ahead := kube.Ahead(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed.UnsortedList()) })
 	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
 		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), listed.Has))
 		early, earlyErr := ahead()

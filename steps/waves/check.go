@@ -13,7 +13,7 @@ import (
 // cannot be judged before the others have gone.
 func (s Steps) check(ctx context.Context, m *move.Move, wave *record.Wave) error {
 	if m.HasTarget() {
-		if err := (&runner{m: m, wave: wave}).reachTarget(ctx); err != nil {
+		if err := reachTarget(ctx, m, wave); err != nil {
 			return err
 		}
 	}

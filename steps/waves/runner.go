@@ -29,11 +29,11 @@ type runner struct {
 }
 
 // reachTarget connects once for all batches. Those of --to-cluster connect by themselves, with the credential that each has kept.
-func (r *runner) reachTarget(ctx context.Context) error {
-	if r.m.Selection.ToCluster != "" || len(r.wave.Batches) == 0 {
+func reachTarget(ctx context.Context, m *move.Move, wave *record.Wave) error {
+	if m.Selection.ToCluster != "" || len(wave.Batches) == 0 {
 		return nil
 	}
-	return rules.ReachTarget(ctx, r.m)
+	return rules.ReachTarget(ctx, m)
 }
 
 // run works through parts, and reports. Its error is never a batch's failure, only what keeps the wave itself from going on.
@@ -109,9 +109,6 @@ func (r *runner) isDue(batch *record.Batch) bool {
 func (r *runner) edit(ctx context.Context, edit func(*record.Wave)) (*record.Wave, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.errors == nil {
-		r.errors = map[string]error{}
-	}
 	wave, err := r.m.WaveStore().Edit(ctx, r.wave.Plan, edit)
 	if err == nil {
 		r.wave = wave

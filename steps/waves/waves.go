@@ -48,16 +48,19 @@ func (s Steps) MoveAll(ctx context.Context, m *move.Move) error {
 		return s.Plan(ctx, m)
 	}
 	// An engine's retry keeps its run's plan. A new one would give it all its limits anew.
-	wave, err := ownWave(ctx, m)
-	isRetry := m.Config.RunID != "" && wave != nil && !wave.Finished()
+	var wave *record.Wave
+	var err error
+	if m.Config.RunID != "" {
+		wave, err = ownWave(ctx, m)
+	}
+	isRetry := wave != nil && !wave.Finished()
 	if !isRetry && err == nil {
 		wave, err = plan(ctx, m)
 	}
 	if err != nil {
 		return err
 	}
-	r := &runner{Steps: s, m: m, wave: wave}
-	if err := r.reachTarget(ctx); err != nil {
+	if err := reachTarget(ctx, m, wave); err != nil {
 		return err
 	}
 	if !isRetry {
@@ -65,6 +68,7 @@ func (s Steps) MoveAll(ctx context.Context, m *move.Move) error {
 			return err
 		}
 	}
+	r := &runner{Steps: s, m: m, wave: wave, errors: map[string]error{}}
 	if err := r.run(ctx, part{stage: first}, part{stage: middle, from: 1, step: 1}, part{stage: last}); err != nil {
 		return err
 	}
@@ -77,18 +81,22 @@ func (s Steps) MovePart(ctx context.Context, m *move.Move) error {
 	if err = cmp.Or(err, rules.RequireApproval(m)); err != nil {
 		return err
 	}
+	if m.Config.DryRun {
+		m.Report.Message = dryRunMessage
+		return nil
+	}
 	wave, err := ownWave(ctx, m)
-	if err != nil || m.Config.DryRun {
+	if err != nil {
 		return err
 	} else if wave == nil {
 		return fault.Refuse(fault.Problem{
 			Rule: "order", Object: "wave " + m.Name, Cause: "this run has no stored plan, or another run has replaced it", Remedy: "run `pivot plan --save` first",
 		})
 	}
-	r := &runner{Steps: s, m: m, wave: wave}
-	if err := r.reachTarget(ctx); err != nil {
+	if err := reachTarget(ctx, m, wave); err != nil {
 		return err
 	}
+	r := &runner{Steps: s, m: m, wave: wave, errors: map[string]error{}}
 	if err := r.run(ctx, part); err != nil {
 		return err
 	}
@@ -123,10 +131,6 @@ const dryRunMessage = "A dry run has only its plan. Nothing was changed."
 
 // ownWave returns the stored plan if this run made it, and otherwise nil.
 func ownWave(ctx context.Context, m *move.Move) (*record.Wave, error) {
-	if m.Config.DryRun {
-		m.Report.Message = dryRunMessage
-		return nil, nil
-	}
 	wave, err := m.WaveStore().Load(ctx)
 	if wave == nil || wave.Run != m.Config.RunID {
 		return nil, err
