@@ -59,7 +59,7 @@ type Cluster struct {
 	*connection
 	// data holds the Secrets and ConfigMaps that were read or written, by UID.
 	data     sync.Map
-	withheld withheld
+	withheld *withheld
 	// namespaces holds the names of those that were found.
 	namespaces sync.Map
 }
@@ -76,7 +76,14 @@ type connection struct {
 
 // With returns the same connection for another move. They share one bound on requests, but no Secret.
 func (c *Cluster) With(options Options) *Cluster {
-	return &Cluster{Options: options, Config: c.Config, ID: c.ID, Kinds: maps.Clone(c.Kinds), connection: c.connection}
+	return &Cluster{Options: options, Config: c.Config, ID: c.ID, Kinds: maps.Clone(c.Kinds), connection: c.connection, withheld: &withheld{}}
+}
+
+// WithPatience returns the connection for the same move, with requests that give up sooner.
+func (c *Cluster) WithPatience(most time.Duration) *Cluster {
+	hasty := c.With(c.Options)
+	hasty.Patience, hasty.withheld = min(c.Patience, most), c.withheld
+	return hasty
 }
 
 // Connect reaches the server, and learns its identity and its kinds.
@@ -123,7 +130,7 @@ func New(base *rest.Config, options Options) (*Cluster, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	scheme := runtime.NewScheme()
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
-	c := &Cluster{Options: options, Config: config, connection: &connection{throttle: newThrottle(options.Concurrency), index: newIndex()}}
+	c := &Cluster{Options: options, Config: config, withheld: &withheld{}, connection: &connection{throttle: newThrottle(options.Concurrency), index: newIndex()}}
 	config.Wrap(c.throttle.observe)
 	raw := rest.CopyConfig(config)
 	raw.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()

@@ -59,7 +59,7 @@ func (c *Cluster) Withhold(secret *object.Object) {
 	if !secret.Is(object.Secret) {
 		return
 	}
-	w := &c.withheld
+	w := c.withheld
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.byStart == nil {
@@ -83,7 +83,7 @@ func (c *Cluster) Withhold(secret *object.Object) {
 
 // scrub blanks out the values of the Secrets seen so far, for a webhook that quotes one while judging another object.
 func (c *Cluster) scrub(text string) string {
-	w := &c.withheld
+	w := c.withheld
 	w.mutex.RLock()
 	defer w.mutex.RUnlock()
 	var scrubbed strings.Builder

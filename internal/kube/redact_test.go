@@ -8,7 +8,7 @@ import (
 )
 
 func TestScrub(t *testing.T) {
-	c := &Cluster{}
+	c := &Cluster{withheld: &withheld{}}
 	for _, value := range []string{"password-one\n", "password-one-and-more", "one-and-more-still", "true"} {
 		data := map[string]any{"key": base64.StdEncoding.EncodeToString([]byte(value))}
 		c.Withhold(&object.Object{Kind: object.Secret.WithVersion("v1"), Body: map[string]any{"data": data}})
@@ -22,6 +22,9 @@ func TestScrub(t *testing.T) {
 	} {
 		if got := c.scrub(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := c.WithPatience(0).scrub(text); got != want {
+			t.Errorf("with less patience: got %q, want %q", got, want)
 		}
 	}
 }

@@ -57,9 +57,7 @@ func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 		}
 	}
 	// A server that has gone away meanwhile must not hold up the command's end.
-	options := side.Options
-	options.Patience = min(options.Patience, eventPatience)
-	side = side.With(options)
+	side = side.WithPatience(eventPatience)
 	earlier, sent := m.announced, make(chan struct{})
 	m.announced = sent
 	go func() {
