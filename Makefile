@@ -8,8 +8,9 @@ LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 # These have a target of their own, to keep `make test` short.
 WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
+WORLD_TESTS := TestWorld_|TestExplore_
 
-.PHONY: build image generate demo demo-argo demo-tekton bench test test-waves test-install test-kills test-engines test-controllers test-race lint vet
+.PHONY: build image generate demo demo-argo demo-tekton bench test test-waves test-world test-nemesis test-upgrade test-install test-kills test-engines test-controllers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -32,10 +33,20 @@ bench:
 	go run ./internal/lab/bench $(BENCH)
 
 test:
-	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|TestInstall' ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|TestNemesis|TestUpgrade|TestInstall' ./...) || exit; done
 
 test-waves:
 	$(TEST) -count 1 -run '$(WAVE_TESTS)' ./test/e2e
+
+test-world:
+	$(TEST) -count 1 -run '$(WORLD_TESTS)' ./internal/protocol ./test/e2e
+
+# SEEDS widens it, as in SEEDS=1-200.
+test-nemesis:
+	PIVOT_TEST_SEEDS=$(SEEDS) $(TEST) -count 1 -run TestNemesis ./test/e2e
+
+test-upgrade:
+	$(TEST) -count 1 -run TestUpgrade ./test/e2e
 
 test-install:
 	$(TEST) -count 1 -run TestInstall ./test/e2e

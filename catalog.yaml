@@ -29,6 +29,7 @@ parameters:
   - class-map
   - conversion-yaml
   - drop-manager
+  - ignore-field
   - allow
   - name
   - record-namespace

@@ -10,6 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
@@ -37,7 +38,7 @@ func restorePaused(ctx context.Context, m *move.Move) error {
 	if err == nil && m.Record.IsOpen() {
 		err = copyAndVerify(ctx, m)
 	}
-	if err == nil && m.Record.Phase == record.Verified {
+	if err == nil && m.Record.Phase == protocol.Verified {
 		m.Report.Message = fmt.Sprintf("Restored %s, which is %s old. Its Clusters are paused.", m.Record.Source.Server, time.Since(m.Origin.CreatedAt).Round(time.Second))
 	}
 	return undoIfGivenUp(ctx, m, err)
@@ -47,11 +48,11 @@ func undoIfGivenUp(ctx context.Context, m *move.Move, err error) error {
 	switch {
 	case err == nil || ctx.Err() != nil || !m.Locked() || !m.Record.IsOpen():
 		return err
-	case m.Committed() && m.Record.Phase == record.Committed && len(fault.Problems(err)) > 0:
+	case m.Committed() && m.Record.Phase == protocol.Committed && len(fault.Problems(err)) > 0:
 		// A stuck object holds back only its own Cluster. That unpause cannot finish is what err says already.
 		_ = m.Do(ctx, unpauseStep)
 		return err
-	case m.Committed() || m.Config.NoRollback || errors.Is(err, record.ErrRaced):
+	case m.Committed() || m.Config.NoRollback || errors.Is(err, record.ErrRaced) || errors.Is(err, move.ErrHalted) || m.Salvages():
 		return err
 	}
 	// A write whose reply never came may have landed, and only the servers know.
@@ -91,7 +92,7 @@ func copyAndVerify(ctx context.Context, m *move.Move) error {
 	for pass := 1; ; pass++ {
 		err := doAll(ctx, m, copyStep, reownStep, patchFieldsStep, verifyStep)
 		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers })
-		if pass == mostPasses || (!differs && !errors.Is(err, kube.ErrGone)) {
+		if pass == mostPasses || errors.Is(err, move.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err
 		}
 		m.Forget()

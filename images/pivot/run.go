@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -73,11 +74,14 @@ func work(ctx context.Context, cmd command, m *move.Move) error {
 		m.Report.DryRun = c.DryRun
 	case !c.DryRun:
 	case cmd.group == "engines" || m.Undoing || c.SourceLost:
-		return fault.Usage("this command has no dry run; `pivot status` shows where the move stands")
+		return fault.Usage("this command has no dry run; the command status shows where the move stands")
 	case m.IsRestore():
 		m.Report.DryRun, run = true, alone(restoreStep)
 	default:
 		m.Report.DryRun, run = true, alone(preflightStep)
+	}
+	if cmd.name == "await-cluster" {
+		open = m.OpenWithoutTarget
 	}
 	if err := open(ctx); err != nil {
 		return err
@@ -111,7 +115,7 @@ func publish(result *report.Report, options *config.Config) {
 	}
 	if result.ExitCode != fault.CodeDone {
 		fmt.Fprintln(os.Stderr, "pivot:", result.Message)
-		if result.Next != "" && result.Wave == nil {
+		if result.Next != "" && result.Wave == nil && !strings.Contains(result.Message, move.ErrHalted.Error()) {
 			fmt.Fprintf(os.Stderr, "Move %s is %s: %s.\n", result.Move, result.Phase, result.Next)
 		}
 	}

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,13 +30,14 @@ type Config struct {
 	ToNamespace      string   `env:"TO_NAMESPACE" help:"Put the objects into this namespace on the target."`
 	KeepStatus       []string `env:"KEEP_STATUS" help:"Copy and verify the status of these kinds."`
 	IncludeKind      []string `env:"INCLUDE_KIND" help:"Move dependents of these built-in kinds too."`
-	AbandonKind      []string `env:"ABANDON_KIND" help:"Leave dependents of these kinds to the source's garbage collector."`
+	AbandonKind      []string `env:"ABANDON_KIND" help:"Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."`
 	Exclude          []string `env:"EXCLUDE" help:"Keep these objects out of the move, each as Kind/name or Kind/namespace/name."`
 	ClassMap         []string `env:"CLASS_MAP" help:"Give the Clusters of a class another, each as old=new or old=namespace/new."`
 	Conversion       string   `env:"CONVERSION" help:"A file that renames, sets, computes or drops the Clusters' variables."`
 	ConversionYAML   string   `env:"CONVERSION_YAML" help:"The content of such a file."`
 	DropManager      []string `env:"DROP_MANAGER" help:"Leave the entries of these field managers out of the copies."`
-	Allow            []string `env:"ALLOW" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."`
+	IgnoreField      []string `env:"IGNORE_FIELD" help:"Copy these fields and do not compare them, each as Kind.group:path."`
+	Allow            []string `env:"ALLOW" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."`
 
 	Name            string        `env:"NAME" help:"The move's name. Without it, one is made from the selection."`
 	RecordNamespace string        `env:"RECORD_NAMESPACE, default=capi-pivot" help:"The namespace of the move's record, on both sides."`
@@ -87,7 +89,8 @@ type Config struct {
 	MessageFile  string `env:"MESSAGE_FILE" help:"Write the reason for a failure to this file."`
 	SummaryFile  string `env:"SUMMARY_FILE" help:"Write a short summary to this file, as JSON."`
 
-	given map[string]bool
+	// given holds the value of each flag or variable that was set.
+	given map[string]string
 }
 
 // The risks that --allow accepts.
@@ -97,7 +100,12 @@ const (
 	AllowRollout          = "rollout"
 	AllowSplitPool        = "split-pool"
 	AllowOtherCredentials = "other-credentials"
+	AllowDeniedDelete     = "denied-delete"
+	AllowOtherAddress     = "other-address"
 	AllowLiveCopy         = "live-copy"
+	AllowLostOriginal     = "lost-original"
+	AllowLastCopy         = "last-copy"
+	AllowStayPaused       = "stay-paused"
 )
 
 // The values of --output.
@@ -109,7 +117,22 @@ const (
 )
 
 // Given reports whether a flag or its variable was set.
-func (c *Config) Given(flag string) bool { return c.given[flag] }
+func (c *Config) Given(flag string) bool { return c.given[flag] != "" }
+
+// Arguments returns those of the flags that were given, as a command line has them.
+func (c *Config) Arguments(flags ...string) []string {
+	var words []string
+	for _, option := range Options() {
+		switch value := c.given[option.Flag]; {
+		case value == "" || !slices.Contains(flags, option.Flag):
+		case option.Type == "bool":
+			words = append(words, "--"+option.Flag+"="+value)
+		default:
+			words = append(words, "--"+option.Flag, value)
+		}
+	}
+	return words
+}
 
 // Retries returns how often an engine that retries every failure has run this step before.
 func (c *Config) Retries() int {

@@ -82,7 +82,7 @@ func AddFlags(flags *pflag.FlagSet, command string) {
 func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string) (*Config, error) {
 	config := &Config{}
 	var blank error
-	values, given := map[string]string{}, map[string]bool{}
+	values, given := map[string]string{}, map[string]string{}
 	for _, option := range Options() {
 		flag := flags.Lookup(option.Flag)
 		if flag == nil {
@@ -98,7 +98,7 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 			blank = cmp.Or(blank, checkNotBlank(option, value))
 		}
 		if value != "" {
-			values[option.Variable], given[option.Flag] = value, true
+			values[option.Variable], given[option.Flag] = value, value
 		}
 	}
 	lookuper := envconfig.PrefixLookuper(variablePrefix, envconfig.MapLookuper(values))

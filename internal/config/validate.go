@@ -10,16 +10,27 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
 // LongestName is the most characters in a move's name, which has to fit into names and field managers of others.
 const LongestName = 63
 
+// RestorePrefix marks the name of a restore, so that the name alone says that its record is on the target.
+// BackupSuffix keeps a backup's record apart from that of a move of the same selection. Neither counts towards LongestName.
+const (
+	RestorePrefix = "restore."
+	BackupSuffix  = ".backup"
+)
+
 // Choices are the values of the options that take only a few.
 var Choices = map[string][]string{
 	"output":            {OutputText, OutputJSON, OutputMermaid, OutputPatch},
 	"hide-api-warnings": {"default", "all", "none"},
-	"allow":             {AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowLiveCopy},
+	"allow": {
+		AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowDeniedDelete,
+		AllowLiveCopy, AllowLostOriginal, AllowLastCopy, AllowStayPaused, AllowOtherAddress,
+	},
 }
 
 var exclusive = [][2]string{
@@ -70,11 +81,16 @@ func (c *Config) checkPairs() error {
 }
 
 func (c *Config) checkValues() error {
+	for _, field := range c.IgnoreField {
+		if _, _, err := object.ParseIgnored(field); err != nil {
+			return fault.Usage("--ignore-field: %w", err)
+		}
+	}
 	_, selectorErr := labels.Parse(c.Selector)
 	switch {
 	case selectorErr != nil:
 		return fault.Usage("--selector: %w; write it as for kubectl, such as env=prod", selectorErr)
-	case len(c.Name) > LongestName:
+	case len(strings.TrimSuffix(strings.TrimPrefix(c.Name, RestorePrefix), BackupSuffix)) > LongestName:
 		return fault.Usage("--name is longer than %d characters; shorten it", LongestName)
 	case c.Lease < time.Second:
 		return fault.Usage("--lease is %s; give at least 1s", c.Lease)

@@ -29,7 +29,7 @@ func (c *Cluster) Amend(ctx context.Context, live *object.Object, manager string
 			if err != nil {
 				return nil, err
 			}
-			return c.Patch(ctx, current, want, manager)
+			return c.Patch(ctx, current, want, Write{Manager: manager})
 		})
 		if err != nil || after == before {
 			return after, err

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +19,12 @@ func Each[T any](ctx context.Context, limit int, items []T, work func(context.Co
 		if failed.Err() != nil {
 			break
 		}
-		group.Go(func() error { return work(ctx, item) })
+		group.Go(func() error {
+			if failed.Err() != nil { // It waited for the place of the one that failed.
+				return nil
+			}
+			return work(ctx, item)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -36,20 +40,29 @@ func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.C
 		err  error
 	}
 	waitingFor, after := make(map[object.Key]int, len(order)), order.Reversed()
-	var ready []object.Key
+	// The longest chains go first, or the walk would end with one of them and the server idle.
+	lengths := after.Depths()
+	var ready [][]object.Key
+	makeReady := func(node object.Key) {
+		for len(ready) <= lengths[node] {
+			ready = append(ready, nil)
+		}
+		ready[lengths[node]] = append(ready[lengths[node]], node)
+	}
 	for _, node := range object.SortedKeys(order) {
 		if waitingFor[node] = len(order[node]); waitingFor[node] == 0 {
-			ready = append(ready, node)
+			makeReady(node)
 		}
 	}
-	// The longest chains begin first, or the walk would end with one of them and the server idle.
-	lengths := after.Depths()
-	slices.SortStableFunc(ready, func(a, b object.Key) int { return lengths[b] - lengths[a] })
 	results, failures := make(chan result), map[object.Key]error{}
 	for running := 0; running > 0 || len(ready) > 0; running-- {
 		for ; running < limit && len(ready) > 0; running++ {
-			node := ready[0]
-			ready = ready[1:]
+			longest := &ready[len(ready)-1]
+			node := (*longest)[0]
+			*longest = (*longest)[1:]
+			for len(ready) > 0 && len(ready[len(ready)-1]) == 0 {
+				ready = ready[:len(ready)-1]
+			}
 			go func() { results <- result{node, work(ctx, node)} }()
 		}
 		done := <-results
@@ -59,7 +72,7 @@ func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.C
 		}
 		for _, next := range after[done.node] {
 			if waitingFor[next]--; waitingFor[next] == 0 {
-				ready = append(ready, next)
+				makeReady(next)
 			}
 		}
 	}

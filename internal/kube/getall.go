@@ -14,6 +14,15 @@ const listedPerGet = 4
 
 // GetAll reads many objects with few requests. Those that do not exist are not in the result.
 func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
+	return c.getAll(ctx, keys, func(object.Key) bool { return true })
+}
+
+// Find is GetAll for a caller that asks only what is there. Of all but Clusters, it reads just the metadata.
+func (c *Cluster) Find(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
+	return c.getAll(ctx, keys, func(key object.Key) bool { return key.Is(object.Cluster) })
+}
+
+func (c *Cluster) getAll(ctx context.Context, keys []object.Key, wantsBody func(object.Key) bool) (map[object.Key]*object.Object, error) {
 	groups := map[object.Key][]object.Key{}
 	for _, key := range keys {
 		if c.Serves(key.GroupKind()) {
@@ -24,13 +33,16 @@ func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key
 	var mutex sync.Mutex
 	found := make(map[object.Key]*object.Object, len(keys))
 	err := Each(ctx, c.Concurrency, object.SortedKeys(groups), func(ctx context.Context, group object.Key) error {
-		listed, err := c.listFor(ctx, group, len(groups[group]))
+		whole := wantsBody(group)
+		listed, err := c.listFor(ctx, Place{Kind: group.GroupKind(), Namespace: group.Namespace, Whole: whole && !group.IsData()}, len(groups[group]))
 		if err != nil {
 			return err
 		}
 		return Each(ctx, c.Concurrency, groups[group], func(ctx context.Context, key object.Key) (err error) {
 			current, exists := listed[key]
-			if listed == nil || (exists && current.Body == nil) {
+			if listed == nil && !whole {
+				current, err = c.getMetadata(ctx, key)
+			} else if listed == nil || (whole && exists && current.Body == nil) {
 				current, err = c.Get(ctx, key)
 			}
 			if current != nil {
@@ -45,14 +57,14 @@ func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key
 }
 
 // listFor lists a kind in a namespace if that is worth it for so many objects, and returns nil otherwise.
-func (c *Cluster) listFor(ctx context.Context, group object.Key, wanted int) (map[object.Key]*object.Object, error) {
-	place, worth := Place{Kind: group.GroupKind(), Namespace: group.Namespace, Whole: !group.IsData()}, wanted*listedPerGet
+func (c *Cluster) listFor(ctx context.Context, place Place, wanted int) (map[object.Key]*object.Object, error) {
+	worth := wanted * listedPerGet
 	if _, _, size := c.index.lookUp(place); wanted < listedPerGet || size > worth {
 		return nil, nil
 	}
 	tooMany := false
 	listing, err := paged(func(token string) ([]*object.Object, metav1.ListMeta, error) {
-		objects, meta, err := c.page(ctx, place, "", min(worth, pageSize), token)
+		objects, meta, err := c.page(WithoutAwaitingConversion(ctx), place, "", min(worth, pageSize), token)
 		if token == "" && meta.RemainingItemCount != nil {
 			size := len(objects) + int(*meta.RemainingItemCount)
 			c.index.counted(place, size)
@@ -62,7 +74,9 @@ func (c *Cluster) listFor(ctx context.Context, group object.Key, wanted int) (ma
 		}
 		return objects, meta, err
 	})
-	if tooMany || err != nil {
+	if tooMany || IsConversionFailure(err) { // One object in an old version fails a list, and may not be among those wanted.
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	c.addKnownBodies(listing.Objects)

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -27,8 +28,8 @@ type Listing struct {
 
 // Get reads one object, and returns nil if there is none.
 func (c *Cluster) Get(ctx context.Context, key object.Key) (*object.Object, error) {
-	if len(rest.IsValidPathSegmentName(key.Name)) > 0 || len(rest.IsValidPathSegmentName(key.Namespace)) > 0 || key.Name == "" {
-		return nil, nil // Names come from users' specs, and such a one would address something else.
+	if !isAddressable(key) {
+		return nil, nil
 	}
 	found, err := c.sendForObject(ctx, "get", key, func() *rest.Request {
 		return c.at(c.rest.Get(), key.GroupKind(), key.Namespace, key.Name)
@@ -37,6 +38,34 @@ func (c *Cluster) Get(ctx context.Context, key object.Key) (*object.Object, erro
 		return nil, nil
 	}
 	return found, err
+}
+
+// getMetadata is Get without the object's body.
+func (c *Cluster) getMetadata(ctx context.Context, key object.Key) (*object.Object, error) {
+	if !isAddressable(key) {
+		return nil, nil
+	}
+	kind := c.Kinds[key.GroupKind()]
+	var found *metav1.PartialObjectMetadata
+	err := c.retry(ctx, func(ctx context.Context) (err error) {
+		found, err = c.metadataClient(kind, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+		return err
+	})
+	if isObjectAbsent(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("get %s on the %s: %w", key, c.Side, err)
+	}
+	return metadataOnly(kind.InUse(), found.ObjectMeta), nil
+}
+
+// isAddressable is needed because names come from users' specs, and one with a slash would address something else.
+func isAddressable(key object.Key) bool {
+	return len(rest.IsValidPathSegmentName(key.Name)) == 0 && len(rest.IsValidPathSegmentName(key.Namespace)) == 0 && key.Name != ""
+}
+
+func (c *Cluster) metadataClient(kind object.Kind, namespace string) metadata.ResourceInterface {
+	return c.metadata.Resource(kind.InUse().GroupVersion().WithResource(kind.Resource)).Namespace(namespace)
 }
 
 // List reads the objects of a kind that match a label selector, in one namespace or, given "", in all.
@@ -68,26 +97,28 @@ func (c *Cluster) page(ctx context.Context, place Place, selector string, limit 
 		}
 		return objects, page.ListMeta, nil
 	}
+	return c.listWhole(ctx, place.Kind, place.Namespace, func(request *rest.Request) *rest.Request {
+		return request.Param("limit", strconv.Itoa(limit)).Param("continue", token).Param("labelSelector", selector)
+	})
+}
+
+func (c *Cluster) listWhole(ctx context.Context, kind schema.GroupKind, namespace string, narrow func(*rest.Request) *rest.Request) ([]*object.Object, metav1.ListMeta, error) {
 	var page struct {
 		Metadata metav1.ListMeta  `json:"metadata"`
 		Items    []*object.Object `json:"items"`
 	}
-	body, err := c.send(ctx, "list", object.KeyOf(place.Kind, place.Namespace, ""), func() *rest.Request {
-		return c.at(c.rest.Get(), place.Kind, place.Namespace).
-			Param("limit", strconv.Itoa(limit)).Param("continue", token).Param("labelSelector", selector)
-	})
+	body, err := c.send(ctx, "list", object.KeyOf(kind, namespace, ""), func() *rest.Request { return narrow(c.at(c.rest.Get(), kind, namespace)) })
 	if err == nil && json.Unmarshal(body, &page) != nil {
-		return nil, metav1.ListMeta{}, fmt.Errorf("the %s's list of %s is not a Kubernetes list", c.Side, place.Kind)
+		return nil, metav1.ListMeta{}, fmt.Errorf("the %s's list of %s is not a Kubernetes list", c.Side, kind)
 	}
 	for _, item := range page.Items {
-		item.Kind = kind // The items of a built-in kind do not say it.
+		item.Kind = c.Kinds[kind].InUse() // The items of a built-in kind do not say it.
 	}
 	return page.Items, page.Metadata, err
 }
 
 func (c *Cluster) metadataPage(ctx context.Context, groupKind schema.GroupKind, namespace string, limit int, token string) (page *metav1.PartialObjectMetadataList, err error) {
-	kind := c.Kinds[groupKind]
-	client := c.metadata.Resource(kind.InUse().GroupVersion().WithResource(kind.Resource)).Namespace(namespace)
+	client := c.metadataClient(c.Kinds[groupKind], namespace)
 	err = c.retry(ctx, func(ctx context.Context) (err error) {
 		page, err = client.List(ctx, metav1.ListOptions{Limit: int64(limit), Continue: token})
 		return err

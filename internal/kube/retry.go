@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,21 @@ import (
 
 // warmUp is how long after an outage a 403 or a 404 may only mean that the server has not loaded its roles and CRDs yet.
 const warmUp = 3 * time.Second
+
+// conversionPatience is enough for a conversion webhook to lose one replica of several.
+const conversionPatience = 2 * time.Second
+
+type hastyKey struct{}
+
+// WithoutAwaitingConversion returns a context whose requests soon give up on a conversion webhook that is down.
+func WithoutAwaitingConversion(ctx context.Context) context.Context {
+	return context.WithValue(ctx, hastyKey{}, true)
+}
+
+// IsConversionFailure reports whether the server could not answer because a CRD's conversion webhook failed.
+func IsConversionFailure(err error) bool {
+	return fault.HTTPStatus(err) != 0 && strings.Contains(err.Error(), "conversion webhook for")
+}
 
 func newBackoff() wait.DelayFunc {
 	return wait.Backoff{Duration: 20 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 100, Cap: 2 * time.Second}.DelayFunc()
@@ -46,7 +62,11 @@ func (c *Cluster) retry(ctx context.Context, send func(context.Context) error) e
 		if seconds, told := apierrors.SuggestsClientDelay(err); told {
 			delay = max(delay, time.Duration(seconds)*time.Second)
 		}
-		if time.Since(started)+delay > c.Patience {
+		patience := c.Patience
+		if IsConversionFailure(err) && ctx.Value(hastyKey{}) != nil {
+			patience = min(patience, conversionPatience)
+		}
+		if time.Since(started)+delay > patience {
 			return err
 		}
 		c.Log.DebugContext(ctx, "retrying a request", "side", c.Side, "status", status, "after", delay.Round(time.Millisecond))

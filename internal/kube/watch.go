@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/http"
+	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,11 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-const acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+const (
+	acceptMetadata     = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+)
 
 var errEventsLost = errors.New("the server no longer has the events")
 
@@ -47,24 +49,10 @@ func (e *Event) Object() (*object.Object, error) {
 	return o, o.UnmarshalJSON(e.raw)
 }
 
-// Watch passes on each change since a listing, and resumes a broken stream. It returns nil when ctx ends,
-// and an error when the server no longer has the events.
-func (c *Cluster) Watch(ctx context.Context, place Place, since string, see func(*Event)) error {
-	for {
-		err := c.watchUntilBroken(ctx, place, &since, see)
-		if ctx.Err() == nil && (errors.Is(err, errEventsLost) || fault.HTTPStatus(err) == http.StatusGone) {
-			return errEventsLost
-		}
-		if Sleep(ctx, 500*time.Millisecond) != nil {
-			return nil
-		}
-	}
-}
-
 // watchUntilBroken goes on where the server has ended a stream in good order, as it does now and then.
 func (c *Cluster) watchUntilBroken(ctx context.Context, place Place, since *string, see func(*Event)) error {
 	for {
-		if err := c.watchOnce(ctx, place, since, see); err != nil {
+		if err := c.watchOnce(ctx, place, since, 0, see); err != nil {
 			return err
 		}
 		if err := Sleep(ctx, 50*time.Millisecond); err != nil {
@@ -73,10 +61,13 @@ func (c *Cluster) watchUntilBroken(ctx context.Context, place Place, since *stri
 	}
 }
 
-// watchOnce reads one stream, and keeps since at its last event.
-func (c *Cluster) watchOnce(ctx context.Context, place Place, since *string, see func(*Event)) error {
+// watchOnce reads one stream, and keeps since at its last event. Given a length, the server ends the stream after that.
+func (c *Cluster) watchOnce(ctx context.Context, place Place, since *string, length time.Duration, see func(*Event)) error {
 	request := c.at(c.rest.Get(), place.Kind, place.Namespace).
 		Param("watch", "true").Param("resourceVersion", *since).Param("allowWatchBookmarks", "true")
+	if length > 0 {
+		request.Param("timeoutSeconds", strconv.Itoa(int(length.Seconds())))
+	}
 	if !place.Whole {
 		request.SetHeader("Accept", acceptMetadata)
 	}

@@ -68,7 +68,7 @@ func (w Write) apply(request *rest.Request) *rest.Request {
 
 // Patch changes live's annotations, owners, finalizers, field owners and spec.paused to those of want,
 // if live is still current. It sends nothing, and returns live itself, when they do not differ.
-func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, manager string) (*object.Object, error) {
+func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, how Write) (*object.Object, error) {
 	body, err := mergePatch(live, want)
 	if body == nil || err != nil {
 		return live, err
@@ -79,7 +79,7 @@ func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, manager 
 			return nil, err
 		}
 	}
-	return c.MergePatch(ctx, key, body, Write{Manager: manager})
+	return c.MergePatch(ctx, key, body, how)
 }
 
 // MergePatch sends a JSON merge patch, which should name the UID and resourceVersion that it was made for.
@@ -95,16 +95,30 @@ func (c *Cluster) MergePatch(ctx context.Context, key object.Key, body []byte, h
 
 // Delete deletes an object if it is still as it was read. It returns what finalizers keep of it, or nil.
 func (c *Cluster) Delete(ctx context.Context, live *object.Object) (*object.Object, error) {
-	body, err := json.Marshal(metav1.DeleteOptions{
-		Preconditions:     &metav1.Preconditions{UID: &live.Meta.UID, ResourceVersion: &live.Meta.ResourceVersion},
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	return c.delete(ctx, live.Key(), "delete", metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: &live.Meta.UID, ResourceVersion: &live.Meta.ResourceVersion},
 	})
+}
+
+// TryDelete asks the server, in a dry run, whether it would delete an object.
+func (c *Cluster) TryDelete(ctx context.Context, key object.Key) error {
+	// The server takes a DELETE's options from its body. The query says the same to proxies and audit logs.
+	_, err := c.delete(ctx, key, dryRunPrefix+"delete", metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
+	return err
+}
+
+func (c *Cluster) delete(ctx context.Context, key object.Key, verb string, options metav1.DeleteOptions) (*object.Object, error) {
+	options.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	body, err := json.Marshal(options)
 	if err != nil {
 		return nil, err
 	}
-	key := live.Key()
-	answer, err := c.sendForObject(ctx, "delete", key, func() *rest.Request {
-		return c.at(c.rest.Delete(), key.GroupKind(), key.Namespace, key.Name).SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
+	answer, err := c.sendForObject(ctx, verb, key, func() *rest.Request {
+		request := c.at(c.rest.Delete(), key.GroupKind(), key.Namespace, key.Name)
+		for _, value := range options.DryRun {
+			request.Param("dryRun", value)
+		}
+		return request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
 	})
 	switch {
 	case isObjectAbsent(err):

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -68,7 +69,34 @@ func (c *Case) Command(args ...string) *exec.Cmd {
 // Start starts pivot.
 func (c *Case) Start(args ...string) *Run {
 	c.T.Helper()
-	run, command := &Run{t: c.T}, c.Command(args...)
+	return c.start(c.Command(args...))
+}
+
+// Shell runs a command line as a person would paste it: in a shell, with pivot on the PATH and none of the case's variables.
+func (c *Case) Shell(line string) Result {
+	c.T.Helper()
+	command := exec.Command("/bin/sh", "-c", line)
+	command.Dir, command.Env = c.Lab.Dir, []string{"HOME=" + c.Lab.Dir, "PATH=" + c.Lab.Dir + ":" + os.Getenv("PATH")}
+	return c.start(command).Result()
+}
+
+var printedCommand = regexp.MustCompile("`((?:pivot|kubectl) [^`]+)`")
+
+// Commands returns the commands that the run has printed and that have all the texts, each once.
+func (r Result) Commands(texts ...string) []string {
+	var commands []string
+	for _, match := range printedCommand.FindAllStringSubmatch(r.Stdout+r.Stderr, -1) {
+		lacks := func(text string) bool { return !strings.Contains(match[1], text) }
+		if !slices.Contains(commands, match[1]) && !slices.ContainsFunc(texts, lacks) {
+			commands = append(commands, match[1])
+		}
+	}
+	return commands
+}
+
+func (c *Case) start(command *exec.Cmd) *Run {
+	c.T.Helper()
+	run := &Run{t: c.T}
 	command.Stdout, command.Stderr = &run.stdout, &run.stderr
 	var err error
 	run.Process, err = Spawn(command)

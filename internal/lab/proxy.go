@@ -68,7 +68,10 @@ func (c *Call) Answer(status int, body string) http.Header {
 func (c *Call) Drop() { panic(http.ErrAbortHandler) }
 
 // Proxy stands between pivot and both sides.
-type Proxy struct{ hook atomic.Pointer[func(*Call)] }
+type Proxy struct {
+	hook    atomic.Pointer[func(*Call)]
+	observe func(side *Side, call *Call, forward func())
+}
 
 // Hook sets what is done with each request from now on. nil lets all pass.
 func (p *Proxy) Hook(hook func(*Call)) { p.hook.Store(&hook) }
@@ -76,7 +79,13 @@ func (p *Proxy) Hook(hook func(*Call)) { p.hook.Store(&hook) }
 // Proxy routes the case's runs through a proxy. An observer checks the first promise at every write that passes.
 func (c *Case) Proxy() *Proxy {
 	c.T.Helper()
-	p := &Proxy{}
+	return c.ProxyWith(c.observe)
+}
+
+// ProxyWith is Proxy with an observer of the caller's own, which has to call forward.
+func (c *Case) ProxyWith(observe func(side *Side, call *Call, forward func())) *Proxy {
+	c.T.Helper()
+	p := &Proxy{observe: observe}
 	p.Hook(nil)
 	c.Kubeconfig, c.ToKubeconfig = p.serve(c, c.Lab.Source), p.serve(c, c.Lab.Target)
 	return p
@@ -100,7 +109,7 @@ func (p *Proxy) serve(c *Case, side *Side) string {
 		call := newCall(side.Name, r)
 		call.body = body
 		call.next = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			c.observe(side, call, func() { reverse.ServeHTTP(w, r) })
+			p.observe(side, call, func() { reverse.ServeHTTP(w, r) })
 		})
 		if hook := *p.hook.Load(); hook != nil {
 			hook(call)

@@ -28,6 +28,7 @@ type Side struct {
 	Dynamic    *dynamic.DynamicClient
 
 	binaries  string
+	etcdURL   string
 	apiArgs   []string
 	api       *Process
 	others    []*Process
@@ -56,6 +57,7 @@ func startSide(ctx context.Context, name, dir, binaries string) (*Side, error) {
 		"--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL); err != nil {
 		return s, err
 	}
+	s.etcdURL = etcdURL
 	s.apiArgs = []string{
 		"--etcd-servers=" + etcdURL, "--cert-dir=" + dir, fmt.Sprintf("--secure-port=%d", ports[2]),
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",

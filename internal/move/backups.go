@@ -11,14 +11,12 @@ import (
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
 	"github.com/capi-pivot/capi-pivot/internal/archive"
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 )
-
-// backupSuffix keeps a backup's record apart from that of a move of the same selection.
-const backupSuffix = ".backup"
 
 // ProviderKind is the kind of clusterctl's inventory.
 var ProviderKind = clusterctlv1.GroupVersion.WithKind("Provider").GroupKind()
@@ -89,7 +87,7 @@ func (m *Move) WriteBackup(ctx context.Context, view *View, dir, file string) er
 		return err
 	}
 	if dir != "" {
-		err = archive.WriteDirectory(dir, strings.TrimSuffix(m.Name, backupSuffix), backup)
+		err = archive.WriteDirectory(dir, strings.TrimSuffix(m.Name, config.BackupSuffix), backup)
 	} else {
 		err = archive.WriteFile(file, backup, recipients)
 	}

@@ -38,15 +38,23 @@ func (m *Move) Fork(ctx context.Context, batch *record.Batch, stop func(error)) 
 	if err := m.lend(ctx, fork); err != nil {
 		return nil, err
 	}
-	fork.store = record.OnSource(fork.Source, options.RecordNamespace, fork.Name)
-	var err error
-	switch fork.Record, err = fork.store.Load(ctx); {
-	case err != nil:
-		return nil, asRefusal(err)
-	case fork.Record.IsOpen() || (fork.Record != nil && batch.Resumed):
-		return fork, fork.pick(fork.Record.Selection.Clusters)
+	fork.journal.Store, fork.seeksHolds, fork.Undoing = record.OnSource(fork.Source, options.RecordNamespace, fork.Name), batch.Resumed, m.Undoing
+	fork.ask(m.Selection)
+	options.Cluster, options.All = batch.Clusters(), batch.Whole
+	if batch.Whole {
+		options.Cluster = nil
 	}
-	if fork.ask(m.Selection); batch.Whole {
+	if fork.Target == nil && m.Selection.ToCluster == "" {
+		fork.targetErr = m.targetErr
+	}
+	switch err := fork.loadBoth(ctx, !options.TargetLost && fork.targetErr == nil); {
+	case err != nil:
+		return nil, err
+	case fork.Record.IsOpen() || (fork.Record != nil && batch.Resumed):
+		options = *m.Config // Its own record says what it moves.
+		options.Name, options.Selector = batch.Name, ""
+		return fork, fork.pick(fork.Record.Selection.Clusters)
+	case batch.Whole:
 		options.Allow = union(options.Allow, []string{config.AllowEmpty})
 		return fork, fork.pick(nil)
 	}
@@ -57,8 +65,8 @@ func (m *Move) Fork(ctx context.Context, batch *record.Batch, stop func(error)) 
 func (m *Move) ask(s record.Selection) {
 	c := m.Config
 	c.Namespace, c.AllNamespaces, c.ToNamespace, c.ToCluster = s.Namespace, s.Namespace == "", s.ToNamespace, s.ToCluster
-	c.KeepStatus, c.IncludeKind, c.AbandonKind, c.Exclude, c.Allow = s.KeepStatus, s.Include, s.Abandon, s.Exclude, s.Allow
-	c.DropManager, c.ClassMap, m.conversion = s.DropManagers, s.ClassMap, s.Conversion
+	c.KeepStatus, c.IncludeKind, c.AbandonKind, c.Exclude, c.Allow = s.KeepStatus, s.Include, s.Abandon, s.Exclude, union(s.Allow, c.Allow)
+	c.IgnoreField, c.DropManager, c.ClassMap, m.conversion = s.IgnoreFields, s.DropManagers, s.ClassMap, s.Conversion
 }
 
 // Narrow makes a batch that has not begun move only these Clusters.

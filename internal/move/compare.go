@@ -1,13 +1,16 @@
 package move
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -18,7 +21,7 @@ const RuleDiffers = "differs"
 type Finding struct {
 	Key, Cluster object.Key
 	Differences  []object.Difference
-	// Drifted says that the original has been written since the last pass, so the copy may only be out of date.
+	// Drifted says that the original has been written since it was copied, so the copy may only be out of date.
 	Drifted bool
 }
 
@@ -33,7 +36,7 @@ func (m *Move) Compare(ctx context.Context) (*View, Findings, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := m.requireClusters(view); err != nil {
+	if err := cmp.Or(m.RequireOriginals(view), m.requireNoLiveCopy(ctx, view)); err != nil {
 		return nil, nil, err
 	}
 	unheld := map[object.Key]bool{}
@@ -50,11 +53,12 @@ func (m *Move) Compare(ctx context.Context) (*View, Findings, error) {
 		if unheld[key] {
 			differences = append(differences, object.Difference{Path: "the original", Change: "is not paused"})
 		}
-		if selected.Terminating() && !m.Committed() {
+		if selected.Terminating() && !view.Transfer.Committed {
 			differences = append(differences, object.Difference{Path: "the original", Change: "is being deleted"})
 		}
 		if len(differences) > 0 {
-			drifted := m.Record.Entries[key].Verified != selected.Meta.ResourceVersion
+			entry := m.Record.Entries[key]
+			drifted := cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion
 			findings = append(findings, Finding{Key: key, Cluster: selected.Cluster, Differences: differences, Drifted: drifted})
 		}
 	}
@@ -64,26 +68,50 @@ func (m *Move) Compare(ctx context.Context) (*View, Findings, error) {
 	return view, findings, nil
 }
 
-// OnlyDrift reports whether every finding is explained by a change on the source.
-func (f Findings) OnlyDrift() bool {
+// onlyDrift reports whether every finding is explained by a change on the source.
+func (f Findings) onlyDrift() bool {
 	return !slices.ContainsFunc(f, func(finding Finding) bool { return !finding.Drifted })
 }
 
-// Problems words the findings.
-func (f Findings) Problems() []fault.Problem {
-	problems := make([]fault.Problem, len(f))
-	for i, finding := range f {
-		problems[i] = fault.Problem{Rule: RuleDiffers, Object: finding.Key.String(), Cause: object.Summarize(finding.Differences)}
+// Prove returns a fresh reading in which every copy can stand in for its original. It copies again what has changed
+// on the source. recheck finds any other problem of a reading, and restless is the exit code for a source that keeps changing.
+func (m *Move) Prove(ctx context.Context, recheck func(context.Context, *Move, *View) ([]fault.Problem, error), restless int) (*View, error) {
+	const mostCatchUps = 3
+	for catchUps := 0; ; catchUps++ {
+		view, findings, err := m.Compare(ctx)
+		if err != nil {
+			return nil, err
+		}
+		problems, err := recheck(ctx, m, view)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(problems) > 0 || !findings.onlyDrift():
+			return nil, m.withdraw(ctx, fault.CodeFailed, "the copies cannot stand in for the originals", append(problems, m.Explain(ctx, view, findings)...))
+		case len(findings) == 0:
+			return view, m.pass(view)
+		case catchUps == mostCatchUps && restless == fault.CodeTemporary:
+			return nil, fault.WithProblems(restless, "the source keeps changing, so nothing was deleted", m.Explain(ctx, view, findings))
+		case catchUps == mostCatchUps:
+			return nil, m.withdraw(ctx, restless, "the source keeps changing", m.Explain(ctx, view, findings))
+		}
+		if err := m.CatchUp(ctx); err != nil && !errors.Is(err, kube.ErrGone) {
+			return nil, err
+		}
 	}
-	return problems
 }
 
-// Pass notes the state in which the originals were found equal to their copies, and reports the exceptions.
-func (m *Move) Pass(view *View) {
-	m.Record.Mending = false
+// pass notes the state in which the originals were found equal to their copies, and reports the exceptions.
+func (m *Move) pass(view *View) error {
+	if err := m.Halt(m.Objections(protocol.DeleteOriginals, m.Clusters(Sides{Originals: view.Survey.Objects, Copies: view.Copies}))); err != nil {
+		return err
+	}
 	for key, item := range view.Transfer.Items {
-		selected := view.Plan.Items[key]
-		m.Record.Entries[key].Verified = selected.Meta.ResourceVersion
+		selected, entry := view.Plan.Items[key], m.Record.Entries[key]
+		entry.Verified, entry.Copied = selected.Meta.ResourceVersion, ""
+		if item.Kept {
+			continue
+		}
 		if len(item.Defaults) > 0 {
 			m.Report.Warn(key.String() + " has the target's defaults: " + object.Summarize(item.Defaults))
 		}
@@ -94,19 +122,15 @@ func (m *Move) Pass(view *View) {
 			m.Report.Warn(key.String() + " has finalizers that were added on the target: " + strings.Join(added, ", "))
 		}
 	}
+	return nil
 }
 
-// Withdraw takes back an earlier pass, and returns the failure that the problems amount to.
-func (m *Move) Withdraw(ctx context.Context, problems []fault.Problem) error {
-	if m.Record.Phase == record.Verified {
-		// The mirror goes first, or a takeover could rest on a pass that the source has withdrawn.
-		m.Record.Phase = record.Patched
-		if err := m.saveMirror(ctx); err != nil {
-			return err
-		}
-		if err := m.Save(ctx); err != nil {
+// withdraw takes back an earlier pass, and returns the failure that the problems amount to.
+func (m *Move) withdraw(ctx context.Context, code int, headline string, problems []fault.Problem) error {
+	if m.Record.Phase == protocol.Verified {
+		if err := m.Apply(ctx, protocol.Withdraw); err != nil {
 			return err
 		}
 	}
-	return fault.WithProblems(fault.CodeFailed, "the copies cannot stand in for the originals; both are paused, and nothing was deleted", problems)
+	return fault.WithProblems(code, headline+"; both are paused, and nothing was deleted", problems)
 }

@@ -8,31 +8,41 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
 // longestOutage is how long a request is retried at most, however long --wait is.
 const longestOutage = 2 * time.Minute
 
-// Open reads the kubeconfigs, reaches the source unless it is lost, and loads the move's record.
+// Open reads the kubeconfigs, reaches both sides but a lost one, and loads the move's state.
 func (m *Move) Open(ctx context.Context) error {
+	return m.open(ctx, !m.Config.TargetLost && !m.Config.WritesBackup())
+}
+
+// OpenWithoutTarget is Open for a command that waits for the target to come up.
+func (m *Move) OpenWithoutTarget(ctx context.Context) error { return m.open(ctx, false) }
+
+func (m *Move) open(ctx context.Context, withTarget bool) error {
 	if err := m.loadKubeconfigs(ctx); err != nil {
 		return err
 	}
 	if m.IsRestore() {
 		return m.openRestore(ctx)
 	}
-	if m.Name = nameFor(m.Config.Name, m.asked()); m.Config.WritesBackup() {
-		m.Name = strings.TrimSuffix(m.Name, backupSuffix) + backupSuffix
+	m.Name = nameFor(m.Config.Name, m.asked())
+	if m.Config.WritesBackup() {
+		m.Name = strings.TrimSuffix(m.Name, config.BackupSuffix) + config.BackupSuffix
 	}
 	if m.Config.SourceLost {
 		return m.openWithoutSource(ctx)
 	}
-	if config := m.targetConfig.Config; config != nil && !m.Undoing && !m.Config.WritesBackup() {
+	if target := m.targetConfig.Config; target != nil && withTarget {
 		options := m.options("target")
-		m.earlyTarget = kube.Ahead(func() (*kube.Cluster, error) { return kube.Connect(ctx, config, options) })
+		m.earlyTarget = kube.Ahead(func() (*kube.Cluster, error) { return kube.Connect(ctx, target, options) })
 	}
 	if err := m.connectSource(ctx); err != nil {
 		return err
@@ -42,16 +52,44 @@ func (m *Move) Open(ctx context.Context) error {
 			return err
 		}
 	}
-	m.store = record.OnSource(m.Source, m.Config.RecordNamespace, m.Name)
-	if _, err := m.Reload(ctx); err != nil {
+	m.journal.Store, m.seeksHolds = record.OnSource(m.Source, m.Config.RecordNamespace, m.Name), true
+	if err := m.loadBoth(ctx, withTarget && !strings.HasSuffix(m.Name, config.BackupSuffix)); err != nil {
+		return err
+	}
+	if err := m.settleSelection(); err != nil {
 		return err
 	}
 	return m.requireWavesSelection(ctx)
 }
 
+// loadBoth loads the move's state from the source, and from the target too if one is named and can be reached.
+func (m *Move) loadBoth(ctx context.Context, withTarget bool) error {
+	m.Selection = m.asked()
+	if withTarget && m.Target == nil && m.Config.HasTarget() && m.Config.ToCluster == "" {
+		m.targetErr = m.dialTarget(ctx)
+	}
+	if err := m.load(ctx); err != nil {
+		return err
+	}
+	if m.Record.IsOpen() || (m.Record != nil && m.Config.Name != "" && !m.Config.HasTarget()) {
+		m.Selection.ToCluster = m.Record.Selection.ToCluster
+	}
+	if withTarget && m.Target == nil && m.targetErr == nil && m.Selection.ToCluster != "" {
+		if m.targetErr = m.dialTarget(ctx); m.targetErr == nil {
+			if err := m.load(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if err := m.checkTarget(); err != nil {
+		m.targetErr = err
+	}
+	return context.Cause(ctx)
+}
+
 // preferOpenBackup points a rollback at a killed backup of its selection, whose pauses keep any move out.
 func (m *Move) preferOpenBackup(ctx context.Context) error {
-	backup, err := record.OnSource(m.Source, m.Config.RecordNamespace, m.Name+backupSuffix).Load(ctx)
+	backup, err := record.OnSource(m.Source, m.Config.RecordNamespace, m.Name+config.BackupSuffix).Load(ctx)
 	if backup.IsOpen() && m.Config.RunID == "" {
 		m.Name = backup.Name
 	}
@@ -78,12 +116,7 @@ func (m *Move) options(side string) kube.Options {
 		Side: side, Concurrency: m.Config.Concurrency, Patience: min(m.Config.Wait, longestOutage), Log: m.Log, Warn: m.serverWarning,
 		// The target's role allows no watch, and no conditional write would catch a backup that was out of date.
 		MayWatch: side == "source" && !m.Config.WritesBackup() && m.Config.Backup == "",
-		Guard: func() error {
-			if lease := m.lease.Load(); lease != nil {
-				return lease.Check()
-			}
-			return nil
-		},
+		Guard:    m.journal.Check,
 	}
 }
 
@@ -101,17 +134,30 @@ func (m *Move) HasTarget() bool {
 	return m.Config.HasTarget() || m.IsRestore() || m.Selection.ToCluster != ""
 }
 
-// ConnectTarget reaches the target, and makes sure that it is the one that the open move began with.
+// ConnectTarget reaches the target, reads the mirror, and makes sure that the open move began with that target.
 func (m *Move) ConnectTarget(ctx context.Context) error {
 	if m.Target != nil {
 		return nil
 	}
+	if err := m.targetErr; err != nil {
+		m.targetErr = nil // A caller that asks again wants another try.
+		return err
+	}
+	if err := m.dialTarget(ctx); err != nil || m.journal.Store == nil {
+		return err
+	}
+	_, err := m.Reload(ctx)
+	return err
+}
+
+func (m *Move) dialTarget(ctx context.Context) error {
 	config, err := m.targetRESTConfig(ctx)
 	if err != nil {
 		return err
 	}
 	connect := m.earlyTarget
-	if m.earlyTarget = nil; connect == nil {
+	m.earlyTarget = nil
+	if connect == nil {
 		connect = func() (*kube.Cluster, error) { return kube.Connect(ctx, config, m.options("target")) }
 	}
 	target, err := connect()
@@ -119,13 +165,14 @@ func (m *Move) ConnectTarget(ctx context.Context) error {
 		return asRefusal(err)
 	}
 	m.setTarget(target)
-	return m.checkTarget()
+	return nil
 }
 
 func (m *Move) setTarget(target *kube.Cluster) {
-	if m.Target = target; m.Source != nil {
+	m.Target = target
+	if m.Source != nil {
 		kube.Agree(m.Source, target)
-		m.mirror, m.view = record.OnTarget(target, m.Config.RecordNamespace, m.Name, m.Source.ID), nil
+		m.journal.Mirror, m.view = record.OnTarget(target, m.Config.RecordNamespace, m.Name, m.Source.ID), nil
 	}
 }
 
@@ -145,11 +192,12 @@ func (m *Move) targetRESTConfig(ctx context.Context) (*rest.Config, error) {
 }
 
 func (m *Move) checkTarget() error {
-	if m.Target == nil || !m.Record.IsOpen() || m.Record.Target.ID == m.Target.ID {
+	clearsStranded := m.Undoing && m.Config.RunID == "" && m.reading.Verdict == protocol.Stranded
+	if m.Target == nil || !m.Record.IsOpen() || m.Record.Backup || m.Record.Target.ID == m.Target.ID || clearsStranded {
 		return nil
 	}
 	reached := m.Target.Config.Host
-	m.Target, m.mirror = nil, nil
+	m.Target, m.journal.Mirror = nil, nil
 	return fault.Refuse(fault.Problem{
 		Rule: "other-target", Object: "move " + m.Name,
 		Cause:  fmt.Sprintf("it is open towards the cluster at %s, and the one at %s is another", m.Record.Target.Server, reached),

@@ -3,7 +3,6 @@ package move
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -11,13 +10,9 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/class"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/survey"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -27,20 +22,32 @@ func (m *Move) Steady(ctx context.Context) (*View, error) {
 		return nil, err
 	}
 	view, err := m.Paired(ctx)
-	if err != nil || m.Record.Phase != record.Verified || m.Record.Mending {
+	if err != nil {
+		return nil, err
+	}
+	if err := m.requireNoLiveCopy(ctx, view); err != nil || m.Record.Phase != protocol.Verified || m.Record.Mending {
 		return view, err
 	}
 	for _, item := range view.Transfer.Items {
-		m.Record.Mending = m.Record.Mending || len(view.Transfer.Compare(item)) > 0
+		if len(view.Transfer.Compare(item)) > 0 {
+			return view, m.Apply(ctx, protocol.Mend)
+		}
 	}
 	return view, m.Save(ctx)
+}
+
+// requireNoLiveCopy stops a move before its commit. After it, such a copy holds back only its own Cluster.
+func (m *Move) requireNoLiveCopy(ctx context.Context, view *View) error {
+	if m.Committed() || len(view.Live) == 0 {
+		return nil
+	}
+	return cmp.Or(m.Save(ctx), m.Halt(view.Live))
 }
 
 // Copy brings the content of every selected object to the target, and leaves the copies' UIDs in the record.
 func (m *Move) Copy(ctx context.Context, view *View) error {
 	// The mirror comes before the first copy, so that the target alone can undo whatever it holds.
-	m.Record.Mirrored = true
-	if err := m.Save(ctx); err != nil {
+	if err := m.Apply(ctx, protocol.StartCopying); err != nil {
 		return err
 	}
 	t := view.Transfer
@@ -61,6 +68,9 @@ func (m *Move) Copy(ctx context.Context, view *View) error {
 	}
 	if err := t.Create(ctx, func(item *transfer.Item) bool { return !comesFirst(item) }); err != nil {
 		return err
+	}
+	for key, selected := range view.Plan.Items {
+		m.Record.Entries[key].Copied = selected.Meta.ResourceVersion
 	}
 	return m.deleteOrphans(ctx, view)
 }
@@ -124,7 +134,7 @@ func (m *Move) createNamespaces(ctx context.Context, view *View) error {
 func (m *Move) awaitClasses(ctx context.Context, view *View) error {
 	return kube.Await(ctx, m.Config.Wait, "the target to reconcile its classes", func() (pending []fault.Problem, _ error) {
 		for key, item := range view.Transfer.Items {
-			if !key.Is(object.ClusterClass) || !view.Plan.Items[key].Has("status", "observedGeneration") ||
+			if !key.Is(object.ClusterClass) || item.Kept || !view.Plan.Items[key].Has("status", "observedGeneration") ||
 				item.Copy.Annotated(clusterv1.PausedAnnotation) || class.Ready(item.Copy) {
 				continue
 			}
@@ -144,55 +154,4 @@ func (m *Move) awaitClasses(ctx context.Context, view *View) error {
 		}
 		return pending, nil
 	})
-}
-
-// deleteOrphans deletes the copies of objects that were deleted on the source, which must not come back to life.
-func (m *Move) deleteOrphans(ctx context.Context, view *View) error {
-	if len(view.Orphans) == 0 {
-		return nil
-	}
-	defer m.Forget()
-	surveyed, _, err := m.Sweep(ctx, m.Target)
-	if err != nil {
-		return err
-	}
-	var doomed []transfer.Doomed
-	for key, orphan := range view.Orphans {
-		doomed = append(doomed, m.Doom(orphan, m.Relocation().Key(m.Record.Entries[key].Cluster)))
-	}
-	for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, nil) {
-		return fmt.Errorf("remove the copy of a deleted object: %w", err)
-	}
-	for key := range view.Orphans {
-		delete(m.Record.Entries, key)
-		delete(m.outcomes, key)
-	}
-	return nil
-}
-
-// Doom prepares an object for Delete.
-func (m *Move) Doom(o *object.Object, cluster object.Key) transfer.Doomed {
-	mover, traits := m.Record.Mover(), selection.TraitsOf(o.Kind.GroupKind())
-	marks := append([]string{traits.Pause}, traits.Unlock...)
-	return transfer.Doomed{
-		Node: graph.Node{Object: o, Cluster: cluster},
-		Mark: func(current *object.Object) *object.Object { return pausing.Doomed(current, mover, marks...) },
-	}
-}
-
-// Delete deletes objects from one side, and shields all else in the survey from the garbage collector,
-// but for what abandoned gives up. It returns the failures by Cluster.
-func (m *Move) Delete(ctx context.Context, side *kube.Cluster, surveyed *survey.Survey, doomed []transfer.Doomed, abandoned func(*object.Object) bool) map[object.Key]error {
-	bystanders := maps.Clone(surveyed.Objects)
-	for _, one := range doomed {
-		delete(bystanders, one.Object.Key())
-	}
-	maps.DeleteFunc(bystanders, func(_ object.Key, o *object.Object) bool {
-		return len(o.Meta.OwnerReferences) == 0 || IsRemembered(o) || (abandoned != nil && abandoned(o))
-	})
-	deletion := transfer.Deletion{
-		Cluster: side, Mover: m.Record.Mover(), Observer: m, Doomed: doomed, Bystanders: slices.Collect(maps.Values(bystanders)),
-		Misjudged: surveyed.Misjudged,
-	}
-	return deletion.Run(ctx)
 }

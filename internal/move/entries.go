@@ -7,6 +7,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
@@ -42,10 +43,22 @@ func (m *Move) list(view *View) {
 	if !m.Record.IsOpen() {
 		return
 	}
+	// Once the pause is complete, what a Cluster needed stays essential, even if whatever referred to it is lost.
+	for _, entry := range m.Record.Entries {
+		if m.Record.Phase == protocol.Pausing {
+			entry.Essential, entry.NeededBy = entry.IsLasting(), nil
+		}
+	}
 	for key, selected := range view.Plan.Items {
 		entry := m.entry(key)
 		m.Record.Entries[key] = entry
+		if entry.Essential && entry.Cluster != selected.Cluster {
+			entry.Essential, entry.NeededBy = false, append(entry.NeededBy, entry.Cluster)
+		}
 		entry.UID, entry.Fate, entry.Cluster, entry.MayLeave = selected.Meta.UID, selected.Fate, selected.Cluster, selected.MayLeave
+		for _, cluster := range selected.EssentialTo {
+			entry.MarkEssential(cluster)
+		}
 		entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
 		if m.Origin != nil && key.Is(object.Cluster) {
 			entry.Displaced = pausing.Displaces(selected.Object, m.Mover(), nil)
@@ -58,7 +71,7 @@ func (m *Move) list(view *View) {
 		entry.CopyUID, entry.Adopted, entry.Held = types.UID(""), item.Standing >= transfer.Adopted, entry.Held || item.IsHeld()
 		if item.Copy != nil {
 			entry.CopyUID = item.Copy.Meta.UID
-			entry.WasLive = entry.WasLive || (item.Standing == transfer.Ours && key.Is(object.Cluster) && !item.Copy.Paused())
+			entry.WasLive = entry.WasLive || (item.Standing == transfer.Ours && key.Is(object.Cluster) && m.wasLive(entry, item.Copy))
 		}
 	}
 	m.Record.ClusterCount, m.Record.ObjectCount = len(m.Entries(isCluster)), len(m.Record.Entries)

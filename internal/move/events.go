@@ -11,29 +11,30 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
 const eventPatience = 10 * time.Second
 
-var announcements = map[record.Phase]struct{ reason, text string }{
-	record.Paused:      {"PivotPaused", "has paused this Cluster"},
-	record.Copied:      {"PivotCopied", "has copied this Cluster to the target"},
-	record.Reowned:     {"PivotReowned", "has set the owners of this Cluster's copies"},
-	record.Patched:     {"PivotPatched", "has restored the field owners of this Cluster's copies"},
-	record.Verified:    {"PivotVerified", "has found this Cluster's copies equal"},
-	record.Committed:   {"PivotCommitted", "is committed, and deletes this Cluster's objects from here"},
-	record.Released:    {"PivotReleased", "has ended this Cluster's life on the source"},
-	record.Done:        {"PivotDone", "has handed this Cluster to this management cluster"},
-	record.RollingBack: {"PivotRollingBack", "is being undone"},
-	record.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
+var announcements = map[protocol.Phase]struct{ reason, text string }{
+	protocol.Paused:      {"PivotPaused", "has paused this Cluster"},
+	protocol.Copied:      {"PivotCopied", "has copied this Cluster to the target"},
+	protocol.Reowned:     {"PivotReowned", "has set the owners of this Cluster's copies"},
+	protocol.Patched:     {"PivotPatched", "has restored the field owners of this Cluster's copies"},
+	protocol.Verified:    {"PivotVerified", "has found this Cluster's copies equal"},
+	protocol.Committed:   {"PivotCommitted", "is committed, and deletes this Cluster's objects from here"},
+	protocol.Released:    {"PivotReleased", "has ended this Cluster's life on the source"},
+	protocol.Done:        {"PivotDone", "has handed this Cluster to this management cluster"},
+	protocol.RollingBack: {"PivotRollingBack", "is being undone"},
+	protocol.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
 }
 
 // announce puts an Event on each Cluster, on the side where it lives in the present phase.
 // An Event is a courtesy, so one that fails is only a warning, and no Cluster stays paused for it: Close waits for them.
 func (m *Move) announce(ctx context.Context, clusters []*record.Entry) {
 	phase := m.Record.Phase
-	announcement, side, arrived := announcements[phase], m.Source, phase.Reached(record.Released)
+	announcement, side, arrived := announcements[phase], m.Source, phase.Reached(protocol.Released)
 	if arrived {
 		side = m.Target
 	}

@@ -4,61 +4,155 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
+// longestCatchUp is how long the Clusters stay paused for a watch that delivers nothing.
+const longestCatchUp = 15 * time.Second
+
 // latecomers remembers dependents that appear while their owners are being deleted. No listing can catch those:
-// the garbage collector takes them as soon as the owner is gone. A watch has their content all the same.
+// the garbage collector takes them as soon as the owner is gone. A watch of metadata shows them all the same,
+// and the server still has their content at that version.
 type latecomers struct {
-	stop context.CancelFunc
+	stop  context.CancelFunc
+	tails map[schema.GroupKind]*kube.Tail
+	// quiet returns the last change to ConfigMaps before any deletion. The record is one, so it is never in our namespace.
+	quiet func() (string, error)
 
 	mutex sync.Mutex
 	// family holds the UIDs whose dependents matter, and listed those that the move has in hand itself.
 	family, listed sets.Set[types.UID]
 	seen           map[types.UID]*object.Object
+	// unread says that seen has changed since a reading last took it in.
+	unread bool
+}
+
+// WatchedKinds returns the kinds in which release looks out for late dependents.
+func (m *Move) WatchedKinds(view *View) []schema.GroupKind {
+	kinds := sets.New(object.Secret, object.ConfigMap)
+	for _, entry := range m.Entries(func(*record.Entry) bool { return true }) {
+		kinds.Insert(entry.GroupKind())
+	}
+	for key := range view.Survey.Objects {
+		if m.Source.Kinds[key.GroupKind()].Custom || view.Plan.Items[key] != nil {
+			kinds.Insert(key.GroupKind())
+		}
+	}
+	var watched []schema.GroupKind
+	for kind := range view.Survey.Since {
+		if m.Source.Kinds[kind].Namespaced && !view.Scope.Abandon.Has(kind) && (kinds.Has(kind) || strings.HasSuffix(kind.Group, object.Cluster.Group)) {
+			watched = append(watched, kind)
+		}
+	}
+	return watched
 }
 
 // WatchLatecomers watches the source from the moment of the View on, until the move is closed.
 func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
 	ctx, stop := context.WithCancel(ctx)
-	l := &latecomers{stop: stop, family: sets.New[types.UID](), listed: sets.New[types.UID](), seen: map[types.UID]*object.Object{}}
-	kinds := sets.New(object.Secret, object.ConfigMap)
+	l := &latecomers{
+		stop: stop, tails: map[schema.GroupKind]*kube.Tail{}, quiet: func() (string, error) { return "", nil },
+		family: sets.New[types.UID](), listed: sets.New[types.UID](), seen: map[types.UID]*object.Object{},
+	}
 	for _, entry := range m.Record.Entries {
 		l.listed.Insert(entry.UID)
-		if kinds.Insert(entry.GroupKind()); entry.Fate == object.Moved {
+		if entry.Fate == object.Moved {
 			l.family.Insert(entry.UID)
 		}
 	}
-	for key := range view.Survey.Objects {
-		if m.Source.Kinds[key.GroupKind()].Custom {
-			kinds.Insert(key.GroupKind())
-		}
-	}
-	watched := func(kind schema.GroupKind) bool {
-		return m.Source.Kinds[kind].Namespaced && (kinds.Has(kind) || strings.HasSuffix(kind.Group, object.Cluster.Group))
-	}
-	for kind, since := range view.Survey.Since {
-		if !watched(kind) {
-			continue
-		}
-		place := kube.Place{Kind: kind, Namespace: m.Selection.Namespace, Whole: true}
-		go func() {
-			if err := m.Source.Watch(ctx, place, since, l.see); err != nil {
-				m.Report.Warn(fmt.Sprintf("the watch for late %s objects ended (%v), so one that appeared while its owner was being deleted may be lost", kind.Kind, err))
+	for _, kind := range m.WatchedKinds(view) {
+		l.tails[kind] = m.Source.Tail(ctx, kube.Place{Kind: kind, Namespace: m.Selection.Namespace}, view.Survey.Since[kind], func(event *kube.Event) {
+			if l.isNews(event) {
+				m.fetchLatecomer(ctx, l, kind, event)
 			}
-		}()
+		})
+	}
+	if tail := l.tails[object.ConfigMap]; tail != nil {
+		l.quiet = kube.Ahead(func() (string, error) { return tail.LastChange(ctx) })
 	}
 	m.latecomers = l
+}
+
+// isNews reports whether an event shows a latecomer whose content is needed, and forgets an object that is none.
+func (l *latecomers) isNews(event *kube.Event) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	inFamily := slices.ContainsFunc(event.Head.OwnerReferences, func(owner metav1.OwnerReference) bool { return l.family.Has(owner.UID) })
+	if !inFamily || l.listed.Has(event.Head.UID) {
+		delete(l.seen, event.Head.UID)
+		return false
+	}
+	l.family.Insert(event.Head.UID)
+	return event.Type != watch.Deleted || l.seen[event.Head.UID] == nil
+}
+
+func (m *Move) fetchLatecomer(ctx context.Context, l *latecomers, kind schema.GroupKind, event *kube.Event) {
+	key, version := object.KeyOf(kind, event.Head.Namespace, event.Head.Name), event.Head.ResourceVersion
+	if number, err := strconv.ParseUint(version, 10, 64); event.Type == watch.Deleted && err == nil {
+		version = strconv.FormatUint(number-1, 10)
+	}
+	o, err := m.Source.GetAt(ctx, key, version)
+	if o == nil {
+		if ctx.Err() == nil {
+			m.Report.Warn(fmt.Sprintf("%s appeared while its owner was being deleted, and could not be read (%v); check both sides for it", key, err))
+		}
+		return
+	}
+	o.Meta.ResourceVersion, o.Meta.DeletionTimestamp = "", nil
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if !l.listed.Has(o.Meta.UID) {
+		l.seen[o.Meta.UID], l.unread = o, true
+	}
+}
+
+// RequireWatches fails if the server has denied a watch, for a caller that is about to delete.
+func (m *Move) RequireWatches() error {
+	_, _ = m.latecomers.quiet() // It has to come before the first deletion. Without it, catching up only takes longer.
+	for _, tail := range m.latecomers.tails {
+		if err := tail.Err(); fault.HTTPStatus(err) != 0 {
+			return fault.Fail("%w; without that watch a late dependent could be lost, so grant it as docs/permissions.md shows", err)
+		}
+	}
+	return nil
+}
+
+// AwaitLatecomers waits until the watches have delivered all that has happened, and reports whether the last reading missed any of it.
+func (m *Move) AwaitLatecomers(ctx context.Context) (missed bool, err error) {
+	l := m.latecomers
+	bounded, cancel := context.WithTimeout(ctx, min(longestCatchUp, max(m.Config.Wait, 2*time.Second)))
+	defer cancel()
+	var catchingUp sync.WaitGroup
+	for kind, tail := range l.tails {
+		catchingUp.Go(func() {
+			quiet := ""
+			if kind == object.ConfigMap {
+				quiet, _ = l.quiet()
+			}
+			if err := tail.CatchUp(bounded, quiet); err != nil && ctx.Err() == nil {
+				m.Report.Warn(fmt.Sprintf("a %s that appeared while its owner was being deleted may be lost: %v", kind.Kind, err))
+			}
+		})
+	}
+	catchingUp.Wait()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.unread, context.Cause(ctx)
 }
 
 func (m *Move) stopWatching() {
@@ -74,21 +168,6 @@ func (m *Move) stopWatching() {
 	}
 }
 
-func (l *latecomers) see(event *kube.Event) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	inFamily := slices.ContainsFunc(event.Head.OwnerReferences, func(owner metav1.OwnerReference) bool { return l.family.Has(owner.UID) })
-	if !inFamily || l.listed.Has(event.Head.UID) {
-		delete(l.seen, event.Head.UID)
-		return
-	}
-	if o, err := event.Object(); err == nil {
-		l.family.Insert(o.Meta.UID)
-		o.Meta.ResourceVersion, o.Meta.DeletionTimestamp = "", nil
-		l.seen[o.Meta.UID] = o
-	}
-}
-
 // addTo puts the latecomers that the source no longer has into an inventory.
 func (l *latecomers) addTo(inventory *selection.Inventory) {
 	if l == nil {
@@ -96,6 +175,7 @@ func (l *latecomers) addTo(inventory *selection.Inventory) {
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	l.unread = false
 	for _, o := range l.seen {
 		if inventory.Objects[o.Key()] == nil {
 			inventory.Objects[o.Key()] = o

@@ -3,7 +3,11 @@ package move
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -19,21 +23,28 @@ type Found struct {
 }
 
 // Sweep surveys one side for all that this move may have touched there, listed in the record or not.
+// Of a kind that cannot be listed, it reads by name what the record has.
 func (m *Move) Sweep(ctx context.Context, side *kube.Cluster) (*survey.Survey, []Found, error) {
 	place := func(key object.Key) object.Key { return key }
 	if side == m.Target {
 		place = m.Relocation().Key
 	}
 	namespace := place(object.Key{Namespace: m.Selection.Namespace}).Namespace
-	surveyed, err := survey.TakeAfresh(ctx, side, namespace)
+	listed := m.listedKinds()
+	surveyed, err := survey.TakeAfresh(ctx, side, namespace, survey.Tolerance{Awaited: sets.New(object.Cluster), Skips: func(kind schema.GroupKind, err error) bool {
+		return !listed.Has(kind) || (kube.IsConversionFailure(err) && kind != object.Cluster)
+	}})
 	if err != nil {
 		return nil, nil, err
 	}
 	entries := make(map[object.Key]*record.Entry, len(m.Record.Entries))
-	var unread []object.Key
+	var unread, unlisted []object.Key
 	for key, entry := range m.Record.Entries {
 		key = place(key)
-		if entries[key] = entry; namespace != "" && key.Namespace != "" && key.Namespace != namespace {
+		entries[key] = entry
+		if surveyed.Unreadable.Has(key.GroupKind()) {
+			unlisted = append(unlisted, key)
+		} else if namespace != "" && key.Namespace != "" && key.Namespace != namespace {
 			unread = append(unread, key)
 		}
 	}
@@ -47,6 +58,13 @@ func (m *Move) Sweep(ctx context.Context, side *kube.Cluster) (*survey.Survey, [
 	}
 	if err := surveyed.Read(ctx, unread); err != nil {
 		return nil, nil, err
+	}
+	for _, key := range unlisted {
+		if err := surveyed.Read(kube.WithoutAwaitingConversion(ctx), []object.Key{key}); kube.IsConversionFailure(err) {
+			m.Report.Warn(fmt.Sprintf("%s cannot be read on the %s, and was left as it is; once it can, run the same command again", key, side.Side))
+		} else if err != nil {
+			return nil, nil, err
+		}
 	}
 	var found []Found
 	for _, key := range object.SortedKeys(surveyed.Objects) {
@@ -98,24 +116,4 @@ func (m *Move) Lift(ctx context.Context, side *kube.Cluster, objects []Found) er
 		}
 	}
 	return nil
-}
-
-// Unhold closes an attempt that has touched only the source, by lifting its holds.
-func (m *Move) Unhold(ctx context.Context) error {
-	if err := m.Advance(ctx, record.RollingBack); err != nil {
-		return err
-	}
-	if err := m.FreeSource(ctx); err != nil {
-		return err
-	}
-	return m.Advance(ctx, record.RolledBack)
-}
-
-// FreeSource lifts every hold that this move has on the source.
-func (m *Move) FreeSource(ctx context.Context) error {
-	_, found, err := m.Sweep(ctx, m.Source)
-	if err != nil {
-		return err
-	}
-	return m.Lift(ctx, m.Source, found)
 }

@@ -2,12 +2,15 @@ package move
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/cert"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/record"
@@ -42,13 +45,13 @@ func (m *Move) openWithoutSource(ctx context.Context) error {
 	if len(mirrors) != 1 {
 		return fault.Refuse(fault.Problem{
 			Rule: "no-mirror", Object: "move " + m.Name, Cause: "the target has no record of such a move from this source",
-			Remedy: "run `pivot status` with the target's kubeconfig to see those it has, and give one's --name",
+			Remedy: "run `" + m.statusOnTarget() + "` to see those it has, and give one's --name",
 		})
 	}
 	if err := m.requireLost(ctx, "source", m.sourceConfig.Config, mirrors[0].Source); err != nil {
 		return err
 	}
-	m.store = record.OnTarget(m.Target, m.Config.RecordNamespace, m.Name, mirrors[0].Source.ID)
+	m.journal.Store = record.OnTarget(m.Target, m.Config.RecordNamespace, m.Name, mirrors[0].Source.ID)
 	_, err = m.Reload(ctx)
 	return err
 }
@@ -63,31 +66,60 @@ func (m *Move) RequireTargetLost(ctx context.Context) error {
 }
 
 func sideOf(cluster *kube.Cluster) record.Side {
-	return record.Side{ID: cluster.ID, Server: cluster.Config.Host, InCluster: cluster.Config.BearerTokenFile == podAccountDir+"token"}
+	side := record.Side{ID: cluster.ID, Server: cluster.Config.Host, InCluster: cluster.Config.BearerTokenFile == podAccountDir+"token"}
+	if side.InCluster {
+		side.CAs = authorities(cluster.Config)
+	}
+	return side
+}
+
+// authorities returns the sums of the certificates that a kubeconfig trusts. One that cannot be read proves nothing.
+func authorities(config *rest.Config) []string {
+	loaded := rest.CopyConfig(config)
+	_ = rest.LoadTLSFiles(loaded)
+	certificates, _ := cert.ParseCertsPEM(loaded.CAData)
+	var sums []string
+	for _, certificate := range certificates {
+		sums = append(sums, fmt.Sprintf("%x", sha256.Sum256(certificate.Raw)))
+	}
+	return sums
+}
+
+// leadsTo reports whether a kubeconfig is that of a recorded side. A pod's address for its own cluster is the same
+// in most clusters and works nowhere else, so such a side is known by its certificate authority.
+func leadsTo(config *rest.Config, recorded record.Side) bool {
+	if !recorded.InCluster {
+		return config.Host == recorded.Server
+	}
+	return slices.ContainsFunc(authorities(config), func(sum string) bool { return slices.Contains(recorded.CAs, sum) })
 }
 
 // requireLost accepts silence, or a rebuilt cluster, at the recorded address. What happens at another proves nothing.
-func (m *Move) requireLost(ctx context.Context, side string, config *rest.Config, recorded record.Side) error {
+func (m *Move) requireLost(ctx context.Context, side string, kubeconfig *rest.Config, recorded record.Side) error {
 	options := m.options(side)
 	options.Patience = lostAfter
-	reached, err := kube.Dial(ctx, config, options)
+	reached, err := kube.Dial(ctx, kubeconfig, options)
 	silent := fault.Code(err) == fault.CodeTemporary && fault.HTTPStatus(err) != 429
 	problem := fault.Problem{
-		Rule: "not-lost", Object: "move " + m.Name, Cause: fmt.Sprintf("the %s at %s still answers", side, config.Host),
+		Rule: "not-lost", Object: "move " + m.Name, Cause: fmt.Sprintf("the %s at %s still answers", side, kubeconfig.Host),
 		Remedy: fmt.Sprintf("run the command without --%s-lost", side),
 	}
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case silent && (config.Host == recorded.Server || recorded.InCluster):
+	case silent && (leadsTo(kubeconfig, recorded) || slices.Contains(m.Config.Allow, config.AllowOtherAddress)):
 		return nil
 	case err != nil && !silent:
 		problem.Cause += ", though with an error: " + err.Error()
-	case !silent && reached.ID != recorded.ID && config.Host == recorded.Server && !recorded.InCluster:
+	case !silent && reached.ID != recorded.ID && kubeconfig.Host == recorded.Server && !recorded.InCluster:
+		m.sourceRebuilt = side == "source"
 		return nil
 	case silent || reached.ID != recorded.ID:
-		problem.Cause = fmt.Sprintf("its %s was at %s, not at %s", side, recorded.Server, config.Host)
-		problem.Remedy = fmt.Sprintf("give the lost %s's own kubeconfig, so that its silence can be checked", side)
+		problem.Cause = fmt.Sprintf("its %s was at %s, not at %s", side, recorded.Server, kubeconfig.Host)
+		problem.Remedy = fmt.Sprintf("give the lost %s's own kubeconfig, so that its silence can be checked, or vouch for this one with --allow other-address", side)
+		if recorded.InCluster {
+			problem.Cause = fmt.Sprintf("its %s was the cluster that it ran in, and nothing shows that %s is an address of that one", side, kubeconfig.Host)
+		}
 	}
 	return fault.Refuse(problem)
 }

@@ -7,13 +7,17 @@ package move
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/capi-pivot/capi-pivot/internal/admission"
 	"github.com/capi-pivot/capi-pivot/internal/archive"
 	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
@@ -44,15 +48,29 @@ type Move struct {
 	Checked bool
 	// Admitted holds the resourceVersion of each object that has passed the target's dry run in this process.
 	Admitted map[object.Key]string
+	// Tried is the source's admission controllers as they were when they passed all that release will ask.
+	Tried string
 
 	sourceConfig, targetConfig kube.Kubeconfig
 	originKinds                object.Kinds
 	conversion                 string
-	store, mirror              *record.Store
-	lease                      atomic.Pointer[record.Lease]
-	view                       *View
-	latecomers                 *latecomers
-	lending                    lending
+	journal                    journal.Journal
+	// reading is both records as they were last loaded, and stranded the mirror that a rollback is clearing.
+	reading  journal.Reading
+	stranded *record.Record
+	// seeksHolds says that the clusters have yet to be searched for an attempt that has lost its record.
+	seeksHolds bool
+	// sourceRebuilt says that another cluster answers at the lost source's address.
+	sourceRebuilt bool
+	// targetErr is why the target was not reached. It fails only a step that needs the target.
+	targetErr       error
+	readMutators    sync.Once
+	targetAdmission admission.Controllers
+	// next is the ways on from a stop, which take the place of the usual advice.
+	next       string
+	view       *View
+	latecomers *latecomers
+	lending    lending
 	// earlyTarget waits for the connection that was begun beside the source's.
 	earlyTarget func() (*kube.Cluster, error)
 	// announced is closed when the last Event has been sent.
@@ -74,8 +92,8 @@ func (m *Move) Do(ctx context.Context, step Step) error {
 	m.writes.Store(0)
 	m.Progress.Start(step.Name)
 	err := step.Run(ctx, m)
-	if lease := m.lease.Load(); err != nil && lease != nil && lease.Check() != nil {
-		m.Stop(lease.Check()) // Whatever went wrong may be a successor's doing, and is not ours to undo.
+	if lost := m.journal.Check(); err != nil && lost != nil {
+		m.Stop(lost) // Whatever went wrong may be a successor's doing, and is not ours to undo.
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -88,9 +106,7 @@ func (m *Move) Do(ctx context.Context, step Step) error {
 // Close gives the Lease back and completes the report.
 func (m *Move) Close() {
 	m.stopWatching()
-	if lease := m.lease.Load(); lease != nil {
-		lease.Release()
-	}
+	m.journal.Release()
 	if m.announced != nil {
 		<-m.announced
 	}
@@ -104,14 +120,16 @@ func (m *Move) Mover() object.Mover {
 	if m.Record.IsOpen() {
 		return m.Record.Mover()
 	}
-	return object.Mover{Move: m.Name, Attempt: "preflight", Earlier: m.Record.Undone()}
+	return object.Mover{Move: m.Name, Attempt: "preflight", Earlier: m.Record.Current().Undone()}
 }
 
 // Committed reports whether the open move has passed the point where it could be undone.
-func (m *Move) Committed() bool { return m.Record.IsOpen() && m.Record.Phase.Reached(record.Committed) }
+func (m *Move) Committed() bool {
+	return m.Record.IsOpen() && m.Record.Phase.Reached(protocol.Committed)
+}
 
 // Locked reports whether this process has taken the move's Lease.
-func (m *Move) Locked() bool { return m.lease.Load() != nil }
+func (m *Move) Locked() bool { return m.journal.Locked() }
 
 // Doing shows the present work.
 func (m *Move) Doing(activity string, total int) { m.Progress.Doing(activity, total) }

@@ -19,13 +19,19 @@ func union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
+// isForOneCommand reports whether a risk is one that no record keeps for later commands.
+func isForOneCommand(risk string) bool {
+	return risk == config.AllowLastCopy || risk == config.AllowStayPaused || risk == config.AllowOtherAddress
+}
+
 // asked is the selection that this process's options describe.
 func (m *Move) asked() record.Selection {
 	c := m.Config
 	asked := record.Selection{
 		Namespace: cmp.Or(c.Namespace, m.sourceConfig.Namespace), Clusters: union(c.Cluster), Selector: c.Selector,
 		ToNamespace: c.ToNamespace, ToCluster: c.ToCluster, KeepStatus: union(c.KeepStatus),
-		Include: union(c.IncludeKind), Abandon: union(c.AbandonKind), Exclude: union(c.Exclude), Allow: union(c.Allow),
+		Include: union(c.IncludeKind), Abandon: union(c.AbandonKind), Exclude: union(c.Exclude),
+		Allow: slices.DeleteFunc(union(c.Allow), isForOneCommand), IgnoreFields: union(c.IgnoreField),
 		DropManagers: union(c.DropManager), ClassMap: union(c.ClassMap), Conversion: m.conversion,
 	}
 	if c.ToCluster != "" && !strings.Contains(c.ToCluster, "/") {
@@ -41,7 +47,7 @@ func (m *Move) asked() record.Selection {
 func nameFor(given string, asked record.Selection) string {
 	// A namespace has no dot, so no other selection can come to these names.
 	name := cmp.Or(asked.Namespace, "all.namespaces")
-	if name+"." == restorePrefix {
+	if name+"." == config.RestorePrefix {
 		name = "namespace." + name
 	}
 	switch {
@@ -50,7 +56,7 @@ func nameFor(given string, asked record.Selection) string {
 	case len(asked.Clusters) == 0 && asked.Selector == "":
 		return name
 	case len(asked.Clusters) == 1 && asked.Namespace != "":
-		if readable := name + "." + asked.Clusters[0]; len(readable) <= config.LongestName && !strings.HasSuffix(readable, backupSuffix) &&
+		if readable := name + "." + asked.Clusters[0]; len(readable) <= config.LongestName && !strings.HasSuffix(readable, config.BackupSuffix) &&
 			len(validation.IsDNS1123Subdomain(readable)) == 0 {
 			return readable
 		}
@@ -91,7 +97,7 @@ func (m *Move) settleSelection() error {
 	}
 	m.Selection = recorded
 	m.Selection.KeepStatus, m.Selection.Allow = union(recorded.KeepStatus, asked.KeepStatus), union(recorded.Allow, asked.Allow)
-	m.Selection.DropManagers = union(recorded.DropManagers, asked.DropManagers)
+	m.Selection.DropManagers, m.Selection.IgnoreFields = union(recorded.DropManagers, asked.DropManagers), union(recorded.IgnoreFields, asked.IgnoreFields)
 	m.Selection.Include, m.Selection.Abandon = union(recorded.Include, asked.Include), union(recorded.Abandon, asked.Abandon)
 	if anew {
 		m.Selection.ToNamespace, m.Selection.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)

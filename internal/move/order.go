@@ -7,12 +7,14 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
 // Begin checks that the steps before this one have finished, and takes the Lease.
 // It reports false when the step has nothing to do, because the move is past it or there is nothing to move.
-func (m *Move) Begin(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+func (m *Move) Begin(ctx context.Context, needs, pointless protocol.Phase) (bool, error) {
 	if proceed, err := m.inOrder(ctx, needs, pointless); !proceed || err != nil {
 		return false, err
 	}
@@ -22,10 +24,13 @@ func (m *Move) Begin(ctx context.Context, needs, pointless record.Phase) (bool, 
 	if _, err := m.Lock(ctx); err != nil {
 		return false, err
 	}
+	if m.Uncleared() {
+		return false, fault.Refuse(m.UnclearedProblem())
+	}
 	return m.inOrder(ctx, needs, pointless)
 }
 
-func (m *Move) inOrder(ctx context.Context, needs, pointless record.Phase) (bool, error) {
+func (m *Move) inOrder(ctx context.Context, needs, pointless protocol.Phase) (bool, error) {
 	missing := "pause"
 	if m.IsRestore() {
 		missing = "restore"
@@ -57,9 +62,13 @@ func (m *Move) OutOfOrder(missing string) error {
 // Idle reports whether no move is open and none is called for: the last one finished, or --allow empty was given,
 // and nothing is selected that would leave the source.
 func (m *Move) Idle(ctx context.Context) (bool, error) {
-	finished := m.Record != nil && m.Record.Phase == record.Done
-	if m.Record.IsOpen() || m.Source == nil || (!finished && !m.Allows(config.AllowEmpty)) {
+	if m.Record.IsOpen() || m.Source == nil {
 		return false, nil
+	}
+	finished, err := m.IsDone(ctx, m.Record)
+	finished = finished && IsSameSelection(m.Record.Selection, m.Selection)
+	if err != nil || (!finished && !m.Allows(config.AllowEmpty)) {
+		return false, err
 	}
 	if err := m.dropCredential(ctx); err != nil {
 		return false, err
@@ -82,9 +91,52 @@ func (m *Move) Idle(ctx context.Context) (bool, error) {
 	if err != nil || view.MovesAny() {
 		return false, asRefusal(err)
 	}
+	if finished {
+		if finished, err = m.targetConfirms(ctx); err != nil || (!finished && !m.Allows(config.AllowEmpty)) {
+			return false, err
+		}
+	}
 	clear(m.outcomes)
 	if m.Report.Message = "There is nothing to move."; finished {
 		m.Report.Message = fmt.Sprintf("Move %s is done, and there is nothing new to move.", m.Name)
 	}
 	return true, nil
+}
+
+// IsSameSelection reports whether two selections take the same Clusters to the same place.
+func IsSameSelection(a, b record.Selection) bool {
+	return a.Namespace == b.Namespace && a.Selector == b.Selector && a.ToNamespace == b.ToNamespace && slices.Equal(a.Clusters, b.Clusters)
+}
+
+// IsDone reports whether a record, which may be nil, is that of a finished move to the target that is named, if one is.
+func (m *Move) IsDone(ctx context.Context, r *record.Record) (bool, error) {
+	if r == nil || r.Phase != protocol.Done {
+		return false, nil
+	}
+	// The kubeconfig of --to-cluster has left the source with its Cluster.
+	if m.Target == nil && (!m.Config.HasTarget() || m.Config.WritesBackup() || (m.Selection.ToCluster != "" && m.Selection.ToCluster == r.Selection.ToCluster)) {
+		return true, nil
+	}
+	if err := m.ConnectTarget(ctx); err != nil {
+		return false, err
+	}
+	if r.Target.ID != m.Target.ID {
+		m.Report.Warn(fmt.Sprintf("move %s went to the cluster at %s, which is not this target", r.Name, r.Target.Server))
+	}
+	return r.Target.ID == m.Target.ID, nil
+}
+
+// targetConfirms reports whether the target knows of the finished move: it has the mirror, or any of the Clusters.
+func (m *Move) targetConfirms(ctx context.Context) (bool, error) {
+	clusters := object.SortedKeys(m.Record.Entries)
+	if m.Target == nil || len(clusters) == 0 {
+		return true, nil
+	}
+	sides, err := m.ReadSides(ctx, nil, clusters)
+	for _, key := range clusters {
+		if sides.Copies[key] == nil && err == nil {
+			m.Report.Warn(fmt.Sprintf("move %s brought %s to the target, which no longer has it", m.Name, key))
+		}
+	}
+	return len(sides.Copies) > 0 || m.reading.Mirror != nil, err
 }

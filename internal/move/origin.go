@@ -20,12 +20,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/survey"
 )
 
-// restorePrefix marks the name of a restore, so that the name alone says that its record is on the target.
-const restorePrefix = "restore."
-
 // IsRestore reports whether the move's origin is a backup. There is then no source.
 func (m *Move) IsRestore() bool {
-	return m.Config.HasOrigin() || strings.HasPrefix(m.Config.Name, restorePrefix)
+	return m.Config.HasOrigin() || strings.HasPrefix(m.Config.Name, config.RestorePrefix)
 }
 
 // ReadBackup reads and checks the backup that the options name.
@@ -58,11 +55,11 @@ func (m *Move) openRestore(ctx context.Context) (err error) {
 	if asked := m.asked(); asked.ToNamespace != "" && asked.Namespace == "" && m.Origin != nil {
 		return fault.Usage("--to-namespace: the backup has Clusters in several namespaces; name the one to rename with --namespace")
 	}
-	m.Name = restorePrefix + strings.TrimPrefix(nameFor(m.Config.Name, m.asked()), restorePrefix)
+	m.Name = config.RestorePrefix + strings.TrimPrefix(nameFor(m.Config.Name, m.asked()), config.RestorePrefix)
 	if err := m.ConnectTarget(ctx); err != nil {
 		return err
 	}
-	m.store = record.OnSource(m.Target, m.Config.RecordNamespace, m.Name)
+	m.journal.Store, m.seeksHolds = record.OnSource(m.Target, m.Config.RecordNamespace, m.Name), m.Origin != nil || m.Undoing
 	if _, err = m.Reload(ctx); err != nil || m.Origin == nil {
 		return err
 	}

@@ -13,7 +13,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -44,7 +46,7 @@ func (m *Move) pair(ctx context.Context, read targetReader) (*View, error) {
 	if err != nil || view.Transfer != nil {
 		return view, err
 	}
-	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m, Committed: m.Committed()}
+	t := &transfer.Transfer{Target: m.Target, Mover: m.Mover(), Observer: m, Committed: m.Committed() || m.Salvages(), Discard: m.discard}
 	if t.Items, err = m.transferItems(view); err != nil {
 		return nil, err
 	}
@@ -59,14 +61,8 @@ func (m *Move) pair(ctx context.Context, read targetReader) (*View, error) {
 	for _, key := range view.Plan.OutsideOwners {
 		wanted = append(wanted, relocation.Key(key))
 	}
-	// The originals that release has deleted are still named as owners by those that it has not.
-	for _, entry := range m.Entries(func(entry *record.Entry) bool { return m.Committed() && t.Items[entry.Key] == nil }) {
-		t.Link(entry.UID, entry.CopyUID)
-	}
-	vanished := m.Entries(func(entry *record.Entry) bool {
-		return t.Items[entry.Key] == nil && !m.Committed() && entry.Fate == object.Moved && !entry.Cluster.IsZero()
-	})
-	for _, entry := range vanished {
+	gone := m.goneEntries(view)
+	for _, entry := range gone {
 		wanted = append(wanted, relocation.Key(entry.Key))
 	}
 	found, err := read(ctx, wanted)
@@ -78,27 +74,105 @@ func (m *Move) pair(ctx context.Context, read targetReader) (*View, error) {
 			t.Link(uid, owner.Meta.UID)
 		}
 	}
-	view.Orphans = map[object.Key]*object.Object{}
-	for _, entry := range vanished {
-		if orphan := found[relocation.Key(entry.Key)]; orphan != nil && m.Created(entry, orphan) {
-			view.Orphans[entry.Key] = orphan
-		} else if !entry.Is(object.Cluster) {
-			delete(m.Record.Entries, entry.Key)
-			delete(m.outcomes, entry.Key)
-		}
+	if m.Record.IsOpen() {
+		m.sortOutGone(view, t, gone, found)
 	}
 	if err := t.Pair(ctx, found); err != nil {
 		return nil, err
 	}
 	view.Transfer = t
+	view.Copies = map[object.Key]*object.Object{}
+	for _, entry := range gone {
+		if o := found[relocation.Key(entry.Key)]; o != nil {
+			view.Copies[entry.Key] = o
+		}
+	}
+	for key, item := range t.Items {
+		if item.Copy != nil {
+			view.Copies[key] = item.Copy
+		}
+	}
 	keepClassesThatDiffer(view)
 	m.list(view)
+	m.keepLiveCopies(view)
 	return view, nil
+}
+
+// goneEntries returns the listed objects that the source no longer has, and whose copies matter to a View.
+// After the commit, those are the ones of Clusters that have originals left.
+func (m *Move) goneEntries(view *View) []*record.Entry {
+	begun := sets.New[object.Key]()
+	for _, item := range view.Plan.Items {
+		begun.Insert(item.Cluster)
+	}
+	return m.Entries(func(entry *record.Entry) bool {
+		needed := !entry.Cluster.IsZero() && begun.Has(entry.Cluster) || slices.ContainsFunc(entry.NeededBy, begun.Has) || (!m.Record.Essentials && entry.Cluster.IsZero())
+		return view.Plan.Items[entry.Key] == nil && (!m.Committed() || needed)
+	})
+}
+
+// sortOutGone decides about the copies whose originals are gone. Before the commit, one that no Cluster needs follows its original.
+func (m *Move) sortOutGone(view *View, t *transfer.Transfer, gone []*record.Entry, found map[object.Key]*object.Object) {
+	view.Orphans = map[object.Key]*object.Object{}
+	clusters := m.clusterKeys()
+	for _, entry := range gone {
+		current := found[m.Relocation().Key(entry.Key)]
+		isOurs := current != nil && m.Created(entry, current)
+		switch {
+		case isOurs && t.Committed:
+			entry.CopyUID = current.Meta.UID
+		case m.Committed() || entry.Fate != object.Moved || entry.Cluster.IsZero() || len(m.Record.EssentialTo(entry, clusters)) > 0:
+		case isOurs:
+			view.Orphans[entry.Key] = current
+		default:
+			delete(m.Record.Entries, entry.Key)
+			delete(m.outcomes, entry.Key)
+		}
+	}
+	// Originals that are gone are still named as owners by those that are not.
+	for _, entry := range m.Record.Entries {
+		if t.Committed && t.Items[entry.Key] == nil {
+			t.Link(entry.UID, entry.CopyUID)
+		}
+	}
+}
+
+func (m *Move) clusterKeys() []object.Key {
+	var keys []object.Key
+	for _, entry := range m.Entries(isCluster) {
+		keys = append(keys, entry.Key)
+	}
+	return keys
+}
+
+// keepLiveCopies takes the objects of a Cluster that has been live out of the Transfer, if they have gone their own way.
+func (m *Move) keepLiveCopies(view *View) {
+	if !m.Record.IsOpen() {
+		return
+	}
+	for _, entry := range m.Entries(func(entry *record.Entry) bool { return isCluster(entry) && entry.WasLive && !m.Record.Taken }) {
+		var own []*transfer.Item
+		cluster := protocol.Cluster{Key: entry.Key, WasLive: true}
+		for key, selected := range view.Plan.Items {
+			item := view.Transfer.Items[key]
+			if selected.Cluster != entry.Key && !slices.Contains(selected.EssentialTo, entry.Key) {
+				continue
+			}
+			own = append(own, item)
+			if view.Transfer.Diverged(item) {
+				cluster.Differing = append(cluster.Differing, key)
+			}
+		}
+		view.Live = append(view.Live, m.Objections(protocol.WriteCopies, []protocol.Cluster{cluster})...)
+		for _, item := range own {
+			item.Kept = item.Kept || len(cluster.Differing) > 0
+		}
+	}
 }
 
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.
 func (m *Move) Created(entry *record.Entry, o *object.Object) bool {
-	return m.Record.Mover().Marked(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
+	return m.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
 }
 
 func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) {
@@ -106,7 +180,11 @@ func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) 
 	if err != nil {
 		return nil, err
 	}
-	mover, relocation := m.Mover(), m.Relocation()
+	ignored, err := m.Ignored()
+	if err != nil {
+		return nil, err
+	}
+	mover, relocation, referents := m.Mover(), m.Relocation(), selection.Referents(m.SourceKinds())
 	items := make(map[object.Key]*transfer.Item, len(view.Plan.Items))
 	for key, selected := range view.Plan.Items {
 		entry := m.entry(key)
@@ -115,6 +193,9 @@ func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) 
 			return slices.Contains(m.Selection.DropManagers, owner.Manager)
 		})
 		resting.Meta.CreationTimestamp, resting.Meta.Generation = metav1.Time{}, 0
+		if selected.Terminating() { // Its DELETE added those.
+			resting.Meta.Finalizers = slices.DeleteFunc(resting.Meta.Finalizers, transfer.IsCollectors)
+		}
 		resting.Meta.DeletionTimestamp, resting.Meta.DeletionGracePeriodSeconds = nil, nil
 		if kind, served := m.Target.Kinds[key.GroupKind()]; served {
 			for _, manager := range resting.FitVersions(kind.Versions) {
@@ -128,7 +209,8 @@ func (m *Move) transferItems(view *View) (map[object.Key]*transfer.Item, error) 
 		item := &transfer.Item{
 			Resting: resting, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause,
 			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
-			Shared: selected.Fate == object.Shared,
+			Shared: selected.Fate == object.Shared, Kept: m.Record.IsOpen() && m.Record.Taken,
+			Ignored: ignored[key.GroupKind()], Referents: referents(resting),
 			// A host's provider saves its state only for a pause, which a backup may have done without.
 			KeepStatus: keepStatus.Has(key.GroupKind()) || (m.Origin != nil && isHost(selected)),
 			Spent:      m.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsDoomed(selected.Object, mover)),

@@ -1,16 +1,14 @@
 package move
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
@@ -80,8 +78,8 @@ func (m *Move) DescribeRecord() {
 
 func (m *Move) completeReport() {
 	m.Report.Move = m.Name
-	if r := m.Record; r != nil && m.store.Revision() != "" && m.Report.Wave == nil {
-		m.Report.Phase, m.Report.Attempt, m.Report.Next = string(r.Phase), r.Attempt, m.Next(r, false)
+	if r := m.Record; r != nil && (m.journal.Revision() != "" || m.reading.Unsaved) && m.Report.Wave == nil {
+		m.Report.Phase, m.Report.Attempt, m.Report.Next = string(r.Phase), r.Attempt, cmp.Or(m.next, m.Next(r))
 		if m.Locked() || r.IsOpen() {
 			m.Report.PausedSeconds = report.Seconds(r.PausedFor())
 		}
@@ -92,68 +90,4 @@ func (m *Move) completeReport() {
 		}
 	}
 	m.Report.Objects = slices.Collect(maps.Values(m.outcomes))
-}
-
-// Next says how to finish or undo a move, or "" if it needs neither.
-func (m *Move) Next(r *record.Record, isMirror bool) string {
-	command := func(step string) string { return "`" + m.commandFor(step, r.Name) + "`" }
-	switch {
-	case isMirror && r.IsOpen():
-		return "see `pivot status` on the source, " + r.Source.Server
-	case r.Uncleared:
-		return "when the target answers again, clear it with " + command("rollback")
-	case !r.IsOpen():
-		return ""
-	case r.Backup:
-		return "run the backup again, or lift its pauses with " + command("rollback")
-	case strings.HasPrefix(r.Name, restorePrefix) && r.Phase.Reached(record.Released):
-		return "finish it with " + command("unpause")
-	case strings.HasPrefix(r.Name, restorePrefix) && r.Phase == record.Verified:
-		return "make sure that no other cluster manages these Clusters, and wake them with " + command("unpause") + "; or undo it with " + command("rollback")
-	case strings.HasPrefix(r.Name, restorePrefix) && !r.Phase.Undoing():
-		return "run the restore again, or undo it with " + command("rollback")
-	case m.Config.SourceLost:
-		return "run the same command again"
-	case r.Phase.Undoing():
-		return "finish undoing it with " + command("rollback")
-	case r.Phase.Reached(record.Committed):
-		return fmt.Sprintf("finish it with %s (the next step is %s); it cannot be undone", command("move"), r.Phase.NextStep())
-	}
-	return fmt.Sprintf("finish it with %s (the next step is %s), or undo it with %s", command("move"), r.Phase.NextStep(), command("rollback"))
-}
-
-// Command is the command line that runs a step of this move.
-func (m *Move) Command(step string) string {
-	if !m.Record.IsOpen() {
-		return "pivot " + step // Without a record, only the user's own flags say which move is meant.
-	}
-	return m.commandFor(step, m.Name)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func (m *Move) commandFor(step, name string) string {
-	c, words := m.Config, []string{"pivot", step, "--name", name}
-	add := func(flag, value string) {
-		if plainWord.MatchString(value) {
-			words = append(words, "--"+flag, value)
-		} else if value != "" {
-			words = append(words, "--"+flag, "'"+strings.ReplaceAll(value, "'", `'\''`)+"'")
-		}
-	}
-	switch {
-	case c.RunID != "": // A pod's paths mean nothing to whoever reads a workflow's message.
-	case strings.HasPrefix(name, restorePrefix) && !m.IsRestore(): // status found it on its target.
-		add("to-kubeconfig", c.Kubeconfig)
-		add("to-kubeconfig-context", c.KubeconfigContext)
-	default:
-		add("kubeconfig", c.Kubeconfig)
-		add("kubeconfig-context", c.KubeconfigContext)
-		add("to-kubeconfig", c.ToKubeconfig)
-		add("to-kubeconfig-context", c.ToKubeconfigContext)
-	}
-	if c.Given("record-namespace") {
-		add("record-namespace", c.RecordNamespace)
-	}
-	return strings.Join(words, " ")
 }

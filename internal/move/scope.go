@@ -13,8 +13,9 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/survey"
 )
 
 func findKinds(kinds object.Kinds, flag string, names []string) (sets.Set[schema.GroupKind], error) {
@@ -54,8 +55,11 @@ func (m *Move) scope() (scope selection.Scope, err error) {
 		}
 		scope.Exclude.Insert(key)
 	}
+	if _, err := m.Ignored(); err != nil {
+		return scope, err
+	}
 	if m.Record.IsOpen() {
-		scope.Fixed = m.Record.Phase != record.Pausing
+		scope.Fixed = m.Record.Phase != protocol.Pausing
 		for key, entry := range m.Record.Entries {
 			scope.Listed[key] = selection.Listed{UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave}
 		}
@@ -70,6 +74,47 @@ func parseKey(kinds object.Kinds, text string) (object.Key, error) {
 	}
 	kind, err := kinds.Find(parts[0])
 	return object.KeyOf(kind, strings.Join(parts[1:len(parts)-1], ""), parts[len(parts)-1]), err
+}
+
+// Ignored returns the fields that --ignore-field names, by kind.
+func (m *Move) Ignored() (map[schema.GroupKind]object.Ignored, error) {
+	ignored := map[schema.GroupKind]object.Ignored{}
+	for _, text := range m.Selection.IgnoreFields {
+		name, path, err := object.ParseIgnored(text)
+		if err != nil {
+			return nil, fault.Usage("--ignore-field: %w", err)
+		}
+		kind, err := m.knownKinds().Find(name)
+		if err != nil {
+			return nil, fault.Usage("--ignore-field: %w", err)
+		}
+		ignored[kind] = append(ignored[kind], path)
+	}
+	return ignored, nil
+}
+
+func (m *Move) knownKinds() object.Kinds {
+	if m.Source == nil && m.Origin == nil {
+		return m.Target.Kinds
+	}
+	return m.SourceKinds()
+}
+
+// tolerance lets a reading go without the abandoned kinds, and wait only for those that the open move has objects of.
+func (m *Move) tolerance(scope selection.Scope) survey.Tolerance {
+	return survey.Tolerance{Awaited: m.listedKinds(), Skips: func(kind schema.GroupKind, _ error) bool {
+		return scope.Abandon.Has(kind) && kind.Group != object.Cluster.Group && kind.Group != ""
+	}}
+}
+
+func (m *Move) listedKinds() sets.Set[schema.GroupKind] {
+	kinds := sets.New(object.Cluster)
+	if m.Record != nil {
+		for key := range m.Record.Entries {
+			kinds.Insert(key.GroupKind())
+		}
+	}
+	return kinds
 }
 
 // KeepsStatus reports whether --keep-status names the kind, as the target knows it.

@@ -6,17 +6,39 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
-// Reload reads the record again, and reports whether another process has changed it.
-func (m *Move) Reload(ctx context.Context) (changed bool, err error) {
-	before := m.store.Revision()
-	if m.Record, err = m.store.Load(ctx); err != nil {
-		return false, asRefusal(err)
+// load reads the record and its mirror, or failing both the holds, and takes what follows from them as the Record.
+func (m *Move) load(ctx context.Context) (err error) {
+	if m.reading, err = m.journal.Load(ctx); err != nil {
+		return asRefusal(err)
 	}
-	if changed = m.store.Revision() != before; changed {
+	m.Record = m.reading.Record
+	if m.seeksHolds && !m.Record.IsOpen() {
+		if err := m.recoverFromHolds(ctx); err != nil {
+			return err
+		}
+	}
+	if m.reading.Verdict == protocol.Split && (m.Undoing || !slices.Contains(m.Config.Allow, protocol.LiveCopy)) {
+		m.next = fmt.Sprintf("pause its Clusters on the source now, and finish it with `%s`, which gives up what the source has done since",
+			m.Command("move", "--allow", protocol.LiveCopy))
+		return fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters", m.Name)
+	}
+	return nil
+}
+
+// Reload reads both records again, and reports whether another process has changed them.
+func (m *Move) Reload(ctx context.Context) (changed bool, err error) {
+	before := m.journal.Revision()
+	if err := m.load(ctx); err != nil {
+		return false, err
+	}
+	changed = m.journal.Revision() != before
+	if changed {
 		m.Checked = false
 	}
 	if changed || m.Record.IsOpen() {
@@ -28,135 +50,149 @@ func (m *Move) Reload(ctx context.Context) (changed bool, err error) {
 	return changed, m.checkTarget()
 }
 
-// Lock takes the Lease and then reads both records again. It reports whether the record changed meanwhile.
+// Lock takes the Lease and then reads both records again. It reports whether they changed meanwhile.
 func (m *Move) Lock(ctx context.Context) (changed bool, err error) {
 	if m.Locked() {
 		return false, nil
 	}
-	lease, err := m.store.Lock(ctx, m.Config.Lease, m.Stop)
-	if err != nil {
+	if err := m.journal.Lock(ctx, m.Config.Lease, m.Stop); err != nil {
 		return false, asRefusal(err)
 	}
-	m.lease.Store(lease)
 	return m.Refresh(ctx)
 }
 
-// Refresh reads both records, and takes over what was decided on the target while the source was lost.
+// Refresh is Reload under the Lease. It saves on the source what only the mirror or the holds knew.
 func (m *Move) Refresh(ctx context.Context) (changed bool, err error) {
-	if changed, err = m.Reload(ctx); err != nil || m.mirror == nil {
+	if changed, err = m.Reload(ctx); err != nil {
 		return changed, err
 	}
-	mirror, err := m.mirror.Load(ctx)
-	r := m.Record
-	if err != nil || mirror == nil || r == nil || mirror.Attempt != r.Attempt {
-		return changed, err
-	}
-	switch {
-	case mirror.Taken && r.Phase == record.RolledBack:
-		return changed, fault.Fail("move %s was rolled back on the source and taken over on the target, so both drive its Clusters; pause them on one side now", m.Name)
-	case mirror.Taken && !r.Taken:
-		if r.Taken = true; !r.Phase.Reached(record.Committed) {
-			r.Phase = record.Committed
+	if protocol.NeedsMirrorLease(m.Record.Current(), m.reading.Mirror.Current()) {
+		if err := m.journal.LockMirror(ctx, m.Config.Lease, m.Stop); err != nil {
+			return changed, err
 		}
-	case mirror.Phase.Undoing() && m.Committed():
-		return changed, fault.Fail("move %s was committed on the source and rolled back on the target; the originals are paused: see docs/runbook.md", m.Name)
-	case mirror.Phase.Undoing() && !r.Phase.Undoing():
-		r.Phase = record.RollingBack
-	default:
+		if _, err := m.Reload(ctx); err != nil {
+			return changed, err
+		}
+	}
+	if !m.reading.Unsaved {
 		return changed, nil
 	}
-	m.view = nil
-	return true, m.store.Save(ctx, r)
-}
-
-// Save writes the record and its mirror.
-func (m *Move) Save(ctx context.Context) error {
-	m.Record.Selection = m.Selection
-	// No decision rests on which of the two hears first of these phases.
-	if slices.Contains([]record.Phase{record.Copied, record.Reowned, record.Patched, record.Released}, m.Record.Phase) && m.isMirrored() {
-		return record.SaveBoth(ctx, m.Record, m.store, m.mirror)
-	}
-	if err := m.store.Save(ctx, m.Record); err != nil {
-		return err
-	}
-	return m.saveMirror(ctx)
-}
-
-func (m *Move) isMirrored() bool { return m.mirror != nil && m.Record.Mirrored && !m.Record.Taken }
-
-func (m *Move) saveMirror(ctx context.Context) error {
-	if !m.isMirrored() {
-		return nil
-	}
-	return m.mirror.Save(ctx, m.Record)
+	m.reading.Unsaved = false
+	return true, m.journal.Settle(ctx, m.Record)
 }
 
 // Start opens a new attempt. Nothing is saved until the first pause is about to be set.
 func (m *Move) Start(ctx context.Context) error {
-	if strings.HasSuffix(m.Name, backupSuffix) && !m.Config.WritesBackup() {
-		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", backupSuffix)
+	if strings.HasSuffix(m.Name, config.BackupSuffix) && !m.Config.WritesBackup() {
+		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", config.BackupSuffix)
 	}
-	m.Record = record.Open(m.Name, m.Record)
-	m.Record.Run, m.Record.Wave = m.Config.RunID, m.Wave
-	switch {
-	case m.Origin != nil:
-		// A backup keeps still by itself.
-		m.Record.Source, m.Record.Target, m.Record.Phase = m.originSide(), sideOf(m.Target), record.Paused
-	case m.Config.WritesBackup():
-		m.Record.Source, m.Record.Backup = sideOf(m.Source), true
-	default:
-		m.Record.Source, m.Record.Target = sideOf(m.Source), sideOf(m.Target)
-	}
+	m.Record = m.newRecord(m.Record)
+	m.Record.Run = m.Config.RunID
 	if m.view != nil {
 		m.view.Transfer = nil // It was paired for no attempt.
 		m.list(m.view)
 	}
+	if m.Origin != nil { // A backup keeps still by itself.
+		m.Record.Essentials = true
+		return m.Apply(ctx, protocol.Pause)
+	}
 	return m.Save(ctx)
 }
 
-// Finish records that a step is complete. Run again later, it sets the move back only if it had to mend something.
-func (m *Move) Finish(ctx context.Context, phase record.Phase) error {
-	m.Report.Message = fmt.Sprintf("Move %s is %s.", m.Name, phase)
-	if m.Record.Phase.Reached(phase) && m.writes.Load() == 0 {
-		return m.Save(ctx)
+func (m *Move) newRecord(previous *record.Record) *record.Record {
+	r := record.Open(m.Name, previous)
+	r.Wave, r.Backup = m.Wave, strings.HasSuffix(m.Name, config.BackupSuffix)
+	if m.Origin != nil {
+		r.Source = m.originSide()
+	} else if m.Source != nil {
+		r.Source = sideOf(m.Source)
 	}
-	return m.Advance(ctx, phase)
+	if m.Target != nil && !r.Backup {
+		r.Target = sideOf(m.Target)
+	}
+	return r
 }
 
-// Advance saves a new phase, and announces it on each Cluster.
-func (m *Move) Advance(ctx context.Context, phase record.Phase) error {
-	clusters, before := m.Entries(isCluster), *m.Record
-	if m.Record.Phase = phase; !m.Record.IsOpen() {
-		m.Record.Close(phase)
+// Apply records an event.
+func (m *Move) Apply(ctx context.Context, event protocol.Event) error {
+	m.Record.Selection = m.Selection
+	if m.Record == m.stranded {
+		return m.journal.ApplyToMirror(ctx, m.Record, event)
 	}
-	if m.Record.Phase.Undoing() {
+	return m.journal.Apply(ctx, m.Record, event)
+}
+
+// Save records the list of objects.
+func (m *Move) Save(ctx context.Context) error { return m.Apply(ctx, protocol.Update) }
+
+// Finish records that a step is complete. Run again later, it sets the move back only if it had to mend something.
+func (m *Move) Finish(ctx context.Context, event protocol.Event) error {
+	m.Report.Message = fmt.Sprintf("Move %s is %s.", m.Name, event.Leaves())
+	switch {
+	case !m.Record.Phase.Reached(event.Leaves()) || m.writes.Load() > 0:
+		return m.Advance(ctx, event)
+	case m.Record.Phase == event.Leaves() && event == protocol.Verify:
+		return m.Apply(ctx, event) // The pass is a new one.
+	}
+	return m.Save(ctx)
+}
+
+// Advance records an event that leads to a new phase, and announces that on each Cluster.
+func (m *Move) Advance(ctx context.Context, event protocol.Event) error {
+	clusters := m.Entries(isCluster)
+	if event.Leaves().Undoing() {
 		m.view = nil
 	}
-	var err error
-	if phase == record.Done {
-		err = m.saveMirror(ctx) // First, because nothing comes back to a move that the source calls done.
-	}
-	if err == nil {
-		err = m.Save(ctx)
-	}
-	if err != nil {
-		m.Record.Phase, m.Record.ClosedAt = before.Phase, before.ClosedAt
+	if err := m.Apply(ctx, event); err != nil {
 		return err
 	}
 	m.announce(ctx, clusters)
 	return m.dropCredential(ctx)
 }
 
-// Commit passes the point of no return. The mirror goes first: a rollback that cannot see the source must
-// already find itself refused when the first original is deleted. The source's compare-and-swap then decides.
+// Commit passes the point of no return.
 func (m *Move) Commit(ctx context.Context) error {
 	if err := m.keepCredential(ctx); err != nil {
 		return err
 	}
-	committed := *m.Record
-	committed.Phase = record.Committed
-	if err := m.mirror.Save(ctx, &committed); err != nil {
-		return err
+	return m.Advance(ctx, protocol.Commit)
+}
+
+// MirrorIsDone reports whether the target says that a move has finished which the source still has as open.
+func (m *Move) MirrorIsDone() bool {
+	return m.Record.IsOpen() && m.Record.Taken && m.reading.Mirror != nil && m.reading.Mirror.Phase == protocol.Done
+}
+
+// Uncleared reports whether the target still has the copies of an attempt that the source has left behind.
+func (m *Move) Uncleared() bool {
+	if m.Target == nil || m.Record == nil {
+		return false
 	}
-	return m.Advance(ctx, record.Committed)
+	return (m.reading.Verdict == protocol.Stranded && !m.Committed()) || (m.Record.Uncleared && m.Record.Target.ID == m.Target.ID)
+}
+
+// UnclearedProblem is the refusal of a move to such a target.
+func (m *Move) UnclearedProblem() fault.Problem {
+	return fault.Problem{
+		Rule: "uncleared", Object: "move " + m.Name, Cause: "an earlier attempt was given up without this target, and its copies are still there",
+		Remedy: fmt.Sprintf("clear them with `%s` first", m.commandTo("rollback", m.Name, sideOf(m.Target))),
+	}
+}
+
+// WithStranded runs work with a stranded mirror as the Record, if the target has one that has to be cleared first.
+func (m *Move) WithStranded(ctx context.Context, work func() error) (found bool, err error) {
+	isDue := func() bool {
+		return m.Target != nil && m.reading.Verdict == protocol.Stranded &&
+			protocol.ClearsMirrorFirst(m.Record.State, m.reading.Mirror.State, m.Record.Target.ID == m.Target.ID)
+	}
+	if !isDue() {
+		return false, nil
+	}
+	if _, err := m.Lock(ctx); err != nil || !isDue() {
+		return false, err
+	}
+	m.stranded = m.reading.Mirror
+	m.stranded.State = protocol.Abandoned(m.stranded.State)
+	m.Record, m.Selection = m.stranded, m.stranded.Selection
+	return true, work()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
@@ -29,14 +30,14 @@ func (m *Move) Still(ctx context.Context) (view *View, err error) {
 		return m.Selected(ctx)
 	}
 	const mostRounds = 10
-	settled := m.Record.Phase != record.Pausing
+	settled := m.Record.Phase != protocol.Pausing
 	err = kube.Await(ctx, m.Config.Wait, "the source to keep still", func() ([]fault.Problem, error) {
 		var unheld []*selection.Item
 		for range mostRounds {
 			if view, err = m.Selected(ctx); err != nil {
 				return nil, err
 			}
-			if err := m.requireClusters(view); err != nil {
+			if err := m.RequireOriginals(view); err != nil {
 				return nil, err
 			}
 			unheld = m.unheld(view)
@@ -77,23 +78,14 @@ func (m *Move) settleTime() time.Duration {
 	return m.Config.Settle
 }
 
-// requireClusters fails if someone else has taken a Cluster away before the commit.
-func (m *Move) requireClusters(view *View) error {
-	for _, entry := range m.Entries(isCluster) {
-		if view.Plan.Items[entry.Key] == nil && !m.Committed() {
-			return fault.Fail("%s was deleted or replaced on the source during the move, which can only be undone now", entry.Key)
-		}
-	}
-	return nil
-}
-
 // unheld returns the originals that need a hold and lack it. A Machine's controller does not watch for its
 // Cluster's pause, and a bare hold is the write that makes it look.
 func (m *Move) unheld(view *View) []*selection.Item {
 	mover := m.Mover()
 	return slices.DeleteFunc(view.Items(), func(item *selection.Item) bool {
 		needsHold := item.Is(object.Cluster) || item.Pause != "" || (item.Is(object.Machine) && pausing.Controlled(item.Object))
-		return !needsHold || m.Origin != nil || IsRemembered(item.Object) || pausing.IsHeld(item.Object, mover, item.Pause)
+		return !needsHold || m.Origin != nil || IsRemembered(item.Object) || m.isDeletedUnpaused(item.Object) ||
+			pausing.IsHeld(item.Object, mover, item.Pause)
 	})
 }
 
@@ -132,9 +124,9 @@ func (m *Move) hold(ctx context.Context, items []*selection.Item) error {
 				return pausing.Held(current, mover, item.Pause), nil
 			}
 			if rival := mover.Rival(current); rival != "" {
-				return nil, fault.Refuse(HeldByRival(item.Key(), rival))
+				return nil, fault.Refuse(m.HeldByRival(ctx, item.Key(), rival))
 			}
-			if !equality.Semantic.DeepEqual(saved, pausing.Displaces(current, mover, saved)) {
+			if m.isDeletedUnpaused(current) || !equality.Semantic.DeepEqual(saved, pausing.Displaces(current, mover, saved)) {
 				return nil, errStale
 			}
 			return pausing.Held(current, mover), nil
@@ -151,10 +143,24 @@ func (m *Move) hold(ctx context.Context, items []*selection.Item) error {
 // RuleHeld is the rule against moving a Cluster that another move has claimed.
 const RuleHeld = "held"
 
+// HeldCause says that another move has claimed a Cluster.
+func HeldCause(rival string) string { return "the open move " + rival + " holds it" }
+
 // HeldByRival is the problem of a Cluster that another move has claimed.
-func HeldByRival(cluster object.Key, rival string) fault.Problem {
-	return fault.Problem{
-		Rule: RuleHeld, Object: cluster.String(), Cause: "the open move " + rival + " holds it",
-		Remedy: fmt.Sprintf("finish that with `pivot move --name %s`, or undo it with `pivot rollback --name %s`", rival, rival),
+func (m *Move) HeldByRival(ctx context.Context, cluster object.Key, rival string) fault.Problem {
+	problem := fault.Problem{Rule: RuleHeld, Object: cluster.String(), Cause: HeldCause(rival), Remedy: m.NextByName(rival)}
+	if m.Source == nil {
+		return problem
 	}
+	records, _ := record.List(ctx, m.Source, m.Config.RecordNamespace) // It only makes the remedy exact.
+	for _, listed := range records {
+		switch {
+		case listed.Err != nil || listed.Name != rival || !listed.IsOpen():
+		case listed.Mirror:
+			problem.Remedy = "it is arriving here: see `" + m.StatusOnSource(rival) + "`"
+		default:
+			problem.Remedy = m.Next(listed.Record)
+		}
+	}
+	return problem
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/survey"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
@@ -22,6 +23,10 @@ type View struct {
 	Classes map[object.Key]*ClassUpdate
 	// Orphans are copies of members that have left the source before the commit.
 	Orphans map[object.Key]*object.Object
+	// Copies are the objects on the target, by their keys on the source. They include the essential ones whose originals are gone.
+	Copies map[object.Key]*object.Object
+	// Live are the objections to writing the copies of Clusters that have been live.
+	Live []protocol.Objection
 }
 
 // Items returns the selected objects in order.
@@ -70,7 +75,7 @@ func (m *Move) Selected(ctx context.Context) (*View, error) {
 }
 
 func (m *Move) selectFromSource(ctx context.Context, view *View) (err error) {
-	if view.Survey, err = survey.Take(ctx, m.Source, m.Selection.Namespace); err != nil {
+	if view.Survey, err = survey.Take(ctx, m.Source, m.Selection.Namespace, m.tolerance(view.Scope)); err != nil {
 		return err
 	}
 	m.latecomers.addTo(view.Survey.Inventory)

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/survey"
@@ -36,25 +39,41 @@ func (m *Move) requireWavesSelection(ctx context.Context) error {
 		return err
 	}
 	was, is := wave.Selection, m.Selection
-	if was.Namespace != is.Namespace || was.Selector != is.Selector || was.ToNamespace != is.ToNamespace ||
-		!slices.Equal(was.Clusters, is.Clusters) || !slices.Equal(was.Exclude, is.Exclude) || !slices.Equal(was.ClassMap, is.ClassMap) {
+	if !IsSameSelection(was, is) || !slices.Equal(was.Exclude, is.Exclude) || !slices.Equal(was.ClassMap, is.ClassMap) {
 		return fault.Usage("--name: %s is a wave, whose name does not say what to move; repeat its options, or give --all for the whole namespace", m.Name)
 	}
 	return nil
 }
 
-// OpenBatches returns the records of this wave's open batches, whichever run opened them.
+// OpenBatches returns the records of this wave's open batches, whichever run opened them, and whichever side knows of them.
 func (m *Move) OpenBatches(ctx context.Context) ([]*record.Record, error) {
-	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
-	var open []*record.Record
+	batches, err := m.Batches(ctx)
+	return slices.DeleteFunc(batches, func(r *record.Record) bool { return !r.IsOpen() }), err
+}
+
+// Batches returns the records of this wave's batches. One that has only its holds gets a record that names its Clusters.
+func (m *Move) Batches(ctx context.Context) ([]*record.Record, error) {
+	isBatch := func(name string) bool { return batchName.MatchString(name) && strings.HasPrefix(name, m.batchPrefix()) }
+	findOriginals := kube.Ahead(func() ([]Unrecorded, error) { return FindUnrecorded(ctx, m.Source, m.Config.RecordNamespace, isBatch) })
+	findCopies := kube.Ahead(func() ([]Unrecorded, error) { return FindUnrecorded(ctx, m.Target, m.Config.RecordNamespace, isBatch) })
+	records, err := m.Records(ctx)
+	var batches []*record.Record
 	for _, listed := range records {
 		if listed.Err != nil {
 			m.Report.Warn(listed.Err.Error())
-		} else if !listed.Mirror && listed.Wave == m.Name && listed.IsOpen() {
-			open = append(open, listed.Record)
+		} else if !listed.Mirror && listed.Wave == m.Name {
+			batches = append(batches, listed.Record)
 		}
 	}
-	return open, err
+	originals, sourceErr := findOriginals()
+	copies, targetErr := findCopies()
+	originals = slices.DeleteFunc(originals, Unrecorded.areCopies)
+	for _, lost := range slices.Concat(originals, slices.DeleteFunc(copies, func(u Unrecorded) bool { return !u.areCopies() })) {
+		if !slices.ContainsFunc(batches, func(r *record.Record) bool { return r.Name == lost.Mover.Move && r.IsOpen() }) {
+			batches = append(batches, &record.Record{Name: lost.Mover.Move, State: protocol.Open(lost.Mover.Attempt, nil), Selection: lost.Selection()})
+		}
+	}
+	return batches, cmp.Or(err, sourceErr, targetErr)
 }
 
 // RequireNoOpenBatch refuses a single move of a selection whose wave has stopped halfway. It would not see a batch
@@ -74,7 +93,7 @@ func (m *Move) RequireNoOpenBatch(ctx context.Context) error {
 	for i, r := range open {
 		problems[i] = fault.Problem{
 			Rule: RuleHeld, Object: "batch " + r.Name, Cause: "a wave of this selection has left it " + string(r.Phase),
-			Remedy: "run the wave again, or " + m.Next(r, false),
+			Remedy: "run the wave again, or " + m.Next(r),
 		}
 	}
 	return fault.Refuse(problems...)
@@ -86,7 +105,7 @@ func (m *Move) Fleet(ctx context.Context) (fleet *selection.Fleet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	surveyed, err := survey.Take(ctx, m.Source, m.Selection.Namespace)
+	surveyed, err := survey.Take(ctx, m.Source, m.Selection.Namespace, m.tolerance(scope))
 	if err == nil {
 		err = surveyed.Until(ctx, func() selection.Unseen {
 			fleet = selection.Split(surveyed.Inventory, scope, m.Allows(config.AllowSplitPool))
@@ -99,5 +118,9 @@ func (m *Move) Fleet(ctx context.Context) (fleet *selection.Fleet, err error) {
 // BatchName is the name of this wave's batch of these Clusters. No selection of a user's comes to it.
 func (m *Move) BatchName(clusters []string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", m.Name, clusters))
-	return fmt.Sprintf("%s.batch.%x", strings.TrimRight(m.Name[:min(len(m.Name), 46)], "-."), sum[:5])
+	return fmt.Sprintf("%s%x", m.batchPrefix(), sum[:5])
+}
+
+func (m *Move) batchPrefix() string {
+	return strings.TrimRight(m.Name[:min(len(m.Name), 46)], "-.") + ".batch."
 }

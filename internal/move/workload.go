@@ -32,7 +32,7 @@ func (m *Move) WorkloadKubeconfig(ctx context.Context) ([]byte, error) {
 	places := []object.Key{object.KeyOf(object.Secret, cluster.Namespace, cluster.Name+"-kubeconfig")}
 	if m.Committed() {
 		places = append([]object.Key{m.credentialKey()}, places...)
-	} else if m.Record.IsOpen() {
+	} else {
 		places = append(places, m.credentialKey())
 	}
 	for _, place := range places {
@@ -44,7 +44,8 @@ func (m *Move) WorkloadKubeconfig(ctx context.Context) ([]byte, error) {
 			return kubeconfigIn(found)
 		}
 	}
-	return nil, fault.Usage("--to-cluster: the source has no Secret %s-kubeconfig; check the name, or wait for the Cluster with `pivot await-cluster`", cluster.Path())
+	return nil, fault.Usage("--to-cluster: the source has no Secret %s-kubeconfig; check the name, or wait for the Cluster with `%s`",
+		cluster.Path(), m.Command("await-cluster"))
 }
 
 // keepCredential copies the target's kubeconfig to beside the record, because release deletes the original.

@@ -3,6 +3,8 @@ package object
 import (
 	"cmp"
 	"maps"
+	"slices"
+	"strings"
 )
 
 // Paused reports whether a Cluster's spec.paused is true.
@@ -36,4 +38,18 @@ func (o *Object) Class() Key {
 		return Key{}
 	}
 	return KeyOf(ClusterClass, cmp.Or(o.Text("spec", "topology", "classRef", "namespace"), o.Text("spec", "topology", "classNamespace"), o.Meta.Namespace), name)
+}
+
+// SecretPurposes are the endings of the Secrets that Cluster API finds by name alone.
+var SecretPurposes = []string{"kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"}
+
+// IsCertificateOf reports whether the key names one of a Cluster's certificate or kubeconfig Secrets.
+func (k Key) IsCertificateOf(cluster Key) bool {
+	purpose, isNamedAfter := strings.CutPrefix(k.Name, cluster.Name+"-")
+	return k.Is(Secret) && k.Namespace == cluster.Namespace && isNamedAfter && slices.Contains(SecretPurposes, purpose)
+}
+
+// IsInert reports whether the key's kind only holds data, so that having an object on both sides drives nothing twice.
+func (k Key) IsInert() bool {
+	return k.IsData() || strings.HasSuffix(k.Kind, "Identity") || strings.HasSuffix(k.Kind, "Template")
 }

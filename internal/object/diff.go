@@ -21,9 +21,16 @@ const (
 type Difference struct {
 	Path   string
 	Change string
+	// Writer says on which side, and by whom, the field was written, where that is known.
+	Writer string
 }
 
-func (d Difference) String() string { return d.Path + " " + d.Change }
+func (d Difference) String() string {
+	if d.Writer != "" {
+		return d.Path + " " + d.Change + " (" + d.Writer + ")"
+	}
+	return d.Path + " " + d.Change
+}
 
 // Summarize words a list of differences, cut to a length that a person reads.
 func Summarize(differences []Difference) string {

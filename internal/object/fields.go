@@ -17,6 +17,8 @@ var (
 	FinalizersPath = fieldpath.MakePathOrDie("metadata", "finalizers")
 	// MarkPath is a field that no object has. The server drops an entry that owns nothing, so a bare mark owns this.
 	MarkPath = AnnotationPath(Manager)
+	// CreatedPath is another such field. A hold owns it on a copy that its move has created.
+	CreatedPath = AnnotationPath(Manager + "/created")
 )
 
 // AnnotationPath is the path of one annotation.

@@ -45,6 +45,27 @@ func (m Mover) Marked(o *Object) bool {
 	})
 }
 
+// Created reports whether an object on the target itself shows that this move made it.
+func (m Mover) Created(o *Object) bool {
+	return m.Marked(o) || m.HoldsAsCreated(o) || (o.Is(Cluster) && m.Holds(o)) // No move adopts a Cluster.
+}
+
+// HoldsAsCreated reports whether this move's hold says that the object is a copy which it made.
+func (m Mover) HoldsAsCreated(o *Object) bool {
+	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return m.IsHold(entry) && Owns(entry, CreatedPath) })
+}
+
+// Holders returns the attempts that hold the object.
+func Holders(o *Object) []Mover {
+	var holders []Mover
+	for _, entry := range o.Meta.ManagedFields {
+		if parts := strings.Split(entry.Manager, "/"); IsHold(entry) && len(parts) == 3 {
+			holders = append(holders, Mover{Move: parts[1], Attempt: parts[2]})
+		}
+	}
+	return holders
+}
+
 // Rival returns the name of another move that holds the object, or "".
 func (m Mover) Rival(o *Object) string {
 	for _, entry := range o.Meta.ManagedFields {

@@ -31,24 +31,33 @@ func (o *Object) Reowned(resolve func(types.UID) types.UID) *Object {
 		}
 	}
 	allGone := len(o.Meta.OwnerReferences) > 0 && len(reowned.Meta.OwnerReferences) == 0
-	reowned.editFields(namesOwners, rewriting(func(path fieldpath.Path) fieldpath.Path {
-		switch depth := len(OwnersPath); {
-		case !IsWithin(path, OwnersPath):
-		case allGone:
+	reowned.editFields(NamesOwners, rewriting(func(path fieldpath.Path) fieldpath.Path {
+		switch owner := OwnerIn(path); {
+		case allGone && IsWithin(path, OwnersPath), owner != "" && resolve(owner) == "":
 			return nil
-		case len(path) > depth && path[depth].Key != nil && len(*path[depth].Key) == 1:
-			uid := resolve(types.UID((*path[depth].Key)[0].Value.AsString()))
-			if uid == "" {
-				return nil
-			}
-			path = path.Copy()
-			path[depth] = fieldpath.PathElement{Key: fieldpath.KeyByFields("uid", string(uid))}
+		case owner != "":
+			return slices.Concat(OwnerPath(resolve(owner)), path[len(OwnersPath)+1:])
 		}
 		return path
 	}))
 	return reowned
 }
 
-func namesOwners(entry metav1.ManagedFieldsEntry) bool {
+// OwnerPath is the path of the reference to one owner.
+func OwnerPath(uid types.UID) fieldpath.Path {
+	return append(OwnersPath.Copy(), fieldpath.PathElement{Key: fieldpath.KeyByFields("uid", string(uid))})
+}
+
+// OwnerIn returns the owner whose reference a path leads to or into, or "".
+func OwnerIn(path fieldpath.Path) types.UID {
+	depth := len(OwnersPath)
+	if len(path) <= depth || !IsWithin(path, OwnersPath) || path[depth].Key == nil || len(*path[depth].Key) != 1 {
+		return ""
+	}
+	return types.UID((*path[depth].Key)[0].Value.AsString())
+}
+
+// NamesOwners reports, without parsing it, whether an entry may own an owner reference.
+func NamesOwners(entry metav1.ManagedFieldsEntry) bool {
 	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:ownerReferences"`))
 }

@@ -1,6 +1,9 @@
 package pausing
 
 import (
+	"slices"
+	"strings"
+
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
@@ -24,4 +27,18 @@ func Unsettled(o *object.Object) string {
 		return "the topology controller has not acknowledged the pause"
 	}
 	return ""
+}
+
+// Stopped reports whether a paused object's controller is known to leave it alone, even when it is deleted:
+// it is one of Cluster API's own, or has acknowledged the pause.
+func Stopped(o *object.Object) bool {
+	isKubeadms := strings.HasPrefix(o.Kind.Kind, "Kubeadm") && strings.HasSuffix(o.Kind.Group, "."+object.Cluster.Group)
+	return o.Kind.Group == object.Cluster.Group || o.Is(object.ResourceSet) || isKubeadms || o.Condition(clusterv1.PausedCondition).True
+}
+
+// WasUnpaused reports whether a Cluster that a move created paused is unpaused, or shows that it has been.
+func WasUnpaused(cluster *object.Object) bool {
+	current := owners(cluster, object.PausedPath)
+	// Whoever changes the field takes it from the move.
+	return !cluster.Paused() || (len(current) > 0 && !slices.ContainsFunc(current, object.IsMovers))
 }

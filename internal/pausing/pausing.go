@@ -65,6 +65,24 @@ func IsDoomed(o *object.Object, mover object.Mover) bool {
 	return o.Annotated(clusterctlv1.DeleteForMoveAnnotation) && mover.Holds(o)
 }
 
+// IsDoomedByRival reports whether another move has marked the object for deletion.
+func IsDoomedByRival(o *object.Object, mover object.Mover) bool {
+	return o.Annotated(clusterctlv1.DeleteForMoveAnnotation) &&
+		slices.ContainsFunc(owners(o, object.AnnotationPath(clusterctlv1.DeleteForMoveAnnotation)), func(entry metav1.ManagedFieldsEntry) bool {
+			return object.IsHold(entry) && !mover.Wrote(entry)
+		})
+}
+
+// HandedOver returns the object without this move's entries and deletion mark, but still paused.
+func HandedOver(o *object.Object, mover object.Mover) *object.Object {
+	left := o.Clone()
+	if IsDoomed(o, mover) {
+		delete(left.Meta.Annotations, clusterctlv1.DeleteForMoveAnnotation)
+	}
+	left.Meta.ManagedFields = slices.DeleteFunc(left.Meta.ManagedFields, mover.Wrote)
+	return left
+}
+
 // IsHeld reports whether Held would change nothing.
 func IsHeld(o *object.Object, mover object.Mover, annotation string) bool {
 	held := Held(o, mover, annotation)
@@ -128,6 +146,15 @@ func Displaces(cluster *object.Object, mover object.Mover, recorded *object.Disp
 		current[i].FieldsType, current[i].FieldsV1 = "", nil
 	}
 	return &object.Displaced{Paused: *paused, Owners: current}
+}
+
+// DisplacedByHold returns what can be told of a held Cluster's spec.paused without a record: that it was true already.
+func DisplacedByHold(cluster *object.Object, mover object.Mover) *object.Displaced {
+	current := owners(cluster, object.PausedPath)
+	if len(current) == 1 && mover.IsHold(current[0]) && current[0].Operation == metav1.ManagedFieldsOperationApply {
+		return &object.Displaced{Paused: true}
+	}
+	return nil
 }
 
 // OtherOwners names the managers, other than moves, that own a Cluster's spec.paused.

@@ -68,7 +68,7 @@ func decodeHead(head string) (*Record, error) {
 		return nil, fmt.Errorf("%w %d", errNewer, version.Format)
 	}
 	r := &Record{Entries: map[object.Key]*Entry{}}
-	if json.Unmarshal([]byte(head), r) != nil || !r.Phase.known() || r.Name == "" || r.Attempt == "" {
+	if json.Unmarshal([]byte(head), r) != nil || !r.Phase.Known() || r.Name == "" || r.Attempt == "" {
 		return nil, errors.New("its head lacks a name, an attempt or a known phase")
 	}
 	return r, nil

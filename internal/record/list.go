@@ -19,7 +19,7 @@ type Listed struct {
 	Err    error
 }
 
-// List returns a cluster's records and mirrors.
+// List returns a cluster's records and mirrors, in one namespace or, given "", in all.
 func List(ctx context.Context, cluster *kube.Cluster, namespace string) ([]Listed, error) {
 	selector := fmt.Sprintf("%s=%s,%s in (%s,%s)", managedByLabel, object.Manager, componentLabel, recordComponent, mirrorComponent)
 	listing, err := cluster.List(ctx, object.ConfigMap, namespace, selector)
@@ -29,7 +29,7 @@ func List(ctx context.Context, cluster *kube.Cluster, namespace string) ([]Liste
 		if err := found.Into(stored); err != nil {
 			return nil, err
 		}
-		store := &Store{cluster: cluster, namespace: namespace, name: stored.Name}
+		store := &Store{cluster: cluster, namespace: stored.Namespace, name: stored.Name}
 		if one.Record, one.Err = store.assemble(ctx, stored); errors.Is(one.Err, errTorn) {
 			one.Record, one.Err = store.Load(ctx)
 		}

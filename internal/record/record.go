@@ -7,13 +7,13 @@ package record
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
 // Format is the version of the stored form. Raise it with any change that an older pivot would misread.
@@ -21,12 +21,9 @@ const Format = 1
 
 // Record is the state of one move.
 type Record struct {
-	Format  int    `json:"format"`
-	Name    string `json:"name"`
-	Phase   Phase  `json:"phase"`
-	Attempt string `json:"attempt"`
-	// Earlier are the attempts that were rolled back before this one.
-	Earlier []string `json:"earlier,omitempty"`
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	protocol.State
 	// Run is the workflow run that opened the attempt.
 	Run string `json:"run,omitempty"`
 	// Wave is the wave that the move is a batch of.
@@ -37,14 +34,8 @@ type Record struct {
 
 	// Backup says that the pauses are only for a backup, which has no target, and always ends by lifting them.
 	Backup bool `json:"backup,omitempty"`
-	// Mirrored says that the target may hold a mirror and copies.
-	Mirrored bool `json:"mirrored,omitempty"`
-	// Mending says that copies have been written since the last pass, which a takeover then cannot rest on.
-	Mending bool `json:"mending,omitempty"`
-	// Taken says that the target woke the Clusters while the source was lost.
-	Taken bool `json:"taken,omitempty"`
-	// Uncleared says that a rollback freed the source while the target was lost.
-	Uncleared bool `json:"uncleared,omitempty"`
+	// Essentials says that the entries tell which Clusters they are essential to: see EssentialTo.
+	Essentials bool `json:"essentials,omitempty"`
 
 	OpenedAt     time.Time `json:"openedAt"`
 	ClosedAt     time.Time `json:"closedAt,omitzero"`
@@ -65,6 +56,8 @@ type Side struct {
 	Server string    `json:"server"`
 	// InCluster says that Server is a pod's address for its own cluster, which means nothing anywhere else.
 	InCluster bool `json:"inCluster,omitempty"`
+	// CAs are the SHA-256 sums of the certificates that such a pod trusts. They tell its cluster at another address.
+	CAs []string `json:"cas,omitempty"`
 }
 
 // Selection is the options that later steps must share with the first.
@@ -83,6 +76,7 @@ type Selection struct {
 	DropManagers []string `json:"dropManagers,omitempty"`
 	ClassMap     []string `json:"classMap,omitempty"`
 	Conversion   string   `json:"conversion,omitempty"`
+	IgnoreFields []string `json:"ignoreFields,omitempty"`
 }
 
 // Entry is what the move knows of one object.
@@ -92,6 +86,9 @@ type Entry struct {
 	Fate     object.Fate `json:"fate"`
 	Cluster  object.Key  `json:"cluster,omitzero"`
 	MayLeave bool        `json:"mayLeave,omitempty"`
+	// Essential says that its own Cluster cannot do without it, and NeededBy which other Clusters cannot.
+	Essential bool         `json:"essential,omitempty"`
+	NeededBy  []object.Key `json:"neededBy,omitempty"`
 	// Displaced is saved before the pause that displaces it.
 	Displaced *object.Displaced `json:"displaced,omitempty"`
 	// CopyUID is the object's UID on the target. Adopted says that it was there already, so it is not ours to delete.
@@ -99,7 +96,9 @@ type Entry struct {
 	Adopted bool      `json:"adopted,omitempty"`
 	// Held says that the move holds the object on the target.
 	Held bool `json:"held,omitempty"`
-	// Verified is the original's resourceVersion at the last pass. It tells a changed original from a damaged copy.
+	// Copied is the original's resourceVersion when the copy last had its content. It tells a changed original from a damaged copy.
+	Copied string `json:"copied,omitempty"`
+	// Verified is the original's resourceVersion at the last pass.
 	Verified string `json:"verified,omitempty"`
 	// HadNode says that a controller on the source had found this Machine's Node.
 	HadNode bool `json:"hadNode,omitempty"`
@@ -112,19 +111,17 @@ type Entry struct {
 // Open starts a new attempt. previous is the move's closed record, or nil.
 func Open(name string, previous *Record) *Record {
 	return &Record{
-		Format: Format, Name: name, Phase: Pausing, Attempt: strings.ToLower(rand.Text()[:8]), Earlier: previous.Undone(),
+		Format: Format, Name: name, State: protocol.Open(strings.ToLower(rand.Text()[:8]), previous.Current()),
 		OpenedAt: time.Now().UTC().Truncate(time.Millisecond), Entries: map[object.Key]*Entry{},
 	}
 }
 
-// Undone returns the latest attempts that were rolled back, whose late requests may have left marks.
-func (r *Record) Undone() []string {
-	const remembered = 10
-	if r == nil || r.Phase != RolledBack {
+// Current returns the record's state, or nil if there is no record.
+func (r *Record) Current() *protocol.State {
+	if r == nil {
 		return nil
 	}
-	attempts := append(slices.Clone(r.Earlier), r.Attempt)
-	return attempts[max(0, len(attempts)-remembered):]
+	return &r.State
 }
 
 // Mover returns the attempt's identity.
@@ -133,7 +130,7 @@ func (r *Record) Mover() object.Mover {
 }
 
 // IsOpen reports whether there is a move that has neither finished nor been undone.
-func (r *Record) IsOpen() bool { return r != nil && r.Phase != Done && r.Phase != RolledBack }
+func (r *Record) IsOpen() bool { return r.Current().IsOpen() }
 
 // PausedFor is how long the Clusters have been paused, or were.
 func (r *Record) PausedFor() time.Duration {
@@ -143,19 +140,29 @@ func (r *Record) PausedFor() time.Duration {
 	return r.ClosedAt.Sub(r.OpenedAt)
 }
 
-// Close shrinks the record to a receipt. That of a rollback keeps what a later sweep needs.
-func (r *Record) Close(phase Phase) {
-	if r.Phase = phase; r.ClosedAt.IsZero() {
+// Enter gives the record a new state. A closed one shrinks to a receipt, which names the Clusters.
+// That of a rollback also keeps what a later sweep needs.
+func (r *Record) Enter(state protocol.State) {
+	r.State = state
+	if r.IsOpen() {
+		return
+	}
+	if r.ClosedAt.IsZero() {
 		r.ClosedAt = time.Now().UTC().Truncate(time.Millisecond)
 	}
 	if r.Uncleared {
 		return
 	}
+	receipt := map[object.Key]*Entry{}
 	for key, entry := range r.Entries {
-		if phase == Done || (entry.Displaced == nil && entry.Fate != object.Shared) {
-			delete(r.Entries, key)
-		} else {
-			entry.CopyUID = "" // A copy that the rollback spared is another move's now.
+		kept := *entry
+		switch {
+		case r.Phase == protocol.Done && key.Is(object.Cluster):
+			receipt[key] = &kept
+		case r.Phase == protocol.RolledBack && (entry.IsLasting() || entry.Fate == object.Shared):
+			kept.CopyUID, kept.WasLive = "", false // A copy that the rollback spared is another move's now.
+			receipt[key] = &kept
 		}
 	}
+	r.Entries = receipt
 }

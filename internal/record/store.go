@@ -56,6 +56,9 @@ func Labels(component string) map[string]string {
 	return map[string]string{managedByLabel: object.Manager, componentLabel: component}
 }
 
+// IsOn reports whether the place is on the cluster with this identity.
+func (s *Store) IsOn(cluster types.UID) bool { return s.cluster.ID == cluster }
+
 // Revision changes whenever the stored record does.
 func (s *Store) Revision() string {
 	if s.stored == nil {

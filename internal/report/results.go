@@ -11,8 +11,10 @@ const (
 	// engineFileMode lets the engine's own container, which may run as another user, read the file.
 	engineFileMode = 0o644
 	// Tekton has 4096 bytes for all of a step's results, after encoding them as JSON once more.
-	longestMessage = 1100
+	longestMessage = 950
 	longestSummary = 300
+	// longestNext has room for two commands with the longest name.
+	longestNext = 420
 )
 
 // WriteResults writes the files from which an engine takes a step's results. An empty path is skipped.
@@ -21,11 +23,11 @@ func (r *Report) WriteResults(messageFile, summaryFile string) error {
 	if r.ExitCode != 0 {
 		message = cut(r.Message, longestMessage)
 		if r.Next != "" {
-			message += "\nNext: " + cut(r.Next, longestSummary)
+			message += "\nNext: " + cut(r.Next, longestNext)
 		}
 	}
 	summary := r.Summary
-	summary.Message, summary.Next = cut(summary.Message, longestSummary), cut(summary.Next, longestSummary)
+	summary.Message, summary.Next = cut(summary.Message, longestSummary), cut(summary.Next, longestNext)
 	encoded, err := json.Marshal(summary)
 	return errors.Join(err, writeResult(messageFile, message), writeResult(summaryFile, string(encoded)))
 }

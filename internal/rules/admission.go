@@ -39,12 +39,12 @@ func admission(ctx context.Context, m *move.Move, view *move.View) ([]fault.Prob
 		item := view.Transfer.Items[key]
 		// No garbage collector sees a dry run, so the source's UIDs can stand in for the owners.
 		born := view.Transfer.Newborn(item, func(uid types.UID) types.UID { return uid })
-		cause, err := tryCreate(ctx, m, view, standIns[born.Meta.Namespace].Apply(born))
+		cause, err := tryCreate(ctx, m, view, standIns[born.Meta.Namespace].Apply(born), item.Ignored)
 		mutex.Lock()
 		defer mutex.Unlock()
 		if cause != "" {
 			problems = append(problems, fault.Problem{
-				Rule: "rejected", Object: key.String(), Cause: cause, Remedy: "give the target the same CRDs and policies, or change the object",
+				Rule: "rejected", Object: key.String(), Cause: cause, Remedy: remedyFor(cause),
 			})
 		} else if err == nil {
 			m.Admitted[key] = view.Plan.Items[key].Meta.ResourceVersion
@@ -53,6 +53,15 @@ func admission(ctx context.Context, m *move.Move, view *move.View) ([]fault.Prob
 	})
 	slices.SortFunc(problems, func(a, b fault.Problem) int { return strings.Compare(a.Object, b.Object) })
 	return problems, err
+}
+
+const alters = "the target would alter it: "
+
+func remedyFor(cause string) string {
+	if strings.HasPrefix(cause, alters) {
+		return "give the target the same CRDs and policies, or if the field does not matter, name it with --ignore-field Kind.group:path"
+	}
+	return "give the target the same CRDs and policies, or change the object"
 }
 
 // standInNamespaces sends the dry runs for a namespace that is not there yet to one that is.
@@ -71,7 +80,7 @@ func standInNamespaces(ctx context.Context, m *move.Move, view *move.View) (map[
 }
 
 // tryCreate returns why the target would not take the object as it is, or "".
-func tryCreate(ctx context.Context, m *move.Move, view *move.View, born *object.Object) (string, error) {
+func tryCreate(ctx context.Context, m *move.Move, view *move.View, born *object.Object, ignored object.Ignored) (string, error) {
 	answer, err := m.Target.Create(ctx, born, kube.Write{Manager: m.Mover().Copier(), DryRun: true})
 	switch status := fault.HTTPStatus(err); {
 	case err == nil:
@@ -88,9 +97,9 @@ func tryCreate(ctx context.Context, m *move.Move, view *move.View, born *object.
 	default:
 		return "the target would reject it: " + err.Error(), nil
 	}
-	altered := slices.DeleteFunc(object.DiffContent(born, answer), func(d object.Difference) bool { return d.Change == object.Added })
+	altered := slices.DeleteFunc(ignored.Content(born, answer), func(d object.Difference) bool { return d.Change == object.Added })
 	if len(altered) > 0 {
-		return "the target would alter it: " + object.Summarize(altered), nil
+		return alters + object.Summarize(altered) + m.Mutators(ctx, born.Kind.GroupKind()), nil
 	}
 	return "", nil
 }

@@ -23,7 +23,7 @@ func AdmitBackup(ctx context.Context, m *move.Move) error {
 			return nil, err
 		}
 		m.WarnOfExceptions(view)
-		problems, _ := selected(ctx, m, view) // Neither rule makes a request.
+		problems, _ := selected(ctx, m, view) // Neither rule can fail.
 		held, _ := rivals(ctx, m, view)
 		problems = slices.DeleteFunc(append(problems, held...), func(problem fault.Problem) bool {
 			refuses := problem.Rule == selection.RuleUnknownCluster || problem.Rule == config.AllowEmpty || (problem.Rule == move.RuleHeld && !m.Config.NoPause)

@@ -52,13 +52,21 @@ func permissions(ctx context.Context, m *move.Move, view *move.View) ([]fault.Pr
 		item, place := view.Plan.Items[key], m.Relocation().Key(key)
 		source.add(key.GroupKind(), key.Namespace, "get")
 		if item.Fate == object.Moved || item.MayLeave {
-			source.add(key.GroupKind(), key.Namespace, "watch", "patch", "delete")
+			source.add(key.GroupKind(), key.Namespace, "patch", "delete")
 		} else if item.Pause != "" || len(item.Meta.OwnerReferences) > 0 {
 			source.add(key.GroupKind(), key.Namespace, "patch")
 		}
 		target.add(key.GroupKind(), place.Namespace, "get", "list", "create", "update", "patch", "delete")
 		if view.Transfer != nil && view.Transfer.Items[key].KeepStatus && m.SourceKinds()[key.GroupKind()].HasStatus {
 			target.add(key.GroupKind(), place.Namespace, "update/status")
+		}
+	}
+	if view != nil && m.Source != nil {
+		for _, bystander := range view.Plan.Bystanders {
+			source.add(bystander.Kind.GroupKind(), bystander.Meta.Namespace, "get", "patch")
+		}
+		for _, kind := range m.WatchedKinds(view) {
+			source.add(kind, m.Selection.Namespace, "watch")
 		}
 	}
 	if m.Selection.ToCluster != "" {
@@ -155,7 +163,7 @@ func deniedRead(ctx context.Context, m *move.Move, view *move.View, denial error
 		problems = []fault.Problem{{Rule: "permission", Cause: denial.Error(), Remedy: permissionRemedy}}
 	}
 	if view != nil {
-		others, _ := run(ctx, m, view, ofSource...) // These rules make no request, and so cannot fail.
+		others, _ := run(ctx, m, view, ofSource...) // These rules cannot fail.
 		problems = append(problems, others...)
 	}
 	return problems

@@ -8,11 +8,11 @@ import (
 )
 
 // rivals refuses a Cluster that another move holds. The pause checks it again, in the write that claims the Cluster.
-func rivals(_ context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
+func rivals(ctx context.Context, m *move.Move, view *move.View) ([]fault.Problem, error) {
 	var problems []fault.Problem
 	for _, cluster := range view.Clusters() {
 		if rival := m.Mover().Rival(cluster.Object); rival != "" {
-			problems = append(problems, move.HeldByRival(cluster.Key(), rival))
+			problems = append(problems, m.HeldByRival(ctx, cluster.Key(), rival))
 		}
 	}
 	return problems, nil

@@ -18,10 +18,10 @@ import (
 type rule func(context.Context, *move.Move, *move.View) ([]fault.Problem, error)
 
 var (
-	// ofSource need no target, and ofObjects no further request.
+	// ofSource need no target, and ofObjects next to no further request.
 	ofSource  = []rule{selected, rivals, gitOps, relocation, crowded, clusterctlOwner}
-	ofObjects = []rule{servedKinds, collisions}
-	ofTarget  = []rule{unclearedTarget, permissions, providers}
+	ofObjects = []rule{servedKinds, collisions, whole}
+	ofTarget  = []rule{unclearedTarget, permissions, providers, deletable}
 )
 
 // ErrOvertaken says that another process changed the record during the check, which explains its findings.
@@ -95,6 +95,9 @@ func overtaken(ctx context.Context, m *move.Move) error {
 // check runs the rules; those that ask the target about each object only when thorough.
 func check(ctx context.Context, m *move.Move, thorough bool) (*move.View, []fault.Problem, error) {
 	view, err := m.Selected(ctx)
+	if err == nil {
+		err = m.RequireOriginals(view)
+	}
 	if err == nil && m.Target != nil && thorough {
 		_, err = m.Paired(ctx)
 	}

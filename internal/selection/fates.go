@@ -209,7 +209,12 @@ func (s *selector) shareWithRemaining() {
 		remaining = append(remaining, s.foreignUsers()...)
 	}
 	share := func(o *object.Object, why string) {
-		if item := s.plan.Items[o.Key()]; item != nil && item.Fate == object.Moved && !TraitsOf(o.Kind.GroupKind()).Host {
+		item := s.plan.Items[o.Key()]
+		if item == nil || TraitsOf(o.Kind.GroupKind()).Host {
+			return
+		}
+		item.InUse = true
+		if item.Fate == object.Moved {
 			item.Fate, item.MayLeave, item.Reason = object.Shared, true, item.Reason+"; "+why
 		}
 	}

@@ -71,7 +71,7 @@ func (x *index) bindThrough(g grouping, cluster object.Key, member *object.Objec
 		}
 	}
 	for _, pointer := range x.references(member) {
-		if owners := x.memberOf[x.Objects[pointer.to]]; !isInert(pointer.to.GroupKind()) && !slices.Contains(owners, cluster) {
+		if owners := x.memberOf[x.Objects[pointer.to]]; !pointer.to.IsInert() && !slices.Contains(owners, cluster) {
 			for _, other := range owners {
 				g.join(cluster, other, member.Key().String()+" refers to "+pointer.to.String())
 			}

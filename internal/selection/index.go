@@ -17,9 +17,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// The endings of the Secrets that Cluster API finds by name alone.
-var secretPurposes = []string{"kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"}
-
 // link is a step from one object to another, and why it was taken.
 type link struct {
 	to     *object.Object
@@ -125,7 +122,17 @@ func (x *index) travelsByKind(kind schema.GroupKind) bool {
 // travels reports whether an object may come along with another. A Cluster is only ever picked.
 func (x *index) travels(o *object.Object) bool {
 	kind := o.Kind.GroupKind()
-	return kind != object.Cluster && x.travelsByKind(kind) && !x.scope.Abandon.Has(kind) && !x.scope.excludes(o.Key())
+	return kind != object.Cluster && x.travelsByKind(kind) && !x.scope.Abandon.Has(kind) && !x.scope.excludes(o.Key()) && !x.replacesListed(o)
+}
+
+// replacesListed reports whether an object has taken the name of a member since the pause. Its content is not that
+// member's, and must not reach the copy. Secrets and templates are different: replacing one is how it is changed.
+func (x *index) replacesListed(o *object.Object) bool {
+	if !x.scope.Fixed {
+		return false
+	}
+	listed := x.scope.Listed[o.Key()]
+	return listed.Fate == object.Moved && !listed.Cluster.IsZero() && listed.UID != o.Meta.UID && !o.Key().IsInert()
 }
 
 // read asks for an object's body.
@@ -145,7 +152,7 @@ func (x *index) findSoftOwners() {
 	for _, o := range x.sorted {
 		switch {
 		case o.Is(object.Secret) && len(o.Meta.OwnerReferences) == 0:
-			for _, purpose := range secretPurposes {
+			for _, purpose := range object.SecretPurposes {
 				if name, matches := strings.CutSuffix(o.Meta.Name, "-"+purpose); matches {
 					own(clusterNamed(o, name), o, "named after the Cluster")
 				}

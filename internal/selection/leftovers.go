@@ -59,6 +59,9 @@ func (s *selector) checkDependents() {
 			case s.scope.Abandon.Has(kind):
 				s.leave(dependent, "abandoned: the garbage collector deletes it with "+item.Key().String())
 				continue
+			case s.replacesListed(dependent):
+				s.leave(dependent, "it replaced an original during the move, and goes with "+item.Key().String())
+				continue
 			case s.survives(dependent, isMoved):
 				s.leave(dependent, "owned by "+item.Key().String()+", and by something that stays")
 				continue

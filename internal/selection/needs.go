@@ -48,7 +48,7 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 		if seen.Has(target) {
 			continue
 		}
-		if target != nil && (s.isCommon(target) || isInert(pointer.to.GroupKind())) {
+		if target != nil && (s.isCommon(target) || pointer.to.IsInert()) {
 			links = append(links, link{to: target, via: key, reason: key.String() + " refers to it in " + pointer.path})
 		} else if s.unmet != nil {
 			s.unmet(o, pointer, target)

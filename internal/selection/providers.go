@@ -61,8 +61,3 @@ func TraitsOf(kind schema.GroupKind) Traits {
 func IsCredential(kind schema.GroupKind) bool {
 	return kind == object.Secret || strings.HasSuffix(kind.Kind, "Identity")
 }
-
-// isInert reports whether a kind only holds data, so that having an object on both sides drives nothing twice.
-func isInert(kind schema.GroupKind) bool {
-	return IsCredential(kind) || kind == object.ConfigMap || strings.HasSuffix(kind.Kind, "Template")
-}

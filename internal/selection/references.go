@@ -146,16 +146,17 @@ func (x *index) references(from *object.Object) []reference {
 	return references
 }
 
-// Referents returns what the objects point to.
-func Referents(kinds object.Kinds, objects []*object.Object) []object.Key {
+// Referents returns a function that tells what an object points to. It is not safe for concurrent use.
+func Referents(kinds object.Kinds) func(*object.Object) []object.Key {
 	x := newIndex(&Inventory{Kinds: kinds}, Scope{})
-	var keys []object.Key
-	for _, o := range objects {
+	return func(o *object.Object) []object.Key {
+		var keys []object.Key
 		for _, pointer := range x.references(o) {
 			keys = append(keys, pointer.to)
 		}
+		delete(x.referencesOf, o)
+		return keys
 	}
-	return keys
 }
 
 // resolveKind takes a kind without a group for the referrer's own group's, then the core group's, then the only one so named.

@@ -24,6 +24,8 @@ type Inventory struct {
 	Namespace string
 	// Absent are objects elsewhere that were looked for and not found.
 	Absent sets.Set[object.Key]
+	// Unreadable are the kinds that could not be listed.
+	Unreadable sets.Set[schema.GroupKind]
 }
 
 // covers reports whether the listing would have shown the object.
@@ -71,6 +73,10 @@ type Item struct {
 	Cluster, Via object.Key
 	// MayLeave says that a shared object is deleted from the source once nothing there needs it.
 	MayLeave bool
+	// InUse says that something which stays on the source needs it now.
+	InUse bool
+	// EssentialTo are the selected Clusters that cannot do without the object.
+	EssentialTo []object.Key
 	// OfClass says that the object is a class, or one of a class's templates.
 	OfClass bool
 	// Pause is the annotation that stops the object's controller, where its Cluster's pause does not.
@@ -79,12 +85,19 @@ type Item struct {
 	AlsoServes []string
 }
 
+// Leaves reports whether release would delete the object, as things are now.
+func (item *Item) Leaves() bool { return item.Fate == object.Moved || (item.MayLeave && !item.InUse) }
+
 // Plan is the result of a selection.
 type Plan struct {
 	// Items are the moved and shared objects.
 	Items map[object.Key]*Item
 	// Left are the objects that look related and stay.
 	Left []Item
+	// Withheld are the essential objects that the options keep out, each with a Cluster that needs it.
+	Withheld map[object.Key]object.Key
+	// Bystanders are the objects that stay, and lose an owner.
+	Bystanders []*object.Object
 	// OutsideOwners are owners that do not come along, by UID. A copy keeps one that the target has under that name.
 	OutsideOwners map[types.UID]object.Key
 	Problems      []fault.Problem
@@ -103,7 +116,7 @@ type Unseen struct {
 // Select decides the fate of every object in the inventory.
 func Select(inventory *Inventory, scope Scope) *Plan {
 	s := &selector{index: newIndex(inventory, scope), plan: &Plan{
-		Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{},
+		Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{}, Withheld: map[object.Key]object.Key{},
 	}}
 	s.pickClusters()
 	s.takeMembers()
@@ -113,6 +126,8 @@ func Select(inventory *Inventory, scope Scope) *Plan {
 	s.takeRest()
 	s.shareWithRemaining()
 	s.annotate()
+	s.findEssentials()
+	s.findBystanders()
 	s.checkDependents()
 	s.checkPools()
 	s.noteLeft()

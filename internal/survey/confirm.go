@@ -53,7 +53,7 @@ func (s *Survey) Misjudged(ctx context.Context, written []object.Key) (sets.Set[
 		return err
 	})
 	misjudged := sets.New[types.UID]()
-	var edited []*object.Object
+	referents := selection.Referents(s.Kinds)
 	for _, o := range current {
 		known := s.Objects[o.Key()]
 		if known == nil || known.Meta.UID != o.Meta.UID {
@@ -67,13 +67,13 @@ func (s *Survey) Misjudged(ctx context.Context, written []object.Key) (sets.Set[
 		if o.Is(object.Cluster) && known.Paused() && !o.Paused() {
 			misjudged.Insert(o.Meta.UID)
 		}
-		if o.Meta.Generation != known.Meta.Generation {
-			edited = append(edited, o)
+		if o.Meta.Generation == known.Meta.Generation {
+			continue
 		}
-	}
-	for _, key := range selection.Referents(s.Kinds, edited) {
-		if referent := s.Objects[key]; referent != nil {
-			misjudged.Insert(referent.Meta.UID)
+		for _, key := range referents(o) {
+			if referent := s.Objects[key]; referent != nil && (known.Body == nil || !slices.Contains(referents(known), key)) {
+				misjudged.Insert(referent.Meta.UID)
+			}
 		}
 	}
 	return misjudged, err

@@ -6,6 +6,8 @@ package survey
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"strings"
 	"sync"
@@ -14,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -27,29 +30,39 @@ type Survey struct {
 
 	cluster    *kube.Cluster
 	read       reader
+	tolerance  Tolerance
 	everywhere sets.Set[schema.GroupKind]
 	// fed are the places that were read from a watch.
 	fed []kube.Place
 }
 
+// Tolerance says what a survey does about a kind that the server cannot list.
+type Tolerance struct {
+	// Awaited are the kinds whose conversion webhook is waited for, if it is down.
+	Awaited sets.Set[schema.GroupKind]
+	// Skips reports whether the survey goes without a kind, given the server's answer.
+	Skips func(schema.GroupKind, error) bool
+}
+
 // Take reads a namespace, or all of them given "", and the cluster-scoped custom objects. Large kinds may come from a watch.
-func Take(ctx context.Context, cluster *kube.Cluster, namespace string) (*Survey, error) {
-	return take(ctx, cluster, namespace, cluster.Current)
+func Take(ctx context.Context, cluster *kube.Cluster, namespace string, tolerance Tolerance) (*Survey, error) {
+	return take(ctx, cluster, namespace, (*kube.Cluster).Current, tolerance)
 }
 
 // TakeAfresh is Take by listings alone, for a caller that must see a write whose reply never came.
-func TakeAfresh(ctx context.Context, cluster *kube.Cluster, namespace string) (*Survey, error) {
-	return take(ctx, cluster, namespace, cluster.Relist)
+func TakeAfresh(ctx context.Context, cluster *kube.Cluster, namespace string, tolerance Tolerance) (*Survey, error) {
+	return take(ctx, cluster, namespace, (*kube.Cluster).Relist, tolerance)
 }
 
-type reader func(context.Context, kube.Place) (kube.Listing, error)
+type reader func(*kube.Cluster, context.Context, kube.Place) (kube.Listing, error)
 
-func take(ctx context.Context, cluster *kube.Cluster, namespace string, read reader) (*Survey, error) {
+func take(ctx context.Context, cluster *kube.Cluster, namespace string, read reader, tolerance Tolerance) (*Survey, error) {
 	s := &Survey{
 		Inventory: &selection.Inventory{
 			Kinds: cluster.Kinds, Namespace: namespace, Objects: map[object.Key]*object.Object{}, Absent: sets.New[object.Key](),
+			Unreadable: sets.New[schema.GroupKind](),
 		},
-		Since: map[schema.GroupKind]string{}, cluster: cluster, read: read, everywhere: sets.New[schema.GroupKind](),
+		Since: map[schema.GroupKind]string{}, cluster: cluster, read: read, tolerance: tolerance, everywhere: sets.New[schema.GroupKind](),
 	}
 	return s, s.list(ctx, Listed(cluster.Kinds), namespace)
 }
@@ -78,9 +91,16 @@ func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace s
 		if s.Kinds[groupKind].Namespaced {
 			place.Namespace = namespace
 		}
-		listing, err := s.read(ctx, place)
+		listing, err := s.readPlace(ctx, place)
 		mutex.Lock()
 		defer mutex.Unlock()
+		if fault.HTTPStatus(err) != 0 && s.tolerance.Skips(groupKind, err) {
+			s.Unreadable.Insert(groupKind)
+			s.cluster.Warn(fmt.Sprintf("the %s cannot list %s, so its objects were not looked at: %v", s.cluster.Side, groupKind, errors.Unwrap(err)))
+			return nil
+		} else if kube.IsConversionFailure(err) {
+			return unreadable(s.cluster.Side, groupKind, err)
+		}
 		if listing.Fed {
 			s.fed = append(s.fed, place)
 		}
@@ -98,13 +118,27 @@ func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace s
 	})
 }
 
+func (s *Survey) readPlace(ctx context.Context, place kube.Place) (kube.Listing, error) {
+	if !s.tolerance.Awaited.Has(place.Kind) {
+		ctx = kube.WithoutAwaitingConversion(ctx)
+	}
+	return s.read(s.cluster, ctx, place)
+}
+
+func unreadable(side string, kind schema.GroupKind, err error) error {
+	return fault.WithProblems(fault.CodeTemporary, "a kind cannot be read", []fault.Problem{{
+		Rule: "unreadable", Object: kind.String(), Cause: fmt.Sprintf("the %s cannot list it, and the garbage collector could take one with its owner: %v", side, err),
+		Remedy: "mend its conversion webhook, or go without its objects by --abandon-kind " + kind.String(),
+	}})
+}
+
 // Until calls decide, reads what it has not seen yet, and calls it again, until it has seen all.
 func (s *Survey) Until(ctx context.Context, decide func() selection.Unseen) error {
 	for {
 		unseen := decide()
 		var kinds []schema.GroupKind
 		for kind := range unseen.Everywhere.Difference(s.everywhere) {
-			if s.everywhere.Insert(kind); s.Namespace != "" && s.Kinds[kind].Namespaced {
+			if s.everywhere.Insert(kind); s.Namespace != "" && s.Kinds[kind].Namespaced && !s.Unreadable.Has(kind) {
 				kinds = append(kinds, kind)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 // Compare lists all that keeps an item's copy from standing in for its original.
 func (t *Transfer) Compare(item *Item) []object.Difference {
 	switch {
+	case item.Kept:
+		return nil
 	case item.Copy == nil:
 		return []object.Difference{{Path: "the copy", Change: object.Missing}}
 	case item.Copy.Terminating():
@@ -24,7 +26,16 @@ func (t *Transfer) Compare(item *Item) []object.Difference {
 	differences = slices.Concat(differences, item.Differences, t.ownerDifferences(item), item.statusDifferences())
 	if restoresFields(item) {
 		restored := t.withFieldOwners(item, item.Want().Reowned(t.Resolve), item.Copy)
-		differences = append(differences, object.DiffFieldOwners(lasting(restored), lasting(item.Copy))...)
+		differences = append(differences, item.Ignored.FieldOwners(lasting(restored), lasting(item.Copy))...)
 	}
 	return differences
+}
+
+// Diverged reports whether making the copy equal would undo more than an unpausing.
+func (t *Transfer) Diverged(item *Item) bool {
+	if item.Copy == nil || item.Copy.Terminating() {
+		return true
+	}
+	gainedOwner := slices.ContainsFunc(t.ownerDifferences(item), func(d object.Difference) bool { return d.Change != object.Missing })
+	return item.Standing == Ours && (len(item.Differences) > 0 || gainedOwner || (item.Copy.Has("status") && len(item.statusDifferences()) > 0))
 }

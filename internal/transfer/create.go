@@ -22,8 +22,9 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 	var nodes []graph.Node
 	sourceKeys := map[object.Key]object.Key{}
 	for key, item := range t.Items {
-		if concerns(item) {
-			nodes, sourceKeys[item.Resting.Key()] = append(nodes, graph.Node{Object: item.Resting, Cluster: item.Cluster}), key
+		if concerns(item) && !item.Kept {
+			nodes = append(nodes, graph.Node{Object: item.Resting, Cluster: item.Cluster, Referents: item.Referents})
+			sourceKeys[item.Resting.Key()] = key
 		}
 	}
 	if len(nodes) == 0 {
@@ -50,12 +51,19 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 
 func (t *Transfer) bring(ctx context.Context, key object.Key) error {
 	item := t.Items[key]
+	if item.Standing == Ours && item.Copy.Terminating() { // Nothing calls off a deletion, so it is completed.
+		if err := t.Discard(ctx, item.Copy); err != nil {
+			return err
+		}
+		item.Standing = Absent
+	}
 	if item.Standing == Absent {
 		if err := t.create(ctx, key, item); err != nil {
 			return err
 		}
 	}
-	if item.Standing == Ours && len(item.Differences) > 0 {
+	// Once deleting has begun, a shared copy may serve Clusters that are awake.
+	if item.Standing == Ours && len(item.Differences) > 0 && (!item.Spent || !item.Shared || !t.Committed) {
 		if err := t.mend(ctx, key, item); err != nil {
 			return err
 		}
@@ -86,7 +94,7 @@ func (t *Transfer) Newborn(item *Item, resolve func(types.UID) types.UID) *objec
 	// The server gives every real field to the creator. These entries survive because they own none.
 	born.Grant(born.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
 	if item.IsHeld() {
-		born.Grant(born.Entry(t.Mover.Holder()), fieldpath.NewSet(object.MarkPath))
+		born.Grant(born.Entry(t.Mover.Holder()), fieldpath.NewSet(object.MarkPath, object.CreatedPath))
 	}
 	return born
 }
@@ -121,11 +129,31 @@ func (t *Transfer) mend(ctx context.Context, key object.Key, item *Item) error {
 		want.Grant(want.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
 		return t.Target.Update(ctx, want, kube.Write{Manager: t.Mover.Copier()})
 	})
+	if isRejection(err) && key.IsInert() {
+		mended, err = t.replace(ctx, item, err)
+	}
 	if err != nil {
 		return err
 	}
 	t.Observer.Did(key, "mended")
 	return t.judge(ctx, item, mended)
+}
+
+func isRejection(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
+}
+
+// replace changes an immutable copy as its original was changed: by deleting it, and creating it anew.
+func (t *Transfer) replace(ctx context.Context, item *Item, rejection error) (*object.Object, error) {
+	born := t.Newborn(item, t.Resolve)
+	// The name's conflict comes last, and so shows that the target would take the new content.
+	if _, err := t.Target.Create(ctx, born, kube.Write{Manager: t.Mover.Copier(), DryRun: true}); !apierrors.IsAlreadyExists(err) {
+		return nil, rejection
+	}
+	if err := t.Discard(ctx, item.Copy); err != nil {
+		return nil, err
+	}
+	return t.Target.Create(ctx, born, kube.Write{Manager: t.Mover.Copier()})
 }
 
 // Hold pauses or claims the copies that pass the test.

@@ -1,14 +1,13 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -32,6 +31,10 @@ type Doomed struct {
 	Exact bool
 	// WithStatus says that a change of status counts as a change.
 	WithStatus bool
+	// Ignored are the fields whose change does not.
+	Ignored object.Ignored
+	// Stopped says that its controller is known to leave it alone, even if it sees the deletion.
+	Stopped bool
 }
 
 // Deletion deletes objects from one cluster so that no controller acts on it, and nothing else goes with them.
@@ -44,6 +47,9 @@ type Deletion struct {
 	Bystanders []*object.Object
 	// Misjudged is asked, with the objects just marked, for those whose deletion was decided on a reading that was out of date.
 	Misjudged func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error)
+	// Confirm, if set, reads the other side once the marks are made, and returns why objects must stay after all.
+	// Of two moves in opposite directions, at least one then sees the other's mark.
+	Confirm func(context.Context) (map[object.Key]error, error)
 
 	mutex    sync.Mutex
 	failures map[object.Key]error
@@ -72,7 +78,7 @@ func (d *Deletion) Run(ctx context.Context) map[object.Key]error {
 		})
 	}
 	walk("marking", unordered, d.mark)
-	d.holdBackMisjudged(ctx)
+	d.holdBack(ctx)
 	d.freeBystanders(ctx, byUID)
 	walk("deleting", graph.Creation(nodes).Reversed(), d.delete)
 	return d.failures
@@ -101,11 +107,13 @@ func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
 	before := read
 	marked, err := d.Cluster.OnConflict(ctx, read, func(current *object.Object) (*object.Object, error) {
 		before = current
-		if current != read && (doomed.Exact || current.Paused() != read.Paused() || doomed.changed(doomed.Mark(read), doomed.Mark(current)) ||
-			len(object.DiffFieldOwners(lasting(read), lasting(current))) > 0) {
-			return nil, fmt.Errorf("%s: %w", read.Key(), ErrChanged)
+		if current != read {
+			changes := slices.Concat(doomed.changes(doomed.Mark(read), doomed.Mark(current)), doomed.Ignored.FieldOwners(lasting(read), lasting(current)))
+			if doomed.Exact || current.Paused() != read.Paused() || len(changes) > 0 {
+				return nil, d.changed(current, changes)
+			}
 		}
-		return d.Cluster.Patch(ctx, current, doomed.Mark(current), d.Mover.Holder())
+		return d.Cluster.Patch(ctx, current, doomed.Mark(current), kube.Write{Manager: d.Mover.Holder()})
 	})
 	if err != nil {
 		return err
@@ -121,23 +129,42 @@ func (d *Deletion) mark(ctx context.Context, doomed *Doomed) error {
 	return nil
 }
 
-func (d *Deletion) holdBackMisjudged(ctx context.Context) {
+func (d *Deletion) holdBack(ctx context.Context) {
+	confirm := func() (map[object.Key]error, error) { return nil, nil }
+	if d.Confirm != nil {
+		confirm = kube.Ahead(func() (map[object.Key]error, error) { return d.Confirm(ctx) })
+	}
 	misjudged, err := d.Misjudged(ctx, d.written)
+	unconfirmed, confirmErr := confirm()
 	for i := range d.Doomed {
-		if doomed := &d.Doomed[i]; err != nil {
-			_ = d.note(doomed, err)
+		doomed := &d.Doomed[i]
+		if why := cmp.Or(err, confirmErr, unconfirmed[doomed.Object.Key()]); why != nil {
+			_ = d.note(doomed, why)
 		} else if misjudged.Has(doomed.Object.Meta.UID) {
-			_ = d.note(doomed, fmt.Errorf("%s: %w", doomed.Object.Key(), ErrChanged))
+			_ = d.note(doomed, d.changed(doomed.Object, nil))
 		}
 	}
 }
 
-// changed ignores lost finalizers and owners, since deleting one object takes those from others.
-func (doomed *Doomed) changed(before, now *object.Object) bool {
+// changes leaves out lost finalizers and owners, since deleting one object takes those from others.
+func (doomed *Doomed) changes(before, now *object.Object) []object.Difference {
 	before = before.Clone()
 	before.Meta.Finalizers = nil
-	return len(object.DiffContent(before, now)) > 0 || (doomed.WithStatus && len(object.DiffStatus(before, now)) > 0) ||
-		slices.ContainsFunc(object.DiffOwners(before, now), func(d object.Difference) bool { return d.Change != object.Missing })
+	changes := slices.DeleteFunc(object.DiffOwners(before, now), func(d object.Difference) bool { return d.Change == object.Missing })
+	if doomed.WithStatus {
+		changes = append(changes, object.DiffStatus(before, now)...)
+	}
+	return append(doomed.Ignored.Content(before, now), changes...)
+}
+
+func (d *Deletion) changed(current *object.Object, changes []object.Difference) error {
+	if len(changes) == 0 {
+		return fmt.Errorf("%s: %w", current.Key(), ErrChanged)
+	}
+	for i, change := range changes {
+		changes[i].Writer = object.WrittenBy(d.Cluster.Side, object.Writers(current.Meta.ManagedFields, change.Path))
+	}
+	return fmt.Errorf("%s: %w: %s", current.Key(), ErrChanged, object.Summarize(changes))
 }
 
 func (d *Deletion) freeBystanders(ctx context.Context, byUID map[types.UID]*Doomed) {
@@ -166,45 +193,4 @@ func (d *Deletion) freeBystanders(ctx context.Context, byUID map[types.UID]*Doom
 		}
 		return nil
 	})
-}
-
-func (d *Deletion) delete(ctx context.Context, doomed *Doomed) error {
-	marked := doomed.Object
-	unchanged := func(write func(*object.Object) (*object.Object, error)) func(*object.Object) (*object.Object, error) {
-		return func(current *object.Object) (*object.Object, error) {
-			if current != marked && doomed.changed(marked, current) {
-				return nil, fmt.Errorf("%s: %w", marked.Key(), ErrChanged)
-			}
-			return write(current)
-		}
-	}
-	// DELETE comes first: a controller puts a stripped finalizer back, but never on an object that is being deleted.
-	remains, err := d.Cluster.OnConflict(ctx, marked, unchanged(func(current *object.Object) (*object.Object, error) {
-		return d.deletePatiently(ctx, doomed, current)
-	}))
-	if remains != nil {
-		_, err = d.Cluster.OnConflict(ctx, remains, unchanged(func(current *object.Object) (*object.Object, error) {
-			stripped := current.Clone()
-			stripped.Meta.Finalizers = nil
-			return d.Cluster.Patch(ctx, current, stripped, d.Mover.Holder())
-		}))
-	}
-	if err == nil || errors.Is(err, kube.ErrGone) {
-		d.Observer.Did(marked.Key(), "deleted")
-	}
-	return err
-}
-
-// deletePatiently waits for the webhook of a class or a pool, whose cache may still hold the users just deleted.
-func (d *Deletion) deletePatiently(ctx context.Context, doomed *Doomed, current *object.Object) (*object.Object, error) {
-	const cacheLag = 20 * time.Second
-	for deadline := time.Now().Add(min(cacheLag, d.Cluster.Patience)); ; {
-		remains, err := d.Cluster.Delete(ctx, current)
-		if err == nil || !doomed.Cluster.IsZero() || !strings.Contains(err.Error(), "admission webhook") || time.Now().After(deadline) {
-			return remains, err
-		}
-		if err := kube.Sleep(ctx, 200*time.Millisecond); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
@@ -66,11 +67,15 @@ func restoresFields(item *Item) bool {
 }
 
 // withFieldOwners returns the copy with want's entries, and with those that belong on the target:
-// other moves' holds, and what its controllers own of status and of the finalizers that they added.
+// other moves' holds, their owner references, and what its controllers own of status and of the finalizers that they added.
 func (t *Transfer) withFieldOwners(item *Item, want, current *object.Object) *object.Object {
 	restored := current.Clone()
 	restored.Meta.ManagedFields = slices.Clone(want.Meta.ManagedFields)
+	t.withCreatedMark(item, restored)
 	added := fieldpath.NewSet()
+	if item.Shared || item.Standing == Adopted || t.Committed { // Then the copy keeps owners that others have added.
+		added = ownerFields(current.Meta.ManagedFields, func(uid types.UID) bool { return current.OwnedBy(uid) && !want.OwnedBy(uid) })
+	}
 	for _, finalizer := range current.Meta.Finalizers {
 		if !slices.Contains(want.Meta.Finalizers, finalizer) {
 			added.Insert(append(object.FinalizersPath.Copy(), fieldpath.PathElement{Value: new(value.NewValueInterface(finalizer))}))

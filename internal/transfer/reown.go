@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
@@ -25,7 +26,11 @@ func (t *Transfer) Reown(ctx context.Context) error {
 }
 
 func (t *Transfer) ownerDifferences(item *Item) []object.Difference {
-	return object.DiffOwners(t.withOwners(item, item.Copy), item.Copy)
+	want := t.withOwners(item, item.Copy)
+	if differences := object.DiffOwners(want, item.Copy); len(differences) > 0 || item.Standing != Adopted {
+		return differences
+	}
+	return object.DiffFieldOwners(want.Meta.ManagedFields, item.Copy.Meta.ManagedFields)
 }
 
 // withOwners returns the copy with the owners that it should have. Where others may have added owners, it only adds.
@@ -53,7 +58,46 @@ func (t *Transfer) withOwners(item *Item, current *object.Object) *object.Object
 		}
 		reowned.Meta.OwnerReferences = append(reowned.Meta.OwnerReferences, owner)
 	}
+	if item.Standing == Adopted {
+		t.grantAddedOwners(item, reowned)
+	}
 	return reowned
+}
+
+// grantAddedOwners gives the references that this move has added to an adopted object to the managers that own them
+// on the source. The write that adds one gives it to the move's hold, so this takes effect with the write after that.
+func (t *Transfer) grantAddedOwners(item *Item, reowned *object.Object) {
+	holds := slices.DeleteFunc(slices.Clone(reowned.Meta.ManagedFields), func(entry metav1.ManagedFieldsEntry) bool { return !t.Mover.IsHold(entry) })
+	added := ownerFields(holds, reowned.OwnedBy)
+	if added.Empty() {
+		return
+	}
+	for _, entry := range item.Resting.Reowned(t.Resolve).Meta.ManagedFields {
+		owned := ownerFields([]metav1.ManagedFieldsEntry{entry}, func(uid types.UID) bool { return added.Has(object.OwnerPath(uid)) })
+		if owned.Empty() {
+			continue
+		}
+		if object.Owns(entry, object.OwnersPath) && slices.ContainsFunc(holds, func(hold metav1.ManagedFieldsEntry) bool { return object.Owns(hold, object.OwnersPath) }) {
+			owned.Insert(object.OwnersPath)
+		}
+		reowned.Grant(entry, owned)
+	}
+}
+
+// ownerFields returns what the entries own of the references to the owners that pass the test.
+func ownerFields(entries []metav1.ManagedFieldsEntry, concerns func(types.UID) bool) *fieldpath.Set {
+	fields := fieldpath.NewSet()
+	for _, entry := range entries {
+		if !object.NamesOwners(entry) {
+			continue
+		}
+		object.FieldsOf(entry).Iterate(func(path fieldpath.Path) {
+			if uid := object.OwnerIn(path); uid != "" && concerns(uid) {
+				fields.Insert(path.Copy())
+			}
+		})
+	}
+	return fields
 }
 
 // Dropped returns the owners that an item's copy goes without, because they will not be on the target.

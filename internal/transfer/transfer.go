@@ -9,8 +9,10 @@ import (
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -49,6 +51,11 @@ type Item struct {
 	// Spent says that deleting has begun, which takes owners from originals: their field owners are no guide any more.
 	Spent      bool
 	KeepStatus bool
+	// Kept says that the copy belongs to a Cluster that has been live, so it is neither written nor compared.
+	Kept bool
+	// Ignored are the fields that are not compared, and Referents what the object refers to.
+	Ignored   object.Ignored
+	Referents []object.Key
 
 	// Copy is the object on the target as last seen, or nil.
 	Copy     *object.Object
@@ -72,6 +79,14 @@ func (item *Item) held(o *object.Object) *object.Object {
 	return o
 }
 
+// withCreatedMark lets a hold show that its move made the copy, for the day that both records are lost.
+func (t *Transfer) withCreatedMark(item *Item, o *object.Object) {
+	at := slices.IndexFunc(o.Meta.ManagedFields, t.Mover.IsHold)
+	if at >= 0 && item.Standing <= Ours {
+		o.Grant(o.Meta.ManagedFields[at], fieldpath.NewSet(object.CreatedPath))
+	}
+}
+
 // Observer is told what happens to each object.
 type Observer interface {
 	Doing(activity string, total int)
@@ -88,6 +103,8 @@ type Transfer struct {
 	// Committed says that originals are being deleted, so one that lacks an owner may only have outlived it,
 	// and that a failure must not hold back objects that do not depend on it.
 	Committed bool
+	// Discard deletes a copy, and nothing with it.
+	Discard func(context.Context, *object.Object) error
 
 	// uids maps the source's UIDs to the target's.
 	uids sync.Map
@@ -116,25 +133,37 @@ func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) 
 	if found == nil {
 		return nil
 	}
-	if item.Standing = Adopted; found.Meta.UID == item.Created || t.Mover.Marked(found) {
+	item.Standing = Adopted
+	if found.Meta.UID == item.Created || t.Mover.Created(found) {
 		item.Standing = Ours
 	}
-	want := item.content()
-	item.Differences = object.DiffContent(want, found)
-	if len(item.Differences) > 0 && object.OnlyAdded(item.Differences) {
-		// The target's own defaults come back when the wanted content is written over them. Tampering does not.
-		defaulted, err := t.Target.Update(ctx, want, kube.Write{Manager: t.Mover.Copier(), DryRun: true})
-		if fault.Transient(err) || ctx.Err() != nil {
-			return err
-		}
-		if err == nil && len(object.DiffContent(defaulted, found)) == 0 {
-			item.Differences, item.Defaults = nil, item.Differences
-		}
+	if _, err := t.Target.OnConflict(ctx, found, func(current *object.Object) (*object.Object, error) {
+		item.Copy = current
+		return current, t.findDifferences(ctx, item)
+	}); err != nil {
+		return err
 	}
 	if item.Standing == Adopted && len(item.Differences) > 0 {
 		item.Standing = Foreign
 	}
 	t.Link(item.Resting.Meta.UID, found.Meta.UID)
+	return nil
+}
+
+func (t *Transfer) findDifferences(ctx context.Context, item *Item) error {
+	want := item.content()
+	item.Differences = item.Ignored.Content(want, item.Copy)
+	if len(item.Differences) == 0 || !object.OnlyAdded(item.Differences) {
+		return nil
+	}
+	// The target's own defaults come back when the wanted content is written over them. Tampering does not.
+	defaulted, err := t.Target.Update(ctx, want, kube.Write{Manager: t.Mover.Copier(), DryRun: true})
+	if fault.Transient(err) || apierrors.IsConflict(err) || ctx.Err() != nil {
+		return err
+	}
+	if err == nil && len(item.Ignored.Content(defaulted, item.Copy)) == 0 {
+		item.Differences, item.Defaults = nil, item.Differences
+	}
 	return nil
 }
 
@@ -164,7 +193,7 @@ func (item *Item) content() *object.Object {
 
 // each works on the items that pass the test, concurrently, and shows progress.
 func (t *Transfer) each(ctx context.Context, activity string, concerns func(*Item) bool, work func(context.Context, object.Key, *Item) error) error {
-	keys := slices.DeleteFunc(object.SortedKeys(t.Items), func(key object.Key) bool { return !concerns(t.Items[key]) })
+	keys := slices.DeleteFunc(object.SortedKeys(t.Items), func(key object.Key) bool { return t.Items[key].Kept || !concerns(t.Items[key]) })
 	if len(keys) == 0 {
 		return nil
 	}

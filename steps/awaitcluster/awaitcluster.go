@@ -10,7 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
 // Run waits for the Cluster.
@@ -26,7 +26,7 @@ func Run(ctx context.Context, m *move.Move) error {
 		switch {
 		case err != nil:
 			return nil, err
-		case cluster == nil && m.Record != nil && m.Record.Phase == record.Done:
+		case cluster == nil && m.Record != nil && m.Record.Phase == protocol.Done:
 			gone = true
 			return nil, nil
 		case m.Record.IsOpen():

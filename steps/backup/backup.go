@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
@@ -77,13 +79,17 @@ func whileRunning(ctx context.Context, m *move.Move, write func(*move.View) erro
 	if err != nil {
 		return err
 	}
+	ignored, err := m.Ignored()
+	if err != nil {
+		return err
+	}
 	err = kube.Await(ctx, m.Config.Wait, "two readings that agree", func() ([]fault.Problem, error) {
 		earlier := view
 		m.Forget()
 		if view, err = m.Selected(ctx); err != nil {
 			return nil, err
 		}
-		return append(changed(earlier, view), changed(view, earlier)...), nil
+		return append(changed(earlier, view, ignored), changed(view, earlier, ignored)...), nil
 	})
 	if err != nil {
 		return err
@@ -92,10 +98,10 @@ func whileRunning(ctx context.Context, m *move.Move, write func(*move.View) erro
 }
 
 // changed ignores status, which never keeps still, and is not restored.
-func changed(one, other *move.View) (pending []fault.Problem) {
+func changed(one, other *move.View, ignored map[schema.GroupKind]object.Ignored) (pending []fault.Problem) {
 	for key, item := range one.Plan.Items {
 		twin := other.Plan.Items[key]
-		if twin == nil || twin.Meta.UID != item.Meta.UID || len(object.DiffContent(item.Object, twin.Object))+len(object.DiffOwners(item.Object, twin.Object)) > 0 {
+		if twin == nil || twin.Meta.UID != item.Meta.UID || len(ignored[key.GroupKind()].Content(item.Object, twin.Object))+len(object.DiffOwners(item.Object, twin.Object)) > 0 {
 			pending = append(pending, fault.Problem{Rule: "still", Object: key.String(), Cause: "it keeps changing", Remedy: "back up without --no-pause"})
 		}
 	}

@@ -9,13 +9,13 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 )
 
 // Run copies the objects, and mends copies that differ.
 func Run(ctx context.Context, m *move.Move) error {
-	if proceed, err := m.Begin(ctx, record.Paused, record.Committed); !proceed {
+	if proceed, err := m.Begin(ctx, protocol.Paused, protocol.Committed); !proceed {
 		return err
 	}
 	view, err := m.Steady(ctx)
@@ -30,5 +30,5 @@ func Run(ctx context.Context, m *move.Move) error {
 	if err := m.Copy(ctx, view); err != nil {
 		return err
 	}
-	return m.Finish(ctx, record.Copied)
+	return m.Finish(ctx, protocol.Copy)
 }

@@ -8,12 +8,12 @@ import (
 	"context"
 
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
 // Run restores the copies' managedFields.
 func Run(ctx context.Context, m *move.Move) error {
-	if proceed, err := m.Begin(ctx, record.Reowned, record.Committed); !proceed {
+	if proceed, err := m.Begin(ctx, protocol.Reowned, protocol.Committed); !proceed {
 		return err
 	}
 	view, err := m.Steady(ctx)
@@ -23,5 +23,5 @@ func Run(ctx context.Context, m *move.Move) error {
 	if err := m.RestoreFields(ctx, view); err != nil {
 		return err
 	}
-	return m.Finish(ctx, record.Patched)
+	return m.Finish(ctx, protocol.PatchFields)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 )
 
@@ -25,21 +25,22 @@ func Run(ctx context.Context, m *move.Move) error {
 			return err
 		}
 	}
-	if proceed, err := m.Begin(ctx, record.Pausing, record.Committed); !proceed {
+	if proceed, err := m.Begin(ctx, protocol.Pausing, protocol.Committed); !proceed {
 		return err
 	}
 	view, err := m.Steady(ctx)
 	refused := fault.Code(err) == fault.CodeRefused
-	if err == nil {
+	if err == nil && !m.Salvages() {
 		err = rules.AfterPause(ctx, m, view)
 		refused = len(fault.Problems(err)) > 0
 	}
-	if refused && m.Record.Phase == record.Pausing {
+	if refused && m.Record.Phase == protocol.Pausing {
 		return cmp.Or(m.Unhold(ctx), err)
 	} else if err != nil {
 		return err
 	}
-	return m.Finish(ctx, record.Paused)
+	m.Record.Essentials = m.Record.Essentials || m.Record.Phase == protocol.Pausing
+	return m.Finish(ctx, protocol.Pause)
 }
 
 // open checks first and locks second, so that a refusal leaves not even a Lease behind.

@@ -9,17 +9,17 @@ import (
 	"fmt"
 
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 )
 
 // Run checks the move.
 func Run(ctx context.Context, m *move.Move) error {
-	if m.Committed() {
+	if m.Committed() || (m.Salvages() && !m.Record.Phase.Undoing()) {
 		m.Report.Message = fmt.Sprintf("Move %s is past this step already.", m.Name)
 		return nil
 	}
-	if m.Record.IsOpen() && m.Record.Phase == record.RollingBack {
+	if m.Record.IsOpen() && m.Record.Phase == protocol.RollingBack {
 		return m.OutOfOrder("rollback")
 	}
 	if idle, err := m.Idle(ctx); idle || err != nil {

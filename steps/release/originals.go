@@ -1,17 +1,21 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
@@ -22,46 +26,51 @@ const mostRounds = 20
 // deleteOriginals deletes in rounds, each from a reading that has just been compared: first the Clusters with
 // their members, then whatever no Cluster on the source needs any more. It returns the last reading.
 func deleteOriginals(ctx context.Context, m *move.Move, view *move.View) (*move.View, error) {
-	// stuck holds each Cluster that cannot go on in this run. The zero key stands for what belongs to no Cluster.
-	stuck := map[object.Key]error{}
+	held := &heldBack{stuck: map[object.Key]error{}}
+	var lastChange error
 	for round := range mostRounds {
 		if view == nil {
 			var err error
-			if view, err = compared(ctx, m, stuck); err != nil {
+			if view, err = compared(ctx, m, held); err != nil {
 				return nil, err
 			}
 		}
 		if round == 0 {
 			m.WatchLatecomers(ctx, view)
 		}
-		doomed, err := nextDoomed(ctx, m, view, stuck)
+		doomed, err := nextDoomed(ctx, m, view, held.stuck)
 		if err != nil {
 			return nil, err
 		}
 		if len(doomed) == 0 {
-			return view, heldBack(stuck)
+			if missed, err := m.AwaitLatecomers(ctx); !missed || err != nil {
+				return view, cmp.Or(err, held.failure(m))
+			}
+			view = nil
+			continue
 		}
-		view.Transfer = nil // The copies have served their turn, and would be a third of the peak memory.
-		abandoned := func(o *object.Object) bool { return view.Scope.Abandon.Has(o.Kind.GroupKind()) }
-		for cluster, err := range m.Delete(ctx, m.Source, view.Survey, doomed, abandoned) {
-			if !errors.Is(err, transfer.ErrChanged) {
-				stuck[cluster] = err
+		options := move.DeleteOptions{
+			Abandons: func(o *object.Object) bool { return view.Scope.Abandon.Has(o.Kind.GroupKind()) }, Confirm: confirmCopies(m, view, doomed),
+		}
+		view.Transfer, view.Copies = nil, nil // The copies have served their turn, and would be a third of the peak memory.
+		for cluster, err := range m.Delete(ctx, m.Source, view.Survey, doomed, options) {
+			if errors.Is(err, transfer.ErrChanged) {
+				lastChange = err
+			} else {
+				held.stuck[cluster] = err
 			}
 		}
 		view = nil
 	}
-	return nil, fault.Temporary("the originals keep changing while they are deleted; stop whatever writes to them")
+	return nil, fault.Temporary("objects keep changing while the originals are deleted (%v); stop whatever writes to them, or give --ignore-field", lastChange)
 }
 
-// compared reads both sides, brings over what has changed, and holds back each Cluster whose copies still differ.
-func compared(ctx context.Context, m *move.Move, stuck map[object.Key]error) (*move.View, error) {
-	if m.Record.Taken {
-		return unchangedSinceTakeover(ctx, m, stuck)
-	}
+// compared reads both sides, brings over what has changed, and holds back each Cluster whose copies still cannot stand in.
+func compared(ctx context.Context, m *move.Move, held *heldBack) (*move.View, error) {
 	view, findings, err := m.Compare(ctx)
-	unstuck := func(finding move.Finding) bool { return stuck[finding.Cluster] == nil }
+	unstuck := func(finding move.Finding) bool { return held.stuck[finding.Cluster] == nil }
 	for tries := 0; err == nil && tries < 3 && slices.ContainsFunc(findings, unstuck); tries++ {
-		if err = m.CatchUp(ctx); fault.Code(err) == fault.CodeTemporary {
+		if err = m.CatchUp(ctx); fault.Code(err) == fault.CodeTemporary && !errors.Is(err, kube.ErrGone) {
 			return nil, err
 		} else if err != nil {
 			m.Report.Warn(err.Error())
@@ -71,10 +80,15 @@ func compared(ctx context.Context, m *move.Move, stuck map[object.Key]error) (*m
 	if err != nil {
 		return nil, err
 	}
-	for _, finding := range findings {
-		if unstuck(finding) {
-			stuck[finding.Cluster] = fault.Fail("%s has no equal copy: %s", finding.Key, object.Summarize(finding.Differences))
+	held.object(view.Live)
+	held.object(m.Objections(protocol.DeleteOriginals, withOriginals(m, view, move.Sides{Originals: view.Survey.Objects, Copies: view.Copies})))
+	for i, problem := range m.Explain(ctx, view, findings) {
+		if unstuck(findings[i]) {
+			held.stuck[findings[i].Cluster] = fault.Fail("there is no equal copy of %s", problem)
 		}
+	}
+	if m.Record.Taken {
+		holdBackLaterChanges(m, view, held)
 	}
 	for _, problem := range view.Plan.Problems {
 		m.Report.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
@@ -83,21 +97,18 @@ func compared(ctx context.Context, m *move.Move, stuck map[object.Key]error) (*m
 	return view, m.Save(ctx)
 }
 
-// unchangedSinceTakeover stands in for the comparison once the copies are live, and have gone their own way:
-// an original may go if it is as it was when its copy was last found equal.
-func unchangedSinceTakeover(ctx context.Context, m *move.Move, stuck map[object.Key]error) (*move.View, error) {
-	m.Forget()
-	view, err := m.Still(ctx)
-	if err != nil {
-		return nil, err
-	}
+// holdBackLaterChanges stands in for the comparison once the copies are live, and have gone their own way:
+// an original may go if it equals its copy, or is as it was when it last did.
+func holdBackLaterChanges(m *move.Move, view *move.View, held *heldBack) {
 	for key, item := range view.Plan.Items {
+		paired := view.Transfer.Items[key]
 		unchanged := m.Record.Entries[key].Verified == item.Meta.ResourceVersion || pausing.IsDoomed(item.Object, m.Mover())
-		if item.Fate == object.Moved && !unchanged && !m.Allows(config.AllowLiveCopy) {
-			stuck[item.Cluster] = fault.Fail("%s was written after the target took over; carry the change over by hand, and then give --allow live-copy", key)
+		isEqual := paired.Copy != nil && len(paired.Differences) == 0
+		if item.Fate == object.Moved && !unchanged && !isEqual && !m.Allows(config.AllowLiveCopy) && held.stuck[item.Cluster] == nil {
+			held.stuck[item.Cluster] = fault.Fail("%s was written after the target took over, or its copy was; carry over by hand what the copy lacks, and then run `%s`",
+				key, m.Command("move", "--allow", config.AllowLiveCopy))
 		}
 	}
-	return view, nil
 }
 
 func nextDoomed(ctx context.Context, m *move.Move, view *move.View, stuck map[object.Key]error) ([]transfer.Doomed, error) {
@@ -107,14 +118,17 @@ func nextDoomed(ctx context.Context, m *move.Move, view *move.View, stuck map[ob
 	var members []*selection.Item
 	candidates := sets.New[object.Key]()
 	for _, item := range view.Items() {
-		equal := view.Transfer == nil || len(view.Transfer.Items[item.Key()].Differences) == 0
+		paired := view.Transfer.Items[item.Key()]
 		switch isMember := item.Fate == object.Moved && !item.Cluster.IsZero(); {
 		case stuck[item.Cluster] != nil:
 		case move.IsRemembered(item.Object):
 			m.Settled(item.Meta.UID)
 		case isMember:
 			members = append(members, item)
-		case (item.Fate == object.Moved || (item.MayLeave && !m.Record.Taken)) && equal:
+		case item.Fate != object.Moved && (!item.MayLeave || m.Record.Taken):
+		case m.PresenceOf(paired.Copy).IsLost():
+			m.Report.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", item.Key(), m.PresenceOf(paired.Copy)))
+		case len(paired.Differences) == 0 || m.Record.Taken:
 			candidates.Insert(item.Key())
 		}
 	}
@@ -144,26 +158,7 @@ func doom(m *move.Move, view *move.View, items []*selection.Item, byCluster bool
 		if byCluster {
 			doomed[i].Cluster = item.Cluster
 		}
-		doomed[i].WithStatus = view.Transfer != nil && view.Transfer.Items[item.Key()].KeepStatus
+		doomed[i].WithStatus = view.Transfer.Items[item.Key()].KeepStatus
 	}
 	return doomed
-}
-
-func heldBack(stuck map[object.Key]error) error {
-	if len(stuck) == 0 {
-		return nil
-	}
-	code := fault.CodeTemporary
-	var problems []fault.Problem
-	for _, cluster := range object.SortedKeys(stuck) {
-		problem := fault.Problem{Rule: "stuck", Cause: stuck[cluster].Error()}
-		if !cluster.IsZero() {
-			problem.Object = cluster.String()
-		}
-		if problems = append(problems, problem); fault.Code(stuck[cluster]) != fault.CodeTemporary {
-			code = fault.CodeFailed
-		}
-	}
-	return fault.WithProblems(code, "the move is committed, but some originals are still on the source, paused like their copies; "+
-		"`pivot unpause` wakes the other Clusters", problems)
 }

@@ -6,37 +6,32 @@ package release
 
 import (
 	"context"
+	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 )
 
 // Run releases the source.
 func Run(ctx context.Context, m *move.Move) error {
-	if proceed, err := m.Begin(ctx, record.Verified, record.Released); !proceed {
+	if err := reopen(ctx, m); err != nil {
+		return err
+	}
+	if proceed, err := m.Begin(ctx, protocol.Verified, protocol.Released); !proceed {
 		return err
 	}
 	var proven *move.View
 	if !m.Committed() {
-		err := rules.RequireApproval(m)
-		if err != nil {
-			return err
-		}
-		if proven, err = prove(ctx, m); err != nil {
-			return err
-		}
-		if file := m.Config.Backup; file != "" {
-			if err := m.WriteBackup(ctx, proven, "", file); err != nil {
-				return err
-			}
-		}
-		if err := m.Commit(ctx); err != nil {
+		var err error
+		if proven, err = commit(ctx, m); err != nil {
 			return err
 		}
 	}
-	// A run that died between the commit's two writes must not delete before both are made.
+	// A run that died between the commit's writes must not delete before all are made.
 	if err := m.Save(ctx); err != nil {
 		return err
 	}
@@ -51,31 +46,48 @@ func Run(ctx context.Context, m *move.Move) error {
 	if err := m.Lift(ctx, m.Source, staying); err != nil {
 		return err
 	}
-	return m.Finish(ctx, record.Released)
+	return m.Finish(ctx, protocol.Release)
 }
 
-// prove returns a fresh reading in which every copy equals its original.
-func prove(ctx context.Context, m *move.Move) (*move.View, error) {
-	const mostCatchUps = 3
-	for catchUps := 0; ; catchUps++ {
-		view, findings, err := m.Compare(ctx)
-		if err != nil {
-			return nil, err
-		}
-		problems, err := rules.Recheck(ctx, m, view)
-		switch {
-		case err != nil:
-			return nil, err
-		case len(problems) > 0 || !findings.OnlyDrift():
-			return nil, m.Withdraw(ctx, append(problems, findings.Problems()...))
-		case len(findings) == 0:
-			m.Pass(view)
-			return view, nil
-		case catchUps == mostCatchUps:
-			return nil, fault.WithProblems(fault.CodeTemporary, "the source keeps changing, so nothing was deleted", findings.Problems())
-		}
-		if err := m.CatchUp(ctx); err != nil {
+// commit returns the reading that it rests on.
+func commit(ctx context.Context, m *move.Move) (*move.View, error) {
+	if err := rules.RequireApproval(m); err != nil {
+		return nil, err
+	}
+	requireDeletable := rules.BeforeCommit(ctx, m)
+	proven, err := m.Prove(ctx, rules.Recheck, fault.CodeTemporary)
+	if err != nil {
+		return nil, err
+	}
+	if err := requireDeletable(proven); err != nil {
+		return nil, err
+	}
+	if file := m.Config.Backup; file != "" {
+		if err := m.WriteBackup(ctx, proven, "", file); err != nil {
 			return nil, err
 		}
 	}
+	return proven, m.Commit(ctx)
+}
+
+// reopen sets a released move back if the source has its originals again, as it does after a restore of its etcd.
+func reopen(ctx context.Context, m *move.Move) error {
+	isReleased := func() bool { return m.Record.IsOpen() && m.Record.Phase == protocol.Released }
+	if !isReleased() {
+		return nil
+	}
+	var keys []object.Key
+	for _, entry := range m.Entries(func(entry *record.Entry) bool { return move.IsExclusive(entry.Key) }) {
+		keys = append(keys, entry.Key)
+	}
+	found, err := m.Source.Find(ctx, keys)
+	if err != nil || !slices.ContainsFunc(keys, func(key object.Key) bool {
+		return found[key] != nil && found[key].Meta.UID == m.Record.Entries[key].UID
+	}) {
+		return err
+	}
+	if _, err := m.Begin(ctx, protocol.Released, protocol.Done); err != nil || !isReleased() {
+		return err
+	}
+	return m.Apply(ctx, protocol.Reopen)
 }

@@ -7,12 +7,12 @@ import (
 	"context"
 
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
 // Run completes the copies' owners.
 func Run(ctx context.Context, m *move.Move) error {
-	if proceed, err := m.Begin(ctx, record.Copied, record.Committed); !proceed {
+	if proceed, err := m.Begin(ctx, protocol.Copied, protocol.Committed); !proceed {
 		return err
 	}
 	view, err := m.Steady(ctx)
@@ -22,5 +22,5 @@ func Run(ctx context.Context, m *move.Move) error {
 	if err := view.Transfer.Reown(ctx); err != nil {
 		return err
 	}
-	return m.Finish(ctx, record.Reowned)
+	return m.Finish(ctx, protocol.Reown)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
@@ -50,7 +50,7 @@ func Run(ctx context.Context, m *move.Move) error {
 
 // alreadyThere reports whether this backup has been restored, and its objects are still on the target.
 func alreadyThere(ctx context.Context, m *move.Move) (bool, error) {
-	if m.Record == nil || m.Record.Phase != record.Done || m.Record.Source.ID != m.Origin.ID() {
+	if m.Record == nil || m.Record.Phase != protocol.Done || m.Record.Source.ID != m.Origin.ID() {
 		return false, nil
 	}
 	view, err := m.Paired(ctx)

@@ -9,13 +9,21 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // Run undoes the move.
 func Run(ctx context.Context, m *move.Move) error {
+	if finished, err := clearStranded(ctx, m); finished || err != nil {
+		return err
+	}
 	if proceed, err := applies(m); !proceed {
 		return err
 	}
@@ -33,28 +41,71 @@ func Run(ctx context.Context, m *move.Move) error {
 		return err
 	}
 	m.DescribeRecord()
-	if clearsTarget(m) {
+	// Even a record that knows of no copies may only be out of date.
+	if m.ReachesTarget() {
 		if err := clearTarget(ctx, m); err != nil {
 			return err
 		}
 	}
+	var paused sets.Set[object.Key]
 	if m.Source != nil {
-		if err := m.FreeSource(ctx); err != nil {
+		var err error
+		if paused, err = m.FreeSource(ctx); err != nil {
 			return err
 		}
 	}
-	m.Record.Uncleared = m.Record.Mirrored && !clearsTarget(m) && (m.Record.IsOpen() || m.Record.Uncleared)
+	event := protocol.RollBack
+	if !m.ReachesTarget() {
+		event = protocol.FreeSource
+	}
+	if err := m.Advance(ctx, event); err != nil {
+		return err
+	}
+	m.Report.Message = outcome(m, len(paused))
+	return nil
+}
+
+func outcome(m *move.Move, paused int) string {
 	switch {
 	case m.IsRestore():
-		m.Report.Message = fmt.Sprintf("Restore %s is rolled back: the target is as it was found.", m.Name)
+		return fmt.Sprintf("Restore %s is rolled back: the target is as it was found.", m.Name)
 	case m.Config.SourceLost:
-		m.Report.Message = fmt.Sprintf("Move %s is cleared from the target. If the source comes back, free it with `pivot rollback`.", m.Name)
+		return fmt.Sprintf("Move %s is cleared from the target. If the source comes back, free it with `%s`.", m.Name, m.Command("rollback"))
+	case paused > 0:
+		return fmt.Sprintf("Move %s is given up. It has left %s on the source paused, and as broken as the warnings say.", m.Name, report.Count(paused, "Cluster"))
 	case m.Record.Uncleared:
-		m.Report.Message = fmt.Sprintf("Move %s is rolled back on the source. Keep its copies on the lost target paused.", m.Name)
-	default:
-		m.Report.Message = fmt.Sprintf("Move %s is rolled back: both sides are as they were found.", m.Name)
+		return fmt.Sprintf("Move %s is rolled back on the source. Keep its copies on the lost target paused.", m.Name)
 	}
-	return m.Advance(ctx, record.RolledBack)
+	return fmt.Sprintf("Move %s is rolled back: both sides are as they were found.", m.Name)
+}
+
+// clearStranded clears the target of an attempt that the source has left behind. It reports whether that is all there is to do.
+func clearStranded(ctx context.Context, m *move.Move) (finished bool, err error) {
+	if m.Config.RunID != "" {
+		return false, nil
+	}
+	goesOn := m.Record.IsOpen() && m.ReachesTarget()
+	found, err := m.WithStranded(ctx, func() error {
+		if err := requireSafe(ctx, m); err != nil {
+			return err
+		}
+		if err := m.Save(ctx); err != nil { // A takeover has to lose from here on.
+			return err
+		}
+		m.DescribeRecord()
+		if err := clearTarget(ctx, m); err != nil {
+			return err
+		}
+		return m.Advance(ctx, protocol.RollBack)
+	})
+	if !found || err != nil {
+		return false, err
+	}
+	m.Report.Message = fmt.Sprintf("The copies that an earlier attempt of move %s had left are cleared from the target.", m.Name)
+	if goesOn {
+		_, err = m.Refresh(ctx)
+	}
+	return !goesOn, err
 }
 
 func applies(m *move.Move) (bool, error) {
@@ -63,12 +114,15 @@ func applies(m *move.Move) (bool, error) {
 		m.Report.Message = fmt.Sprintf("There is no move %s, so there is nothing to roll back.", m.Name)
 	case m.Config.RunID != "" && r.Run != m.Config.RunID:
 		m.Report.Message = fmt.Sprintf("This run did not open move %s, so it leaves it alone.", m.Name)
-	case r.Phase.Reached(record.Committed):
+	case r.Phase.Reached(protocol.Committed):
 		problem := fault.Problem{Rule: "committed", Object: "move " + m.Name, Cause: "it is committed, so it cannot be undone", Remedy: "finish it"}
 		if m.Config.SourceLost {
-			problem.Remedy += " with `pivot unpause --source-lost`"
+			problem.Remedy += " with `" + m.Command("unpause", m.LostFlags()...) + "`"
 		}
-		if r.Phase == record.Done {
+		if m.MirrorIsDone() {
+			problem.Cause, problem.Remedy = "it is committed: the mirror on the target says that it is done", "keep the source paused, and finish it"
+		}
+		if r.Phase == protocol.Done {
 			problem.Cause, problem.Remedy = "it is done", "to go back, run a move in the other direction"
 		}
 		return false, fault.Refuse(problem)
@@ -78,21 +132,19 @@ func applies(m *move.Move) (bool, error) {
 	return false, nil
 }
 
-func clearsTarget(m *move.Move) bool {
-	return m.Record.Mirrored && m.Target != nil && m.Target.ID == m.Record.Target.ID && !m.Config.TargetLost
-}
-
 func reachTarget(ctx context.Context, m *move.Move) error {
 	switch {
 	case m.Record == nil || m.Config.SourceLost || m.Target != nil:
 		return nil
 	case m.Config.TargetLost:
 		return m.RequireTargetLost(ctx)
-	case !m.Record.Mirrored:
+	case m.Record.Backup, !m.Record.IsOpen() && !m.Record.Mirrored:
 		return nil
+	case !m.HasTarget():
+		return fault.Usage("the source may be woken only if the target does not drive its Clusters; name the target, as in `%s`", m.Command("rollback"))
 	}
 	if err := m.ConnectTarget(ctx); fault.Code(err) == fault.CodeTemporary {
-		return fmt.Errorf("%w; if it is gone for good, add --target-lost", err)
+		return fmt.Errorf("%w; if it is gone for good, run `%s`", err, m.Command("rollback", "--target-lost"))
 	} else if err != nil || !m.Locked() {
 		return err
 	}
@@ -105,16 +157,14 @@ func turnBack(ctx context.Context, m *move.Move) (bool, error) {
 	if proceed, err := applies(m); !proceed {
 		return false, err
 	}
-	if clearsTarget(m) {
-		if err := requireNeverLive(ctx, m); err != nil {
-			return false, err
-		}
+	if err := requireSafe(ctx, m); err != nil {
+		return false, err
 	}
 	var err error
-	if m.Record.Phase == record.RolledBack {
+	if m.Record.Phase == protocol.RolledBack {
 		err = m.Save(ctx) // A target that was lost has still to hear of it.
 	} else {
-		err = m.Advance(ctx, record.RollingBack)
+		err = m.Advance(ctx, protocol.TurnBack)
 	}
 	if !errors.Is(err, record.ErrRaced) {
 		return err == nil, err

@@ -1,48 +1,31 @@
 package rollback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/survey"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
-// requireNeverLive stops a rollback whose copies may have changed real machines: the originals know nothing of that.
-func requireNeverLive(ctx context.Context, m *move.Move) error {
-	_, found, err := m.Sweep(ctx, m.Target)
+// requireSafe stops a rollback that would delete a last or a live copy, or end by waking what it must not.
+func requireSafe(ctx context.Context, m *move.Move) error {
+	deleting, waking, err := m.ReadForRollback(ctx)
 	if err != nil {
 		return err
 	}
-	return neverLive(m, found)
-}
-
-func neverLive(m *move.Move, found []move.Found) error {
-	var problems []fault.Problem
-	for _, cluster := range found {
-		if !cluster.Is(object.Cluster) || !m.Created(cluster.Entry, cluster.Object) || m.Allows(config.AllowLiveCopy) {
-			continue
-		}
-		// Only a controller that finds a Cluster unpaused sets its observedGeneration.
-		reconciled := cluster.Has("status", "observedGeneration") && !m.KeepsStatus(object.Cluster)
-		if !cluster.Paused() || reconciled || (cluster.Entry != nil && cluster.Entry.WasLive) {
-			problems = append(problems, fault.Problem{
-				Rule: config.AllowLiveCopy, Object: cluster.Key().String(), Cause: "its copy is or has been unpaused on the target",
-				Remedy: "finish the move instead, or check what the target did to its machines and give --allow live-copy",
-			})
-		}
+	if m.MayStayPaused(protocol.WakeSource) {
+		waking = nil
 	}
-	if len(problems) == 0 {
-		return nil
-	}
-	return fault.WithProblems(fault.CodeFailed, "the rollback stopped; the source is still paused, and the target keeps the copies", problems)
+	return m.Halt(append(deleting, waking...))
 }
 
 // clearTarget deletes this move's copies in rounds: the Clusters with their members, then what nothing there has come to use.
@@ -50,13 +33,19 @@ func clearTarget(ctx context.Context, m *move.Move) error {
 	const mostRounds = 30
 	// Kubernetes' own controllers know no pause: the ReplicaSets of a copied Deployment must go with it.
 	grewUnderCopy := func(o *object.Object) bool { return !m.Target.Kinds[o.Kind.GroupKind()].Custom && !o.Key().IsData() }
+	options := move.DeleteOptions{Abandons: grewUnderCopy, Confirm: func(ctx context.Context) (map[object.Key]error, error) {
+		deleting, _, err := m.ReadForRollback(ctx)
+		return nil, cmp.Or(err, m.Halt(deleting))
+	}}
 	for range mostRounds {
 		surveyed, found, err := m.Sweep(ctx, m.Target)
 		if err != nil {
 			return err
 		}
-		if err := neverLive(m, found); err != nil {
+		if listed, err := m.ListUnknownCopies(ctx, found); err != nil {
 			return err
+		} else if listed {
+			continue
 		}
 		doomed, err := nextDoomed(ctx, m, surveyed, found)
 		if err != nil {
@@ -65,7 +54,7 @@ func clearTarget(ctx context.Context, m *move.Move) error {
 		if len(doomed) == 0 {
 			return m.Lift(ctx, m.Target, found)
 		}
-		for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, grewUnderCopy) {
+		for _, err := range m.Delete(ctx, m.Target, surveyed, doomed, options) {
 			if !errors.Is(err, transfer.ErrChanged) {
 				return err
 			}
@@ -93,6 +82,8 @@ func nextDoomed(ctx context.Context, m *move.Move, surveyed *survey.Survey, foun
 		}
 		switch {
 		case !created.Has(key):
+		case m.Record.Mover().Rival(one.Object) != "" && key.Is(object.Cluster): // Lifting our hold would leave it to be woken.
+			return nil, fault.Fail("%s on the target: %s; finish or undo that one first", key, move.HeldCause(m.Record.Mover().Rival(one.Object)))
 		case m.Record.Mover().Rival(one.Object) != "":
 			claimed.Insert(key)
 		case !cluster.IsZero() || one.Terminating():

@@ -4,17 +4,22 @@ package status
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
-	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // Run lists the moves. It fails for a record that cannot be read, and for a pause that has lasted too long.
 func Run(ctx context.Context, m *move.Move) error {
-	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
+	if m.Config.HasTarget() && m.Config.ToCluster == "" {
+		if err := m.ConnectTarget(ctx); err != nil {
+			m.Report.Warn("the mirrors on the target were not read: " + err.Error())
+		}
+	}
+	records, err := m.Records(ctx)
 	if err != nil {
 		return err
 	}
@@ -27,7 +32,10 @@ func Run(ctx context.Context, m *move.Move) error {
 		if m.Config.Name != "" && listed.Name != m.Config.Name {
 			continue
 		}
-		next := m.Next(listed.Record, listed.Mirror)
+		next := m.Next(listed.Record)
+		if listed.Mirror && next != "" {
+			next = fmt.Sprintf("see `%s` for the source at %s", m.StatusOnSource(listed.Name), listed.Source.Server)
+		}
 		m.Report.Moves = append(m.Report.Moves, report.MoveStatus{
 			Name: listed.Name, Phase: string(listed.Phase), Open: listed.IsOpen(), Mirror: listed.Mirror, OpenedAt: listed.OpenedAt,
 			ClusterCount: listed.ClusterCount, ObjectCount: listed.ObjectCount, PausedSeconds: report.Seconds(listed.PausedFor()), Next: next,
@@ -38,6 +46,9 @@ func Run(ctx context.Context, m *move.Move) error {
 				Cause: fmt.Sprintf("it has kept its Clusters paused for %s", listed.PausedFor().Round(time.Second)),
 			})
 		}
+	}
+	if err := warnOfLostRecords(ctx, m); err != nil {
+		return err
 	}
 	if len(problems) > 0 {
 		return fault.WithProblems(fault.CodeFailed, "a move needs attention", problems)
@@ -50,4 +61,16 @@ func Run(ctx context.Context, m *move.Move) error {
 	}
 	m.Report.Message = fmt.Sprintf("%s in namespace %s, %d open.", report.Count(len(m.Report.Moves), "move"), m.Config.RecordNamespace, open)
 	return nil
+}
+
+// warnOfLostRecords names the moves that hold Clusters here, and that no record shows.
+func warnOfLostRecords(ctx context.Context, m *move.Move) error {
+	lost, err := move.FindUnrecorded(ctx, m.Source, m.Config.RecordNamespace, func(name string) bool {
+		isShown := slices.ContainsFunc(m.Report.Moves, func(status report.MoveStatus) bool { return status.Name == name && status.Open })
+		return !isShown && (m.Config.Name == "" || name == m.Config.Name)
+	})
+	for _, attempt := range lost {
+		m.Report.Warn(fmt.Sprintf("move %s holds %s and has lost its record; %s", attempt.Mover.Move, attempt.Held[0].Key(), m.NextByName(attempt.Mover.Move)))
+	}
+	return err
 }

@@ -56,7 +56,7 @@ func Run(ctx context.Context, m *move.Move) error {
 		case err != nil:
 			return err
 		case current == nil:
-			return fault.Fail("%s was deleted before it ended; see `pivot status`", key)
+			return fault.Fail("%s was deleted before it ended; the command status shows where its move stands", key)
 		case current.Condition(succeeded).True:
 			m.Report.Message = fmt.Sprintf("%s succeeded.", key)
 			return nil

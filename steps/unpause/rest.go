@@ -2,7 +2,6 @@ package unpause
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -21,7 +20,7 @@ import (
 // the workload cluster would replace healthy machines.
 func awaitRest(ctx context.Context, m *move.Move, clusters []*record.Entry, checks []move.Found) error {
 	woken := time.Now()
-	limit, what := m.Config.Wait, "the Clusters to come to rest; they are awake on the target, and `pivot unpause --close` ends the move without waiting"
+	limit, what := m.Config.Wait, "the Clusters to come to rest; they are awake on the target, and `"+m.Command("unpause", append(m.LostFlags(), "--close")...)+"` ends the move without waiting"
 	if m.Config.Close {
 		limit = 0
 	}
@@ -57,7 +56,7 @@ func awaitRest(ctx context.Context, m *move.Move, clusters []*record.Entry, chec
 		return pending, m.Lift(ctx, m.Target, ready)
 	})
 	if m.Config.Close && len(fault.Problems(err)) > 0 {
-		return leavePaused(ctx, m, checks)
+		return m.HandOver(ctx, m.Target, checks)
 	}
 	return err
 }
@@ -109,20 +108,4 @@ func unrest(cluster *object.Object) string {
 		return "its topology is not reconciled yet"
 	}
 	return ""
-}
-
-// leavePaused hands the health checks' pauses to the person who closes the move.
-func leavePaused(ctx context.Context, m *move.Move, checks []move.Found) error {
-	mover := m.Record.Mover()
-	return kube.Each(ctx, m.Config.Concurrency, checks, func(ctx context.Context, check move.Found) error {
-		key := check.Key()
-		m.Report.Warn(fmt.Sprintf("%s stays paused; once its Machines have Nodes, run `kubectl annotate machinehealthcheck -n %s %s %s-` on the target",
-			key, key.Namespace, key.Name, clusterv1.PausedAnnotation))
-		_, err := m.Target.Amend(ctx, check.Object, mover.Holder(), func(current *object.Object) (*object.Object, error) {
-			left := current.Clone()
-			left.Meta.ManagedFields = slices.DeleteFunc(left.Meta.ManagedFields, mover.IsHold)
-			return left, nil
-		})
-		return err
-	})
 }

@@ -1,7 +1,7 @@
 // Package unpause wakes the copies, and gives the pause fields back to their owners.
 //
-// It expects the commit, and wakes only a Cluster whose name is gone from the source. With --source-lost it takes
-// the mirror in place of that. It leaves a finished move, whose record is a receipt.
+// It expects the commit, and wakes only a Cluster that is whole, and whose name is gone from the source. With --source-lost
+// it takes the mirror in place of that. It leaves a finished move, whose record is a receipt.
 package unpause
 
 import (
@@ -12,14 +12,14 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
 // Run wakes the target.
 func Run(ctx context.Context, m *move.Move) error {
-	begin := func() (bool, error) { return m.Begin(ctx, record.Committed, record.Done) }
+	begin := func() (bool, error) { return m.Begin(ctx, protocol.Committed, protocol.Done) }
 	if m.Source == nil {
 		begin = func() (bool, error) { return takeOver(ctx, m) }
 	}
@@ -27,30 +27,49 @@ func Run(ctx context.Context, m *move.Move) error {
 		return err
 	}
 	m.DescribeRecord()
-	stillThere, err := onSource(ctx, m)
+	reading, err := readClusters(ctx, m)
 	if err != nil {
 		return err
 	}
-	complete := len(stillThere) == 0 && m.Record.Phase == record.Released
-	free := m.Entries(func(entry *record.Entry) bool {
-		isMember := !entry.Cluster.IsZero() && stillThere[entry.Cluster] == nil && stillThere[entry.Key] == nil
-		return entry.Held && (complete || isMember || entry.Is(object.ClusterClass))
-	})
-	if m.Record.Phase == record.Committed && !slices.ContainsFunc(free, func(entry *record.Entry) bool { return entry.Is(object.Cluster) }) {
+	isReleased := m.Record.Phase == protocol.Released && len(reading.unreleased) == 0
+	closes := isReleased && (len(reading.objections) == 0 || m.MayStayPaused(protocol.WakeTarget))
+	var free, kept []move.Found
+	var woken []*record.Entry
+	for _, entry := range m.Entries(func(*record.Entry) bool { return true }) {
+		isMember, found := !entry.Cluster.IsZero(), move.Found{Object: reading.copies[entry.Key], Entry: entry}
+		switch {
+		case found.Object == nil:
+		case reading.keepsPaused(entry, closes), m.Record.Mover().Marked(found.Object):
+			kept = append(kept, found)
+		case closes || isMember || entry.Is(object.ClusterClass):
+			free = append(free, found)
+			if entry.Is(object.Cluster) {
+				woken = append(woken, entry)
+			}
+		}
+	}
+	if m.Record.Phase == protocol.Committed && len(woken)+len(reading.objections) == 0 {
 		return m.OutOfOrder("release")
 	}
-	if err := wake(ctx, m, free); err != nil {
+	if err := wake(ctx, m, woken, free); err != nil {
 		return err
 	}
-	if !complete {
-		return unfinished(m, stillThere)
+	if !closes {
+		return unfinished(m, reading)
+	}
+	paused := m.WarnOfPaused(reading.objections)
+	if err := m.HandOver(ctx, m.Target, kept); err != nil {
+		return err
 	}
 	m.Report.Message = fmt.Sprintf("Moved %s (%s) to %s.", report.Count(m.Record.ClusterCount, "Cluster"),
 		report.Count(m.Record.ObjectCount, "object"), m.Record.Target.Server)
-	if err := noteBootstrap(ctx, m); err != nil {
+	if len(paused) > 0 {
+		m.Report.Message = fmt.Sprintf("Move %s is closed. It has woken %s, and not %s: see the warnings.", m.Name,
+			report.Count(len(woken), "Cluster"), report.Count(len(paused), "Cluster"))
+	} else if err := noteBootstrap(ctx, m); err != nil {
 		return err
 	}
-	return m.Advance(ctx, record.Done)
+	return m.Advance(ctx, protocol.Finish)
 }
 
 // takeOver claims the mirror, in a compare-and-swap that a rollback from the source has to lose, or win.
@@ -62,63 +81,58 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 	if _, err := m.Lock(ctx); err != nil {
 		return false, err
 	}
-	if m.IsRestore() && !m.Record.Phase.Reached(record.Verified) {
+	if m.IsRestore() && !m.Record.Phase.Reached(protocol.Verified) {
 		return false, m.OutOfOrder("restore")
 	}
-	if m.Record.Phase == record.Done {
+	if m.Record.Phase == protocol.Done {
 		m.Report.Message = fmt.Sprintf("Move %s is done already.", m.Name)
 		return false, nil
 	}
-	if !m.Record.Phase.Reached(record.Verified) || m.Record.Mending {
+	if !m.Record.Phase.Reached(protocol.Verified) || m.Record.Mending {
 		return false, fault.Refuse(fault.Problem{
 			Rule: "order", Object: "move " + m.Name, Cause: fmt.Sprintf("it is %s, and its copies as they are have no pass from the step verify", m.Record.Phase),
-			Remedy: "clear them with `pivot rollback --source-lost`, and restore the source",
+			Remedy: undoAlone(m),
 		})
 	}
-	if m.Record.Taken = !m.IsRestore(); m.Record.Taken {
-		m.Report.Warn("if the source comes back, keep its Clusters paused, and run `pivot release` to delete them there")
+	// While nothing is claimed, a restore can still be run again, and either can be undone.
+	reading, err := readClusters(ctx, m)
+	if err != nil {
+		return false, err
 	}
-	err := m.Advance(ctx, record.Released)
+	if (m.IsRestore() || len(reading.blocked) == m.Record.ClusterCount) && !m.MayStayPaused(protocol.WakeTarget) && !m.Committed() {
+		if err := m.Halt(reading.objections); err != nil {
+			return false, err
+		}
+	}
+	event := protocol.Deliver
+	if !m.IsRestore() {
+		event = protocol.TakeOver
+		m.Report.Warn(fmt.Sprintf("if the source comes back, keep its Clusters paused, and run `%s` to delete them there", m.Command("move")))
+	}
+	err = m.Advance(ctx, event)
 	return err == nil, err
 }
 
-// onSource returns the Clusters and hosts whose names the source still has, or has again.
-func onSource(ctx context.Context, m *move.Move) (map[object.Key]*object.Object, error) {
-	if m.Source == nil {
-		return nil, nil
+func undoAlone(m *move.Move) string {
+	if m.IsRestore() {
+		return "run `" + m.Command("restore") + "` first"
 	}
-	var keys []object.Key
-	for key := range m.Record.Entries {
-		if key.Is(object.Cluster) || selection.TraitsOf(key.GroupKind()).Host {
-			keys = append(keys, key)
-		}
-	}
-	return m.Source.GetAll(ctx, keys)
+	return "restore the source and go on from there; `" + m.Command("rollback", m.LostFlags()...) + "` deletes the copies, which are the last if the source never comes back"
 }
 
-func wake(ctx context.Context, m *move.Move, entries []*record.Entry) error {
-	copies, err := copiesOf(ctx, m, entries)
-	if err != nil {
-		return err
-	}
+func wake(ctx context.Context, m *move.Move, clusters []*record.Entry, objects []move.Found) error {
 	var checks, others []move.Found
-	for _, entry := range entries {
-		found := move.Found{Object: copies[entry.Key], Entry: entry}
-		switch {
-		case found.Object == nil && entry.Is(object.Cluster) && !m.Record.Taken:
-			m.Report.Warn(entry.String() + " is no longer on the target, so it was not woken")
-		case found.Object == nil:
-		case entry.Is(object.HealthCheck):
-			checks = append(checks, found)
-		default:
+	for _, found := range objects {
+		if !found.Is(object.HealthCheck) {
 			others = append(others, found)
+		} else if m.Record.Mover().Holds(found.Object) {
+			checks = append(checks, found)
 		}
 	}
 	if err := m.Lift(ctx, m.Target, others); err != nil {
 		return err
 	}
-	clusters := slices.DeleteFunc(entries, func(entry *record.Entry) bool { return !entry.Is(object.Cluster) })
-	return awaitRest(ctx, m, clusters, checks)
+	return awaitRest(ctx, m, slices.Clone(clusters), checks)
 }
 
 // copiesOf reads the entries' objects on the target, and returns them by their keys on the source.
@@ -135,18 +149,16 @@ func copiesOf(ctx context.Context, m *move.Move, entries []*record.Entry) (map[o
 	return copies, err
 }
 
-func unfinished(m *move.Move, stillThere map[object.Key]*object.Object) error {
+func unfinished(m *move.Move, reading *wakeReading) error {
 	var problems []fault.Problem
-	for _, key := range object.SortedKeys(stillThere) {
-		problem := fault.Problem{Rule: "one-driver", Object: key.String(), Cause: "release has not deleted it from the source"}
-		if stillThere[key].Meta.UID != m.Record.Entries[key].UID {
-			problem.Cause = "it was recreated on the source"
-			problem.Remedy = "stop whatever recreated it, and remove it there as \"A Cluster came back\" in docs/runbook.md shows"
-		}
-		problems = append(problems, problem)
+	for _, key := range reading.unreleased {
+		problems = append(problems, fault.Problem{Rule: protocol.OneDriver, Object: key.String(), Cause: "release has not deleted it from the source"})
 	}
-	if m.Record.Phase == record.Committed {
+	if m.Record.Phase == protocol.Committed {
 		problems = append(problems, fault.Problem{Rule: "order", Object: "move " + m.Name, Cause: "the step release has not finished"})
+	}
+	if len(reading.objections) > 0 {
+		return m.Halt(reading.objections, problems...)
 	}
 	return fault.WithProblems(fault.CodeFailed, "some copies stay paused on the target; the other Clusters are awake there", problems)
 }

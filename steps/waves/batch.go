@@ -12,6 +12,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
@@ -50,7 +51,7 @@ func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, b
 	o := outcome{Batch: batch, skipped: map[string]string{}}
 	o.Message = ""
 	result, err := inFork(ctx, m, &batch, func(ctx context.Context, fork *move.Move) error {
-		if fork.Record.IsOpen() && fork.Record.Phase == record.RollingBack {
+		if fork.Record.IsOpen() && fork.Record.Phase == protocol.RollingBack {
 			if err := s.Undo(ctx, fork); err != nil {
 				return err
 			}
@@ -60,7 +61,7 @@ func (s Steps) moveBatch(ctx context.Context, m *move.Move, wave *record.Wave, b
 		}
 		switch {
 		case fork.Record.IsOpen():
-		case o.Resumed && (fork.Record == nil || fork.Record.Phase != record.Done):
+		case o.Resumed && (fork.Record == nil || fork.Record.Phase != protocol.Done):
 			o.leaveAll("its batch was rolled back") // No limit holds for this batch, so it must not begin anew.
 			return nil
 		default:
@@ -100,9 +101,13 @@ func (o *outcome) review(ctx context.Context, fork *move.Move, wave *record.Wave
 			o.skipped[cluster.Key().Path()] = "it appeared after the plan was made"
 		}
 	}
-	if len(present) == 0 && len(planned) > 0 && fork.Record != nil && fork.Record.Phase == record.Done {
-		o.ObjectCount = fork.Record.ObjectCount // A process that died had moved it.
-		return false, nil
+	if len(present) == 0 && len(planned) > 0 {
+		if done, err := fork.IsDone(ctx, fork.Record); err != nil {
+			return false, err
+		} else if done {
+			o.ObjectCount = fork.Record.ObjectCount // A process that died had moved it.
+			return false, nil
+		}
 	}
 	objections, err := objectionsTo(fork, wave, view)
 	if err != nil {

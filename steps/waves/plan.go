@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/rules"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -22,7 +23,7 @@ import (
 func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 	if m.Record.IsOpen() {
 		return nil, fault.Refuse(fault.Problem{
-			Rule: move.RuleHeld, Object: "move " + m.Name, Cause: "it is open, and not in batches", Remedy: m.Next(m.Record, false),
+			Rule: move.RuleHeld, Object: "move " + m.Name, Cause: "it is open, and not in batches", Remedy: m.Next(m.Record),
 		})
 	}
 	deadline, err := m.Config.Deadline(time.Now().Truncate(time.Second))
@@ -33,7 +34,12 @@ func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 	if err != nil {
 		return nil, err
 	}
-	open, err := m.OpenBatches(ctx)
+	batches, err := m.Batches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open := slices.DeleteFunc(slices.Clone(batches), func(r *record.Record) bool { return !r.IsOpen() })
+	ranBefore, err := ranHere(ctx, m, previous, batches)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +47,7 @@ func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := admit(m, fleet, previous, len(open) > 0); err != nil {
+	if err := admit(m, fleet, previous, len(open) > 0, ranBefore); err != nil {
 		return nil, err
 	}
 	wave := &record.Wave{
@@ -59,7 +65,7 @@ func plan(ctx context.Context, m *move.Move) (*record.Wave, error) {
 // resumed returns an open batch. One that is being undone names no Clusters, which are planned anew with all others.
 func resumed(r *record.Record) *record.Batch {
 	batch := &record.Batch{Name: r.Name, Resumed: true, State: record.BatchWaiting}
-	if r.Phase == record.RollingBack {
+	if r.Phase.Undoing() {
 		return batch
 	}
 	batch.Whole = len(r.Selection.Clusters) == 0
@@ -75,14 +81,29 @@ func resumed(r *record.Record) *record.Batch {
 	return batch
 }
 
+// ranHere reports whether this selection has been moved before, and if anything of it went anywhere, to this target.
+func ranHere(ctx context.Context, m *move.Move, previous *record.Wave, batches []*record.Record) (bool, error) {
+	if previous == nil || !move.IsSameSelection(previous.Selection, m.Selection) {
+		done, err := m.IsDone(ctx, m.Record)
+		return done && move.IsSameSelection(m.Record.Selection, m.Selection), err
+	}
+	receipts := slices.DeleteFunc(append(batches, m.Record), func(r *record.Record) bool { return r == nil || r.Phase != protocol.Done })
+	for _, receipt := range receipts {
+		if done, err := m.IsDone(ctx, receipt); done || err != nil {
+			return done, err
+		}
+	}
+	return len(receipts) == 0, nil
+}
+
 // admit refuses options that match nothing. What an earlier run found, and has moved since, is no mistake.
-func admit(m *move.Move, fleet *selection.Fleet, previous *record.Wave, resumes bool) error {
+func admit(m *move.Move, fleet *selection.Fleet, previous *record.Wave, resumes, ranBefore bool) error {
 	change, err := m.ClassChange()
 	if err != nil {
 		return err
 	}
 	var problems []fault.Problem
-	if !resumes && (previous == nil || !slices.Equal(previous.Selection.Clusters, m.Selection.Clusters)) {
+	if !resumes && (previous == nil || !ranBefore || !slices.Equal(previous.Selection.Clusters, m.Selection.Clusters)) {
 		problems = fleet.Problems
 	}
 	var clusters []*object.Object
@@ -92,8 +113,7 @@ func admit(m *move.Move, fleet *selection.Fleet, previous *record.Wave, resumes 
 	if len(clusters) > 0 && (previous == nil || !slices.Equal(previous.Selection.ClassMap, m.Selection.ClassMap)) {
 		problems = append(problems, change.Unmatched(clusters)...)
 	}
-	ranBefore := resumes || previous != nil || (m.Record != nil && m.Record.Phase == record.Done)
-	if len(problems)+len(clusters) == 0 && !fleet.HasRoots && !ranBefore && !m.Allows(config.AllowEmpty) {
+	if len(problems)+len(clusters) == 0 && !fleet.HasRoots && !resumes && !ranBefore && !m.Allows(config.AllowEmpty) {
 		problems = append(problems, rules.NothingSelected(m))
 	}
 	if len(problems) > 0 {
@@ -156,7 +176,7 @@ func eligible(m *move.Move, wave *record.Wave, groups []selection.Group) [][]str
 func heldByRival(m *move.Move, wave *record.Wave, cluster *object.Object) string {
 	rival := m.Mover().Rival(cluster)
 	if rival != "" && !slices.ContainsFunc(wave.Batches, func(batch *record.Batch) bool { return batch.Name == rival }) {
-		return cluster.Key().String() + ": " + move.HeldByRival(cluster.Key(), rival).Cause
+		return cluster.Key().String() + ": " + move.HeldCause(rival)
 	}
 	return ""
 }

@@ -5,19 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/move"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // Rollback undoes a move and, since a wave has the name of its selection too, that wave's open batches.
 func (s Steps) Rollback(ctx context.Context, m *move.Move) error {
-	if m.Record.IsOpen() || m.Source == nil {
+	if m.Record.IsOpen() || m.Source == nil || m.Uncleared() {
 		return s.Undo(ctx, m)
 	}
-	open, err := m.OpenBatches(ctx)
+	open, err := m.Batches(ctx)
+	open = slices.DeleteFunc(open, func(r *record.Record) bool {
+		isOnTarget := m.Target != nil && m.Target.ID == r.Target.ID
+		return !r.IsOpen() && (!r.Uncleared || !isOnTarget)
+	})
 	if err != nil && fault.HTTPStatus(err) != http.StatusForbidden { // Who may not list records cannot have run a wave.
 		return err
 	} else if len(open) == 0 {
@@ -34,7 +40,7 @@ func (s Steps) undoOpen(ctx context.Context, m *move.Move) error {
 	}
 	var undoable []*record.Record
 	for _, r := range open {
-		if !r.Phase.Reached(record.Committed) {
+		if !r.Phase.Reached(protocol.Committed) {
 			undoable = append(undoable, r)
 		}
 	}
@@ -81,10 +87,10 @@ func settle(ctx context.Context, m *move.Move, wave *record.Wave) (*record.Wave,
 		for _, batch := range wave.Batches {
 			switch r := records[batch.Name]; {
 			case batch.State != record.BatchRunning:
-			case r != nil && r.Phase == record.Done:
+			case r != nil && r.Phase == protocol.Done:
 				batch.State, batch.ObjectCount, batch.PausedSeconds = record.BatchMoved, r.ObjectCount, report.Seconds(r.PausedFor())
 			case r.IsOpen():
-				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish; "+m.Next(r, false)
+				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish; "+m.Next(r)
 			default:
 				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish, and its Clusters are on the source as they were"
 			}

@@ -90,7 +90,8 @@ func (s Steps) MovePart(ctx context.Context, m *move.Move) error {
 		return err
 	} else if wave == nil {
 		return fault.Refuse(fault.Problem{
-			Rule: "order", Object: "wave " + m.Name, Cause: "this run has no stored plan, or another run has replaced it", Remedy: "run `pivot plan --save` first",
+			Rule: "order", Object: "wave " + m.Name, Cause: "this run has no stored plan, or another run has replaced it",
+			Remedy: "run `" + m.Command("plan", append(m.Config.Arguments("run-id"), "--save")...) + "` first",
 		})
 	}
 	if err := reachTarget(ctx, m, wave); err != nil {

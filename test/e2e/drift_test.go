@@ -91,13 +91,16 @@ func TestDrift_LateDependentIsNeverLost(t *testing.T) {
 	}
 }
 
-func TestDrift_AnOriginalDeletedBeforeTheCommitStaysDeleted(t *testing.T) {
-	c, _, originals := verifiedCase(t)
-	c.Source.Delete("Secret", "c0-0")
+func TestDrift_AnOriginalThatNothingNeedsStaysDeleted(t *testing.T) {
+	c := parallelCase(t)
+	c.Source.Secret("someone", "notes", smallCluster(c))
+	originals := c.Source.Snapshot()
+	c.Steps(untilVerified[1:]...)
+	c.Source.Delete("Secret", "notes")
 
 	c.Steps("release", "unpause")
 
-	c.ExpectMoved(originals.Without("Secret/c0-0"))
+	c.ExpectMoved(originals.Without("notes"))
 }
 
 // The proxy's observer fails the test if any object is deleted without its own pause.
@@ -154,7 +157,7 @@ func TestRelease_AStuckObjectHoldsBackOnlyItsCluster(t *testing.T) {
 	originals := c.Source.Snapshot()
 	var mended atomic.Bool
 	c.Source.Webhook("labmachines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
-		if request.Name == "c0-0" && !mended.Load() {
+		if request.Name == "c0-0" && !*request.DryRun && !mended.Load() {
 			return lab.Verdict{Denial: "not this one"}
 		}
 		return lab.Verdict{}

@@ -18,6 +18,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
 
@@ -118,7 +119,7 @@ func TestRecord_HoldsAHundredThousandObjects(t *testing.T) {
 	if !reflect.DeepEqual(loaded.Entries, saved.Entries) {
 		t.Errorf("%d entries were saved, and %d other ones loaded", len(saved.Entries), len(loaded.Entries))
 	}
-	saved.Close(record.Done)
+	saved.Enter(protocol.State{Phase: protocol.Done, Attempt: saved.Attempt})
 	lab.Must(t, store.Save(t.Context(), saved))
 	expectEqual(t, "the ConfigMaps of the receipt", len(c.Source.List("ConfigMap", "")), 1)
 }

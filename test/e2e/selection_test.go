@@ -76,9 +76,13 @@ func TestSelection_ExcludeNeverLosesAnObject(t *testing.T) {
 	originals := c.Source.Snapshot()
 	expectRefusal(c, []string{"/c0-0: the garbage collector would delete it", "take it out of --exclude"}, "--exclude", "secret/c0-0")
 
+	expectRefusal(c, []string{"/c0-ca: Cluster " + c.Namespace + "/c0 cannot do without it"}, "--exclude", "Secret/c0-ca")
+	expectRefusal(c, []string{"LabMachine " + c.Namespace + "/c0-0: Cluster " + c.Namespace + "/c0 cannot do without it"}, "--abandon-kind", "LabMachine")
+	c.Target.Create().Secret("vault", "c0-ca")
+
 	c.Pivot("move", "--exclude", "Secret/c0-ca").Expect(0, "/c0-ca: named by --exclude")
 
-	c.Same("the copies differ", lab.DiffMoved(originals.Without("c0-ca"), c.Target.Snapshot()))
+	c.Same("the copies differ", lab.DiffMoved(originals.Without("c0-ca"), c.Target.Snapshot().Without("c0-ca")))
 	c.Same("the excluded object was written", lab.DiffUntouched(originals.Only("c0-ca"), c.Source.Snapshot()))
 }
 

@@ -326,7 +326,7 @@ func TestWave_ARetryFinishesAnOpenBatchPastTheBudget(t *testing.T) {
 	failCopyOf(c, "cc")
 	var mended atomic.Bool
 	c.Source.Webhook("machines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
-		if request.Operation == admissionv1.Delete && request.Name == "bb-0" && !mended.Load() {
+		if request.Operation == admissionv1.Delete && request.Name == "bb-0" && !*request.DryRun && !mended.Load() {
 			return lab.Verdict{Denial: "not today"}
 		}
 		return lab.Verdict{}

@@ -32,6 +32,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -100,6 +101,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -138,6 +140,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -206,6 +209,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -244,6 +248,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -312,6 +317,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -350,6 +356,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -418,6 +425,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -456,6 +464,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -524,6 +533,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -562,6 +572,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -630,6 +641,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -668,6 +680,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -737,6 +750,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -776,6 +790,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -846,6 +861,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -886,6 +902,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -956,6 +973,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -996,6 +1014,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1071,6 +1090,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1116,6 +1136,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1191,6 +1212,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1237,6 +1259,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1307,6 +1330,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1347,6 +1371,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1415,6 +1440,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1453,6 +1479,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1525,6 +1552,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1567,6 +1595,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1638,6 +1667,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1680,6 +1710,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1748,6 +1779,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1786,6 +1818,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1850,6 +1883,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1889,6 +1923,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -1957,6 +1992,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -1995,6 +2031,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -2063,6 +2100,7 @@ spec:
           - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
           - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
           - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+          - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
           - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
           - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
           - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -2110,6 +2148,7 @@ spec:
           - {name: class-map, default: ""}
           - {name: conversion-yaml, default: ""}
           - {name: drop-manager, default: ""}
+          - {name: ignore-field, default: ""}
           - {name: allow, default: ""}
           - {name: name, default: ""}
           - {name: record-namespace, default: ""}
@@ -2172,6 +2211,7 @@ spec:
             - {name: PIVOT_CLASS_MAP, value: "{{inputs.parameters.class-map}}"}
             - {name: PIVOT_CONVERSION_YAML, value: "{{inputs.parameters.conversion-yaml}}"}
             - {name: PIVOT_DROP_MANAGER, value: "{{inputs.parameters.drop-manager}}"}
+            - {name: PIVOT_IGNORE_FIELD, value: "{{inputs.parameters.ignore-field}}"}
             - {name: PIVOT_ALLOW, value: "{{inputs.parameters.allow}}"}
             - {name: PIVOT_NAME, value: "{{inputs.parameters.name}}"}
             - {name: PIVOT_RECORD_NAMESPACE, value: "{{inputs.parameters.record-namespace}}"}
@@ -2237,12 +2277,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -2281,6 +2322,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2316,6 +2358,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2351,6 +2394,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2386,6 +2430,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2421,6 +2466,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2456,6 +2502,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2497,6 +2544,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2533,6 +2581,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2570,6 +2619,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2611,12 +2661,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -2657,6 +2708,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2692,6 +2744,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2729,6 +2782,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2764,6 +2818,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2799,6 +2854,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2834,6 +2890,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2869,6 +2926,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2904,6 +2962,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2939,6 +2998,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -2980,6 +3040,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3016,6 +3077,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3053,6 +3115,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3096,12 +3159,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3148,6 +3212,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3195,6 +3260,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3233,6 +3299,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3269,6 +3336,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3306,6 +3374,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3346,12 +3415,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3390,6 +3460,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3433,12 +3504,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3477,6 +3549,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3520,12 +3593,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3562,6 +3636,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3603,12 +3678,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3647,6 +3723,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3690,12 +3767,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3733,6 +3811,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}
@@ -3775,12 +3854,13 @@ spec:
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
       - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
-      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector."}
+      - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: exclude, value: "", description: "Keep these objects out of the move, each as Kind/name or Kind/namespace/name."}
       - {name: class-map, value: "", description: "Give the Clusters of a class another, each as old=new or old=namespace/new."}
       - {name: conversion-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, live-copy."}
+      - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long a step that has died still holds the move."}
@@ -3817,6 +3897,7 @@ spec:
                 - {name: class-map, value: "{{workflow.parameters.class-map}}"}
                 - {name: conversion-yaml, value: "{{workflow.parameters.conversion-yaml}}"}
                 - {name: drop-manager, value: "{{workflow.parameters.drop-manager}}"}
+                - {name: ignore-field, value: "{{workflow.parameters.ignore-field}}"}
                 - {name: allow, value: "{{workflow.parameters.allow}}"}
                 - {name: name, value: "{{workflow.parameters.name}}"}
                 - {name: record-namespace, value: "{{workflow.parameters.record-namespace}}"}

@@ -1,4 +1,4 @@
-package record
+package protocol
 
 import "slices"
 
@@ -38,4 +38,5 @@ func (p Phase) Undoing() bool { return p == RollingBack || p == RolledBack }
 // NextStep is the step that takes the move on from here, or "" when it is closed.
 func (p Phase) NextStep() string { return nextSteps[p] }
 
-func (p Phase) known() bool { return p.Undoing() || slices.Contains(forward, p) }
+// Known reports whether the phase is one of the above.
+func (p Phase) Known() bool { return p.Undoing() || slices.Contains(forward, p) }

@@ -1,0 +1,193 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+)
+
+// ReachesTarget reports whether the connected target is the move's own, and is to be read.
+func (m *Move) ReachesTarget() bool {
+	return m.Target != nil && m.Target.ID == m.Record.Target.ID && !m.Config.TargetLost
+}
+
+// ReadForRollback reads both sides afresh, and returns the objections to deleting the copies and to waking the source.
+func (m *Move) ReadForRollback(ctx context.Context) (deleting, waking []protocol.Objection, err error) {
+	keys := m.EssentialKeys(func(object.Key) bool { return true })
+	var copyKeys []object.Key
+	if m.ReachesTarget() {
+		copyKeys = keys
+	}
+	sides, err := m.ReadSides(ctx, keys, copyKeys)
+	if err != nil {
+		return nil, nil, err
+	}
+	if m.sourceRebuilt {
+		sides.Originals = map[object.Key]*object.Object{}
+	}
+	strangers := sets.New[object.Key]()
+	for key, o := range sides.Copies {
+		if !m.Created(m.Record.Entries[key], o) {
+			delete(sides.Copies, key)
+			if IsExclusive(key) && !isPaused(o) {
+				strangers.Insert(key)
+			}
+		}
+	}
+	var toWake []protocol.Cluster
+	clusters := m.Clusters(sides)
+	for _, cluster := range clusters {
+		for _, pair := range cluster.Essentials {
+			if strangers.Has(pair.Key) {
+				cluster.Namesakes = append(cluster.Namesakes, pair.Key)
+			}
+		}
+		if m.Source != nil && m.wouldWake(m.Record.Entries[cluster.Key], sides.Originals[cluster.Key]) {
+			toWake = append(toWake, cluster)
+		}
+	}
+	if m.ReachesTarget() {
+		deleting, err = m.objectionsToClearing(ctx, clusters)
+	}
+	return deleting, m.Objections(protocol.WakeSource, toWake), err
+}
+
+func isPaused(o *object.Object) bool {
+	if o.Is(object.Cluster) {
+		return o.Paused()
+	}
+	return o.Annotated(selection.TraitsOf(o.Kind.GroupKind()).Pause)
+}
+
+// wouldWake reports whether lifting the move's holds would start controllers on a Cluster, or on what is left of it.
+func (m *Move) wouldWake(entry *record.Entry, original *object.Object) bool {
+	if original == nil || original.Meta.UID != entry.UID {
+		return m.Record.IsOpen() && (m.Record.Essentials || m.Record.Mirrored)
+	}
+	mover := m.Record.Mover()
+	return mover.Holds(original) && !pausing.Lifted(original, mover, entry.Displaced).Paused()
+}
+
+func (m *Move) objectionsToClearing(ctx context.Context, clusters []protocol.Cluster) ([]protocol.Objection, error) {
+	objections := m.Objections(protocol.DeleteCopies, clusters)
+	if len(objections) == 0 || m.Source == nil {
+		return objections, nil
+	}
+	records, err := record.List(ctx, m.Source, m.Config.RecordNamespace)
+	for i, cluster := range clusters {
+		clusters[i].MovedOn = slices.ContainsFunc(records, func(other record.Listed) bool {
+			if other.Err != nil || other.Mirror || other.Phase != protocol.Done || other.Target.ID == m.Target.ID {
+				return false
+			}
+			moved := other.Entries[cluster.Key]
+			return moved != nil && moved.UID == m.Record.Entries[cluster.Key].UID
+		})
+	}
+	return m.Objections(protocol.DeleteCopies, clusters), err
+}
+
+// Unhold closes an attempt that has touched only the source, by lifting its holds.
+func (m *Move) Unhold(ctx context.Context) error {
+	if err := m.Advance(ctx, protocol.TurnBack); err != nil {
+		return err
+	}
+	if _, err := m.FreeSource(ctx); err != nil {
+		return err
+	}
+	return m.Advance(ctx, protocol.RollBack)
+}
+
+// FreeSource lifts every hold that this move has on the source, if each Cluster may be woken.
+// It returns the Clusters that stay paused instead, where that was accepted.
+func (m *Move) FreeSource(ctx context.Context) (sets.Set[object.Key], error) {
+	_, found, err := m.Sweep(ctx, m.Source)
+	if err != nil {
+		return nil, err
+	}
+	_, objections, err := m.ReadForRollback(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !m.MayStayPaused(protocol.WakeSource) {
+		if err := m.Halt(objections); err != nil {
+			return nil, err
+		}
+	}
+	paused := m.WarnOfPaused(objections)
+	var free, kept []Found
+	for _, one := range found {
+		if one.Entry != nil && one.Entry.Fate == object.Moved && paused.Has(one.Entry.Cluster) {
+			kept = append(kept, one)
+		} else {
+			free = append(free, one)
+		}
+	}
+	if err := m.HandOver(ctx, m.Source, kept); err != nil {
+		return nil, err
+	}
+	return paused, m.Lift(ctx, m.Source, free)
+}
+
+// MayStayPaused reports whether the move may end although the guards keep some Clusters from being woken.
+func (m *Move) MayStayPaused(action protocol.Action) bool {
+	return slices.Contains(m.Accepted(action), protocol.StayPaused)
+}
+
+// WarnOfPaused reports why Clusters were not woken, and returns them.
+func (m *Move) WarnOfPaused(objections []protocol.Objection) sets.Set[object.Key] {
+	clusters := sets.New[object.Key]()
+	for _, objection := range objections {
+		clusters.Insert(objection.Cluster)
+		m.Report.Warn(fmt.Sprintf("%s was not woken, because of %s: %s", objection.Cluster, objection.Object, objection.Cause))
+	}
+	return clusters
+}
+
+// HandOver takes the move's marks off objects but leaves their pauses, and says how to lift each.
+func (m *Move) HandOver(ctx context.Context, side *kube.Cluster, objects []Found) error {
+	mover := m.Record.Mover()
+	return kube.Each(ctx, m.Config.Concurrency, objects, func(ctx context.Context, found Found) error {
+		if !mover.Holds(found.Object) {
+			return nil
+		}
+		_, err := side.Amend(ctx, found.Object, mover.Holder(), func(current *object.Object) (*object.Object, error) {
+			return pausing.HandedOver(current, mover), nil
+		})
+		if errors.Is(err, kube.ErrGone) {
+			return nil
+		}
+		if command := m.unpauseByHand(side, found.Object); command != "" && err == nil {
+			m.Report.Warn(fmt.Sprintf("%s stays paused on the %s; when it is safe, run `%s`", found.Key(), side.Side, command))
+		}
+		return err
+	})
+}
+
+func (m *Move) unpauseByHand(side *kube.Cluster, o *object.Object) string {
+	key := o.Key()
+	subject := []string{strings.TrimSuffix(side.Kinds[key.GroupKind()].Resource+"."+key.Group, "."), key.Name}
+	if key.Namespace != "" {
+		subject = append(subject, "-n", key.Namespace)
+	}
+	if key.Is(object.Cluster) {
+		return m.Kubectl(side, slices.Concat([]string{"patch"}, subject, []string{"--type", "merge", "-p", `{"spec":{"paused":null}}`})...)
+	}
+	for _, annotation := range []string{selection.TraitsOf(key.GroupKind()).Pause, clusterv1.PausedAnnotation} {
+		if o.Annotated(annotation) {
+			return m.Kubectl(side, slices.Concat([]string{"annotate"}, subject, []string{annotation + "-"})...)
+		}
+	}
+	return ""
+}

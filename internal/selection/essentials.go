@@ -1,0 +1,95 @@
+package selection
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+)
+
+// IsProviders reports whether a kind is Cluster API's own, or one that a provider has installed.
+func IsProviders(kind object.Kind) bool {
+	_, installed := kind.Labels[clusterctlv1.ClusterctlLabel]
+	_, provided := kind.Labels[clusterv1.ProviderNameLabel]
+	return kind.Custom && (installed || provided || strings.HasSuffix(kind.Group, object.Cluster.Group) || TraitsOf(kind.GroupKind).Host)
+}
+
+// findEssentials notes what each Cluster cannot do without: its members in Cluster API's and its providers' groups,
+// its certificate and kubeconfig Secrets, and whatever those refer to.
+func (s *selector) findEssentials() {
+	members := map[object.Key][]*object.Object{}
+	for _, item := range s.items() {
+		if !item.Cluster.IsZero() {
+			members[item.Cluster] = append(members[item.Cluster], item.Object)
+		}
+	}
+	for _, cluster := range object.SortedKeys(members) {
+		candidates := members[cluster]
+		for _, member := range s.members[cluster] { // One that two Clusters own is an item of the first only.
+			candidates = append(candidates, member.to)
+		}
+		for _, purpose := range object.SecretPurposes {
+			if secret := s.Objects[object.KeyOf(object.Secret, cluster.Namespace, cluster.Name+"-"+purpose)]; secret != nil {
+				candidates = append(candidates, secret)
+			}
+		}
+		var start []object.Key
+		for _, o := range candidates {
+			if key := o.Key(); IsProviders(s.Kinds[key.GroupKind()]) || key.IsCertificateOf(cluster) {
+				start = append(start, key)
+			}
+			start = append(start, s.withheldMembers(o)...)
+		}
+		s.markEssential(cluster, start)
+	}
+}
+
+func (s *selector) markEssential(cluster object.Key, keys []object.Key) {
+	for seen := sets.New[object.Key](); len(keys) > 0; keys = keys[1:] {
+		key, item := keys[0], s.plan.Items[keys[0]]
+		switch {
+		case seen.Has(key):
+		case item != nil:
+			item.EssentialTo = append(item.EssentialTo, cluster)
+			for _, pointer := range s.references(item.Object) {
+				keys = append(keys, pointer.to)
+			}
+		case s.isWithheld(key):
+			s.plan.Withheld[key] = cluster
+		}
+		seen.Insert(key)
+	}
+}
+
+// withheldMembers returns the dependents of a member that would be essential, had the options not kept them out.
+func (s *selector) withheldMembers(member *object.Object) []object.Key {
+	var keys []object.Key
+	for _, dependent := range s.dependents[member.Meta.UID] {
+		if key := dependent.Key(); s.isWithheld(key) && IsProviders(s.Kinds[key.GroupKind()]) && !key.Is(object.Cluster) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// isWithheld reports whether the options keep an object out of the move that exists, or may.
+func (s *selector) isWithheld(key object.Key) bool {
+	mayExist := s.Objects[key] != nil || s.Unreadable.Has(key.GroupKind()) || (!s.covers(key) && !s.Absent.Has(key))
+	return mayExist && (s.scope.excludes(key) || s.scope.Abandon.Has(key.GroupKind()))
+}
+
+// findBystanders notes the objects that stay, and from which release takes an owner that leaves.
+func (s *selector) findBystanders() {
+	leaves := func(o *object.Object) bool { return s.taken(o) && s.plan.Items[o.Key()].Leaves() }
+	for _, item := range s.items() {
+		for _, dependent := range s.dependents[item.Meta.UID] {
+			if item.Leaves() && !leaves(dependent) && !s.scope.Abandon.Has(dependent.Kind.GroupKind()) && !slices.Contains(s.plan.Bystanders, dependent) {
+				s.plan.Bystanders = append(s.plan.Bystanders, dependent)
+			}
+		}
+	}
+}
