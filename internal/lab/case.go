@@ -22,6 +22,8 @@ type Case struct {
 	Source, Target Space
 	// Kubeconfig and ToKubeconfig are what pivot is given. A test may point them at a proxy.
 	Kubeconfig, ToKubeconfig string
+	// Program takes the place of the lab's pivot, if it is set.
+	Program string
 	// Env is more of pivot's environment.
 	Env []string
 }
@@ -58,7 +60,7 @@ type Result struct {
 
 // Command returns pivot's command line, with the case's clusters and namespace as its only environment.
 func (c *Case) Command(args ...string) *exec.Cmd {
-	command := exec.Command(c.Lab.Pivot, args...)
+	command := exec.Command(cmp.Or(c.Program, c.Lab.Pivot), args...)
 	command.Dir = c.Lab.Dir
 	command.Env = slices.Concat([]string{
 		"PIVOT_KUBECONFIG=" + c.Kubeconfig, "PIVOT_TO_KUBECONFIG=" + c.ToKubeconfig, "PIVOT_NAMESPACE=" + c.Namespace, "HOME=" + c.Lab.Dir,

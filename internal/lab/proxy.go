@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/client-go/rest"
@@ -71,10 +72,18 @@ func (c *Call) Drop() { panic(http.ErrAbortHandler) }
 type Proxy struct {
 	hook    atomic.Pointer[func(*Call)]
 	observe func(side *Side, call *Call, forward func())
+	// writing is read-locked by each write under way.
+	writing sync.RWMutex
 }
 
 // Hook sets what is done with each request from now on. nil lets all pass.
 func (p *Proxy) Hook(hook func(*Call)) { p.hook.Store(&hook) }
+
+// Drain waits for the writes that a killed process has left on their way.
+func (p *Proxy) Drain() {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+}
 
 // Proxy routes the case's runs through a proxy. An observer checks the first promise at every write that passes.
 func (c *Case) Proxy() *Proxy {
@@ -108,6 +117,10 @@ func (p *Proxy) serve(c *Case, side *Side) string {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		call := newCall(side.Name, r)
 		call.body = body
+		if call.IsWrite() {
+			p.writing.RLock()
+			defer p.writing.RUnlock()
+		}
 		call.next = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			p.observe(side, call, func() { reverse.ServeHTTP(w, r) })
 		})

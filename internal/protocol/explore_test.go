@@ -277,8 +277,8 @@ func TestExplore_FailsIfTheMirrorIsNotHeeded(t *testing.T) {
 	commitsAlone := shipped.withOneAttempt()
 	commitsAlone.writes = func(s State, event Event) ([]Write, error) {
 		writes, err := Writes(s, event)
-		if s.Phase == Committed || event == Commit {
-			writes = slices.DeleteFunc(writes, func(w Write) bool { return w.Mirror })
+		if err == nil && writes[0].State.Phase.Reached(Committed) {
+			writes = []Write{{Record: true, State: writes[len(writes)-1].State}}
 		}
 		return writes, err
 	}

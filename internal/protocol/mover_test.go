@@ -439,8 +439,10 @@ func (r run) act() (broken string, goesOn bool) {
 		if phases[made.state.phase] == Patched { // That step has written every copy.
 			r.fence(target, theCluster)
 			r.fence(target, theCA)
-			if copies := &r.sides[target]; copies.caMadeBy != 0 {
-				copies.caMadeBy = made.state.attempt
+			for _, attempt := range []*uint8{&r.sides[target].caMadeBy, &r.sides[target].hold} {
+				if *attempt != 0 && made.state.knows(*attempt) {
+					*attempt = made.state.attempt
+				}
 			}
 		}
 		if s == r.command.home() || r.onMirror {
@@ -469,6 +471,7 @@ func (r run) act() (broken string, goesOn bool) {
 	case overwrite:
 		here.changed = false
 	case remove:
+		r.fence(s, 1-o) // Every object is marked before the first one goes.
 		here.objects[o] = gone
 		if o == theCluster {
 			*here = side{objects: here.objects, caMadeBy: here.caMadeBy, stored: here.stored}

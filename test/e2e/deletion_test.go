@@ -202,15 +202,15 @@ func TestWorld_AConversionWebhookIsDown(t *testing.T) {
 	originals := c.Source.Snapshot()
 	port, err := lab.FreePort()
 	lab.Must(t, err)
-	const crd = "strays.lab.test"
+	const crd = "widgets.lab.test"
 	conversion := func(strategy string) {
 		for _, side := range []lab.Space{c.Source, c.Target} {
 			side.Patch("lab", "CustomResourceDefinition", crd, "{spec: {conversion: "+strategy+"}}")
 		}
 	}
 	for _, side := range []lab.Space{c.Source, c.Target.Create()} {
-		installCRD(side, lab.CRD{Group: "lab.test", Kind: "Stray", Versions: []string{"v1", "v2"}})
-		side.Apply("someone", "{apiVersion: lab.test/v1, kind: Stray, metadata: {name: one}}")
+		installCRD(side, lab.CRD{Group: "lab.test", Kind: "Widget", Versions: []string{"v1", "v2"}})
+		side.Apply("someone", "{apiVersion: lab.test/v1, kind: Widget, metadata: {name: one}}")
 	}
 	c.Steps(untilVerified[1:]...)
 	conversion(fmt.Sprintf(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://127.0.0.1:%d"}}}`, port))
@@ -222,11 +222,11 @@ func TestWorld_AConversionWebhookIsDown(t *testing.T) {
 		return nil
 	})
 
-	c.Pivot("rollback").Expect(0, "the source cannot list Stray.lab.test")
+	c.Pivot("rollback").Expect(0, "the source cannot list Widget.lab.test")
 
 	c.ExpectAsFound(originals, nil)
-	c.Pivot("move").Expect(75, "Stray.lab.test: the source cannot list it", "--abandon-kind Stray.lab.test")
-	c.Pivot("move", "--abandon-kind", "Stray.lab.test").Expect(0)
+	c.Pivot("move").Expect(75, "Widget.lab.test: the source cannot list it", "--abandon-kind Widget.lab.test")
+	c.Pivot("move", "--abandon-kind", "Widget.lab.test").Expect(0)
 	c.ExpectMoved(originals)
 }
 

@@ -160,9 +160,11 @@ func TestWorld_TheTargetLosesObjectsAfterRelease(t *testing.T) {
 			c.Pivot("move").Expect(5, test.text)
 			c.Pivot("unpause").Expect(5, test.text)
 
-			if c.Target.Get("Cluster", "c0") != nil {
-				expectPaused(t, c.Target, "c0", true)
+			if c.Target.Get("Cluster", "c0") == nil {
+				c.Pivot("unpause", "--allow", "stay-paused").Expect(0, "It has woken 0 Clusters")
+				return
 			}
+			expectPaused(t, c.Target, "c0", true)
 			whole.Restore()
 			c.Steps("move")
 			expectMovedButShared(c, originals)
@@ -311,7 +313,7 @@ func TestWorld_TwoMovesInOppositeDirectionsKeepACopy(t *testing.T) {
 	verified(&back)
 	resume := holdAt(c, c.Proxy(), write("source", http.MethodDelete, "labclustertemplates"), false, "move")
 
-	back.Pivot("move").Expect(0, "stays on the source, because its copy")
+	back.Pivot("release").Expect(0, "the original stays on the source")
 	resume().Expect(0)
 
 	expectEqual(t, "what the target has", fmt.Sprint(c.Target.Snapshot().Names()), fmt.Sprint(originals.Names()))

@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// firstRelease is the commit whose records, backups and wave plans have format 1.
+const firstRelease = "025c6d5"
+
+// buildRelease needs the repository's history.
+func buildRelease(t *testing.T, commit string) string {
+	t.Helper()
+	dir := t.TempDir()
+	export := exec.Command("sh", "-c", `git archive "$0" | tar -x -C "$1"`, commit, dir)
+	export.Dir = rig.Root
+	if output, err := export.CombinedOutput(); err != nil {
+		t.Fatalf("commit %s cannot be read; use a full clone: %v\n%s", commit, err, output)
+	}
+	_, err := lab.Go(t.Context(), dir, nil, "build", "-o", "pivot", "./images/pivot")
+	lab.Must(t, err)
+	return filepath.Join(dir, "pivot")
+}
+
+func TestUpgrade_FromTheFirstRelease(t *testing.T) {
+	program := buildRelease(t, firstRelease)
+	begin := func(t *testing.T) (c, old *lab.Case, proxy *lab.Proxy, originals lab.Snapshot) {
+		c = parallelCase(t)
+		originals, proxy = mixedFleet(c), c.Proxy()
+		released := *c
+		released.Program = program
+		return c, &released, proxy, originals
+	}
+	for name, test := range map[string]struct {
+		at       func() matcher
+		commands []string
+	}{
+		"pausing":   {func() matcher { return write("source", http.MethodPatch, "clusters") }, []string{"move", "rollback"}},
+		"copying":   {func() matcher { return write("target", http.MethodPost, "machines") }, []string{"move", "rollback"}},
+		"verified":  {func() matcher { return reaches("verified") }, []string{"move", "rollback"}},
+		"committed": {func() matcher { return write("source", http.MethodDelete, "labmachines") }, []string{"move"}},
+		"released":  {func() matcher { return reaches("released") }, []string{"move"}},
+	} {
+		for _, command := range test.commands {
+			t.Run(name+" then "+command, func(t *testing.T) {
+				c, old, proxy, originals := begin(t)
+				expectEqual(t, "killed", killAt(old, proxy, test.at(), true, "move"), true)
+
+				c.Steps(command)
+
+				if command == "move" {
+					c.ExpectMoved(originals)
+				} else {
+					c.ExpectAsFound(originals, nil)
+				}
+			})
+		}
+	}
+	t.Run("the guards hold for its record", func(t *testing.T) {
+		c, old, _, _ := begin(t)
+		verified(old)
+		c.Source.Delete("Secret", "c0-sa")
+		c.Pivot("rollback").Expect(5, "/c0-sa: its original on the source is gone")
+	})
+	t.Run("a wave", func(t *testing.T) {
+		c, old, proxy, originals := begin(t)
+		killAt(old, proxy, nth(2, reaches("verified")), true, "move", "--batch", "1", "--run-id", "one")
+		c.Pivot("move", "--batch", "1", "--run-id", "one").Expect(0, "2 Clusters moved")
+		c.ExpectMoved(originals)
+	})
+	t.Run("a backup and an open restore", func(t *testing.T) {
+		c, old, _, originals := begin(t)
+		file := c.WriteFile(nil)
+		onSource(old).Pivot("backup", "--to-file", file).Expect(0)
+		c.Source.Wipe()
+		follow(c, onTarget(old).Pivot("restore", "--from-file", file).Expect(0), "unpause").Expect(0)
+		c.ExpectMoved(originals)
+		onTarget(c).Pivot("move", "--from-file", file).Expect(0, "restored already")
+	})
+}
