@@ -29,9 +29,9 @@ type Journal struct {
 
 // Reading is both records, and what follows from them.
 type Reading struct {
-	// Record is what holds, or nil if there is no move. Mirror is as the target has it.
-	Record, Mirror *record.Record
-	Verdict        protocol.Verdict
+	// Record is what holds, or nil if there is no move. Stored and Mirror are as each side has them.
+	Record, Stored, Mirror *record.Record
+	Verdict                protocol.Verdict
 	// Unsaved says that the Store does not have Record's state yet.
 	Unsaved bool
 }
@@ -55,7 +55,7 @@ func (j *Journal) Load(ctx context.Context) (Reading, error) {
 // Merge returns what follows from a record and a mirror. Either may be nil.
 func Merge(stored, mirror *record.Record) Reading {
 	state, verdict := protocol.Merge(stored.Current(), mirror.Current())
-	reading := Reading{Mirror: mirror, Verdict: verdict}
+	reading := Reading{Stored: stored, Mirror: mirror, Verdict: verdict}
 	if state == nil {
 		return reading
 	}

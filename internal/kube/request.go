@@ -46,7 +46,7 @@ func (c *Cluster) send(ctx context.Context, verb string, key object.Key, build f
 		return body, nil
 	}
 	err = fmt.Errorf("%s %s on the %s: %w", verb, strings.TrimSuffix(key.String(), "/"), c.Side, c.redact(key, isRead, err))
-	if fault.HTTPStatus(err) == http.StatusNotFound && !isObjectAbsent(err) {
+	if fault.HTTPStatus(err) == http.StatusNotFound && !isObjectAbsent(err) && !IsWebhookDenial(err) {
 		return nil, fault.Temporary("%w", err)
 	}
 	return nil, err
@@ -77,6 +77,11 @@ func (c *Cluster) sendForObject(ctx context.Context, verb string, key object.Key
 // that is not served, as a proxy or a starting server gives. Only the first proves that an object is gone.
 func isObjectAbsent(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
+	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && !IsWebhookDenial(err) &&
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name != ""
+}
+
+// IsWebhookDenial reports whether an admission webhook said no. It may do so with any status, such as the 404 of its own lookup.
+func IsWebhookDenial(err error) bool {
+	return fault.HTTPStatus(err) != 0 && strings.Contains(err.Error(), "admission webhook")
 }

@@ -77,8 +77,8 @@ func (t *Tail) stream(ctx context.Context, since *string, length time.Duration) 
 		switch status := fault.HTTPStatus(err); {
 		case err == nil && length > 0:
 			return nil
-		case errors.Is(err, errEventsLost), status == http.StatusGone:
-			return errEventsLost
+		case errors.Is(err, ErrEventsLost), status == http.StatusGone:
+			return ErrEventsLost
 		case fault.Transient(err):
 			lastAway = time.Now()
 		case status != 0 && time.Since(lastAway) > warmUp:
@@ -130,6 +130,7 @@ func (t *Tail) CatchUp(ctx context.Context, quiet string) error {
 			return nil
 		}
 	}
+	t.cluster.Log.DebugContext(ctx, "a watch has to show that it has caught up", "side", t.cluster.Side, "kind", t.place.Kind)
 	replayed := make(chan struct{})
 	for ask := t.replays; ; ask = nil {
 		select {

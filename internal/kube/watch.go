@@ -21,7 +21,8 @@ const (
 	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 )
 
-var errEventsLost = errors.New("the server no longer has the events")
+// ErrEventsLost says that a watch cannot go on from where it was.
+var ErrEventsLost = errors.New("the server no longer has the events")
 
 // Place is the objects of one kind in one namespace or, given "", in all, and whether their bodies are wanted.
 type Place struct {
@@ -90,7 +91,7 @@ func (c *Cluster) watchOnce(ctx context.Context, place Place, since *string, len
 		if frame.Type == watch.Error || json.Unmarshal(frame.Object, &struct {
 			Metadata any `json:"metadata"`
 		}{&event.Head}) != nil || event.Head.ResourceVersion == "" {
-			return errEventsLost
+			return ErrEventsLost
 		}
 		*since = event.Head.ResourceVersion
 		see(event)

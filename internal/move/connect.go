@@ -205,6 +205,15 @@ func (m *Move) checkTarget() error {
 	})
 }
 
+// SameClusterProblem is the refusal of a target that is the source.
+func (m *Move) SameClusterProblem() fault.Problem {
+	return fault.Problem{
+		Rule:   "same-cluster",
+		Cause:  fmt.Sprintf("the source at %s and the target at %s are the same cluster", m.Source.Config.Host, m.Target.Config.Host),
+		Remedy: "check both kubeconfigs and their contexts",
+	}
+}
+
 // asRefusal turns a denied read into the refusal that it is.
 func asRefusal(err error) error {
 	if fault.HTTPStatus(err) == 403 {

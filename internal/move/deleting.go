@@ -58,7 +58,7 @@ func (m *Move) Doom(o *object.Object, cluster object.Key) transfer.Doomed {
 	mover, traits := m.actingMover(), selection.TraitsOf(o.Kind.GroupKind())
 	marks := append([]string{traits.Pause}, traits.Unlock...)
 	return transfer.Doomed{
-		Node: graph.Node{Object: o, Cluster: cluster}, Stopped: pausing.Stopped(o),
+		Node: graph.Node{Object: o, Cluster: cluster}, Stopped: pausing.Stopped(o), Harmless: traits.GuardsOnly,
 		Mark: func(current *object.Object) *object.Object { return pausing.Doomed(current, mover, marks...) },
 	}
 }
@@ -87,6 +87,9 @@ func (m *Move) Delete(ctx context.Context, side *kube.Cluster, surveyed *survey.
 	deletion := transfer.Deletion{
 		Cluster: side, Mover: m.Record.Mover(), Observer: m, Doomed: doomed, Bystanders: slices.Collect(maps.Values(bystanders)),
 		Misjudged: surveyed.Misjudged, Confirm: options.Confirm,
+	}
+	if side == m.Source {
+		deletion.Deleted = func(key object.Key) { m.released.Store(key, true) }
 	}
 	return deletion.Run(ctx)
 }

@@ -71,7 +71,6 @@ func (m *Move) list(view *View) {
 		entry.CopyUID, entry.Adopted, entry.Held = types.UID(""), item.Standing >= transfer.Adopted, entry.Held || item.IsHeld()
 		if item.Copy != nil {
 			entry.CopyUID = item.Copy.Meta.UID
-			entry.WasLive = entry.WasLive || (item.Standing == transfer.Ours && key.Is(object.Cluster) && m.wasLive(entry, item.Copy))
 		}
 	}
 	m.Record.ClusterCount, m.Record.ObjectCount = len(m.Entries(isCluster)), len(m.Record.Entries)

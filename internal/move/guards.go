@@ -175,7 +175,11 @@ func (m *Move) RequireOriginals(view *View) error {
 		original := view.Survey.Objects[cluster.Key]
 		return original != nil && m.isDeletedUnpaused(original)
 	})
-	return m.Halt(protocol.All.Check(protocol.Proceed, nil, clusters...))
+	objections := protocol.All.Check(protocol.Proceed, nil, clusters...)
+	if len(objections) > 0 && m.Record.Phase == protocol.Pausing && !m.Record.Mirrored { // There is no copy to choose, so a rollback may follow.
+		return fault.Fail("%s: %s, so the move can only be undone", objections[0].Object, objections[0].Cause)
+	}
+	return m.Halt(objections)
 }
 
 // isDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.

@@ -2,6 +2,7 @@ package move
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +21,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // longestCatchUp is how long the Clusters stay paused for a watch that delivers nothing.
@@ -29,7 +31,7 @@ const longestCatchUp = 15 * time.Second
 // the garbage collector takes them as soon as the owner is gone. A watch of metadata shows them all the same,
 // and the server still has their content at that version.
 type latecomers struct {
-	stop  context.CancelFunc
+	stops []context.CancelFunc
 	tails map[schema.GroupKind]*kube.Tail
 	// quiet returns the last change to ConfigMaps before any deletion. The record is one, so it is never in our namespace.
 	quiet func() (string, error)
@@ -63,29 +65,47 @@ func (m *Move) WatchedKinds(view *View) []schema.GroupKind {
 }
 
 // WatchLatecomers watches the source from the moment of the View on, until the move is closed.
+// Called again, it restarts a watch whose events the server has lost.
 func (m *Move) WatchLatecomers(ctx context.Context, view *View) {
-	ctx, stop := context.WithCancel(ctx)
+	if m.latecomers == nil {
+		m.latecomers = newLatecomers(m.Record.Entries)
+	}
+	l := m.latecomers
+	for _, kind := range m.WatchedKinds(view) {
+		if tail := l.tails[kind]; tail != nil && !errors.Is(tail.Err(), kube.ErrEventsLost) {
+			continue
+		} else if tail != nil {
+			m.warnOfGap(kind, tail.Err())
+		}
+		watching, stop := context.WithCancel(ctx)
+		tail := m.Source.Tail(watching, kube.Place{Kind: kind, Namespace: m.Selection.Namespace}, view.Survey.Since[kind], func(event *kube.Event) {
+			if l.isNews(event) {
+				m.fetchLatecomer(watching, l, kind, event)
+			}
+		})
+		l.tails[kind], l.stops = tail, append(l.stops, stop)
+		if kind == object.ConfigMap {
+			l.quiet = kube.Ahead(func() (string, error) { return tail.LastChange(watching) })
+		}
+	}
+}
+
+func newLatecomers(entries map[object.Key]*record.Entry) *latecomers {
 	l := &latecomers{
-		stop: stop, tails: map[schema.GroupKind]*kube.Tail{}, quiet: func() (string, error) { return "", nil },
+		tails: map[schema.GroupKind]*kube.Tail{}, quiet: func() (string, error) { return "", nil },
 		family: sets.New[types.UID](), listed: sets.New[types.UID](), seen: map[types.UID]*object.Object{},
 	}
-	for _, entry := range m.Record.Entries {
+	for _, entry := range entries {
 		l.listed.Insert(entry.UID)
 		if entry.Fate == object.Moved {
 			l.family.Insert(entry.UID)
 		}
 	}
-	for _, kind := range m.WatchedKinds(view) {
-		l.tails[kind] = m.Source.Tail(ctx, kube.Place{Kind: kind, Namespace: m.Selection.Namespace}, view.Survey.Since[kind], func(event *kube.Event) {
-			if l.isNews(event) {
-				m.fetchLatecomer(ctx, l, kind, event)
-			}
-		})
-	}
-	if tail := l.tails[object.ConfigMap]; tail != nil {
-		l.quiet = kube.Ahead(func() (string, error) { return tail.LastChange(ctx) })
-	}
-	m.latecomers = l
+	return l
+}
+
+func (m *Move) warnOfGap(kind schema.GroupKind, why error) {
+	m.Report.Warn(fmt.Sprintf("a %s that appeared while its owner was being deleted may be lost: %v", kind.Kind, why))
 }
 
 // isNews reports whether an event shows a latecomer whose content is needed, and forgets an object that is none.
@@ -121,11 +141,13 @@ func (m *Move) fetchLatecomer(ctx context.Context, l *latecomers, kind schema.Gr
 	}
 }
 
-// RequireWatches fails if the server has denied a watch, for a caller that is about to delete.
+// RequireWatches fails if a watch has ended, for a caller that is about to delete.
 func (m *Move) RequireWatches() error {
 	_, _ = m.latecomers.quiet() // It has to come before the first deletion. Without it, catching up only takes longer.
 	for _, tail := range m.latecomers.tails {
-		if err := tail.Err(); fault.HTTPStatus(err) != 0 {
+		if err := tail.Err(); errors.Is(err, kube.ErrEventsLost) {
+			return fmt.Errorf("%w: %w", transfer.ErrChanged, err)
+		} else if err != nil {
 			return fault.Fail("%w; without that watch a late dependent could be lost, so grant it as docs/permissions.md shows", err)
 		}
 	}
@@ -145,7 +167,7 @@ func (m *Move) AwaitLatecomers(ctx context.Context) (missed bool, err error) {
 				quiet, _ = l.quiet()
 			}
 			if err := tail.CatchUp(bounded, quiet); err != nil && ctx.Err() == nil {
-				m.Report.Warn(fmt.Sprintf("a %s that appeared while its owner was being deleted may be lost: %v", kind.Kind, err))
+				m.warnOfGap(kind, err)
 			}
 		})
 	}
@@ -160,7 +182,9 @@ func (m *Move) stopWatching() {
 	if l == nil {
 		return
 	}
-	l.stop()
+	for _, stop := range l.stops {
+		stop()
+	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, o := range l.seen {
@@ -189,6 +213,7 @@ func (m *Move) Settled(uid types.UID) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.listed.Insert(uid)
+	l.family.Insert(uid)
 	delete(l.seen, uid)
 }
 

@@ -60,12 +60,17 @@ type Move struct {
 	stranded *record.Record
 	// seeksHolds says that the clusters have yet to be searched for an attempt that has lost its record.
 	seeksHolds bool
+	// sawBatch says that this search has met a hold of a batch of the wave of this name.
+	sawBatch atomic.Bool
 	// sourceRebuilt says that another cluster answers at the lost source's address.
 	sourceRebuilt bool
 	// targetErr is why the target was not reached. It fails only a step that needs the target.
 	targetErr       error
 	readMutators    sync.Once
 	targetAdmission admission.Controllers
+	// released holds the keys of the originals that this process has deleted, and committedHere says that no other can have.
+	released      sync.Map
+	committedHere bool
 	// next is the ways on from a stop, which take the place of the usual advice.
 	next       string
 	view       *View

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -66,7 +67,11 @@ func (m *Move) Idle(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	finished, err := m.IsDone(ctx, m.Record)
-	finished = finished && IsSameSelection(m.Record.Selection, m.Selection)
+	if finished { // The steps after the first need not repeat --to-namespace.
+		asked := m.Selection
+		asked.ToNamespace = cmp.Or(asked.ToNamespace, m.Record.Selection.ToNamespace)
+		finished = IsSameSelection(m.Record.Selection, asked)
+	}
 	if err != nil || (!finished && !m.Allows(config.AllowEmpty)) {
 		return false, err
 	}
@@ -132,7 +137,10 @@ func (m *Move) targetConfirms(ctx context.Context) (bool, error) {
 	if m.Target == nil || len(clusters) == 0 {
 		return true, nil
 	}
+	asked := m.Selection
+	m.Selection = m.Record.Selection
 	sides, err := m.ReadSides(ctx, nil, clusters)
+	m.Selection = asked
 	for _, key := range clusters {
 		if sides.Copies[key] == nil && err == nil {
 			m.Report.Warn(fmt.Sprintf("move %s brought %s to the target, which no longer has it", m.Name, key))

@@ -150,7 +150,11 @@ func (m *Move) keepLiveCopies(view *View) {
 	if !m.Record.IsOpen() {
 		return
 	}
-	for _, entry := range m.Entries(func(entry *record.Entry) bool { return isCluster(entry) && entry.WasLive && !m.Record.Taken }) {
+	for _, entry := range m.Entries(isCluster) {
+		entry.WasLive = m.wasLive(entry, view.Copies[entry.Key])
+		if !entry.WasLive || m.Record.Taken {
+			continue
+		}
 		var own []*transfer.Item
 		cluster := protocol.Cluster{Key: entry.Key, WasLive: true}
 		for key, selected := range view.Plan.Items {

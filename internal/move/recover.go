@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -23,101 +21,37 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/survey"
 )
 
-// Unrecorded is an attempt that holds Clusters or classes on a side, and has no open record or mirror there.
-type Unrecorded struct {
-	Mover object.Mover
-	Held  []*object.Object
-}
+// holds are the unrecorded attempts of one move, on either side.
+type holds struct{ onSource, onTarget []Unrecorded }
 
-// FindUnrecorded returns a side's unrecorded attempts among the moves that pass the test. side may be nil.
-func FindUnrecorded(ctx context.Context, side *kube.Cluster, recordNamespace string, concerns func(move string) bool) ([]Unrecorded, error) {
-	if side == nil {
-		return nil, nil
-	}
-	listClasses := kube.Ahead(func() ([]*object.Object, error) { return listEverywhere(ctx, side, object.ClusterClass) })
-	clusters, err := listEverywhere(ctx, side, object.Cluster)
-	classes, classesErr := listClasses()
-	var attempts []Unrecorded
-	for _, o := range slices.Concat(clusters, classes) {
-		for _, holder := range object.Holders(o) {
-			at := slices.IndexFunc(attempts, func(known Unrecorded) bool { return known.Mover.Holder() == holder.Holder() })
-			if at >= 0 {
-				attempts[at].Held = append(attempts[at].Held, o)
-			} else if concerns(holder.Move) {
-				attempts = append(attempts, Unrecorded{Mover: holder, Held: []*object.Object{o}})
-			}
+// findHolds begins to search both sides.
+func (m *Move) findHolds(ctx context.Context) func() (holds, error) {
+	namespace, name, batchPrefix := m.Config.RecordNamespace, m.Name, m.batchPrefix()
+	find := func(side *kube.Cluster) func() ([]Unrecorded, error) {
+		if side != nil { // The search may outlast the caller's interest, and its use of the kinds.
+			side = side.With(side.Options)
 		}
-	}
-	if err = cmp.Or(err, classesErr); err != nil || len(attempts) == 0 {
-		return nil, err
-	}
-	// The record may be in another record namespace, or be that of a move the other way.
-	records, err := record.List(ctx, side, "")
-	if fault.HTTPStatus(err) == http.StatusForbidden {
-		records, err = record.List(ctx, side, recordNamespace)
-	}
-	return slices.DeleteFunc(attempts, func(attempt Unrecorded) bool {
-		return slices.ContainsFunc(records, func(listed record.Listed) bool {
-			return listed.Err == nil && listed.Name == attempt.Mover.Move && listed.Phase != protocol.Done &&
-				(listed.Attempt == attempt.Mover.Attempt || slices.Contains(listed.Earlier, attempt.Mover.Attempt))
+		return kube.Ahead(func() ([]Unrecorded, error) {
+			return FindUnrecorded(ctx, side, namespace, func(move string) bool {
+				if isBatch(move, batchPrefix) {
+					m.sawBatch.Store(true)
+				}
+				return move == name
+			})
 		})
-	}), err
-}
-
-// listEverywhere leaves a denial to the rule on permissions.
-func listEverywhere(ctx context.Context, side *kube.Cluster, kind schema.GroupKind) ([]*object.Object, error) {
-	if !side.Serves(kind) {
-		return nil, nil
 	}
-	listing, err := side.ListMetadata(ctx, kind, "")
-	if fault.HTTPStatus(err) == http.StatusForbidden {
-		return nil, nil
+	findOriginals, findCopies := find(m.Source), find(m.Target)
+	return func() (holds, error) {
+		onSource, err := findOriginals()
+		onTarget, targetErr := findCopies()
+		return holds{onSource, onTarget}, cmp.Or(err, targetErr)
 	}
-	return listing.Objects, err
-}
-
-// Clusters returns the held Clusters.
-func (u Unrecorded) Clusters() []*object.Object {
-	return slices.DeleteFunc(slices.Clone(u.Held), func(o *object.Object) bool { return !o.Is(object.Cluster) })
-}
-
-// Selection returns the narrowest selection that has the held Clusters.
-func (u Unrecorded) Selection() record.Selection {
-	var held record.Selection
-	objects, namespaces := u.Clusters(), sets.New[string]()
-	for _, cluster := range objects {
-		held.Clusters = append(held.Clusters, cluster.Key().Path())
-	}
-	if len(objects) == 0 {
-		objects = u.Held
-	}
-	for _, o := range objects {
-		namespaces.Insert(o.Meta.Namespace)
-	}
-	if len(namespaces) == 1 {
-		held.Namespace = objects[0].Meta.Namespace
-	}
-	slices.Sort(held.Clusters)
-	return held
-}
-
-// areCopies tells a move's copies from the originals of a move the other way, which may have the same name.
-func (u Unrecorded) areCopies() bool {
-	return slices.ContainsFunc(u.Held, func(o *object.Object) bool { return u.Mover.Marked(o) || u.Mover.HoldsAsCreated(o) })
 }
 
 // recoverFromHolds makes a Record for an attempt of this name that has lost both its record and its mirror.
-func (m *Move) recoverFromHolds(ctx context.Context) error {
-	find := func(side *kube.Cluster) ([]Unrecorded, error) {
-		attempts, err := FindUnrecorded(ctx, side, m.Config.RecordNamespace, func(move string) bool { return move == m.Name })
-		return slices.DeleteFunc(attempts, func(u Unrecorded) bool { return protocol.SweepsAttempt(m.Record.Current(), u.Mover.Attempt) }), err
-	}
-	findCopies := kube.Ahead(func() ([]Unrecorded, error) { return find(m.Target) })
-	onSource, err := find(m.Source)
-	onTarget, targetErr := findCopies()
-	if err = cmp.Or(err, targetErr); err != nil {
-		return err
-	}
+func (m *Move) recoverFromHolds(ctx context.Context, found holds) error {
+	isSwept := func(u Unrecorded) bool { return protocol.SweepsAttempt(m.Record.Current(), u.Mover.Attempt) }
+	onSource, onTarget := slices.DeleteFunc(found.onSource, isSwept), slices.DeleteFunc(found.onTarget, isSwept)
 	var originals, copies Unrecorded
 	if at := slices.IndexFunc(onSource, func(u Unrecorded) bool { return !u.areCopies() }); at >= 0 {
 		originals = onSource[at]
@@ -131,6 +65,9 @@ func (m *Move) recoverFromHolds(ctx context.Context) error {
 		m.seeksHolds = m.Target == nil
 		return nil
 	}
+	if m.Source != nil && m.Target != nil && m.Source.ID == m.Target.ID { // Each original would pass for its own copy.
+		return fault.Refuse(m.SameClusterProblem())
+	}
 	receipt := m.Record
 	if err := m.rebuild(ctx, originals, copies); err != nil {
 		return err
@@ -142,7 +79,7 @@ func (m *Move) recoverFromHolds(ctx context.Context) error {
 	}
 	// The holds are older than a receipt of their attempt, on whichever side that is.
 	for _, later := range []*record.Record{receipt, m.reading.Mirror} {
-		if merged := journal.Merge(m.Record, later); later != nil && merged.Verdict == protocol.MirrorLeads && m.Record.Phase != protocol.Committed {
+		if merged := journal.Merge(m.Record, later); later != nil && (merged.Verdict == protocol.MirrorLeads || merged.Record.Taken) {
 			m.Record = merged.Record
 		}
 	}
@@ -152,7 +89,7 @@ func (m *Move) recoverFromHolds(ctx context.Context) error {
 
 func (m *Move) rebuild(ctx context.Context, originals, copies Unrecorded) error {
 	known := originals
-	if known.Held == nil {
+	if known.Held == nil || (len(known.Clusters()) == 0 && len(copies.Clusters()) > 0) {
 		known = copies
 	}
 	r := m.newRecord(m.Record)
@@ -187,11 +124,18 @@ func (m *Move) rebuild(ctx context.Context, originals, copies Unrecorded) error 
 			r.Phase = protocol.Paused
 		}
 	}
-	if released {
+	if released && m.Target != nil && copies.Held == nil && !m.mirrorIsOf(r) {
+		return fault.Fail("move %s has lost its record after it began to delete the originals, and this target has none of its copies; "+
+			"name the target that has them, or restore that; nothing was changed", m.Name)
+	} else if released {
 		r.Phase, r.Mirrored, r.Essentials = protocol.Committed, true, true
 	}
 	r.ClusterCount, r.ObjectCount = len(m.Entries(isCluster)), len(r.Entries)
 	return nil
+}
+
+func (m *Move) mirrorIsOf(r *record.Record) bool {
+	return m.reading.Mirror != nil && m.reading.Mirror.Attempt == r.Attempt
 }
 
 // selectHeld reads the source, and lets no Cluster join that the lost attempt had not claimed.

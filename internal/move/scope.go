@@ -60,8 +60,10 @@ func (m *Move) scope() (scope selection.Scope, err error) {
 	}
 	if m.Record.IsOpen() {
 		scope.Fixed = m.Record.Phase != protocol.Pausing
+		scope.Resumed = m.Committed() && !m.committedHere
 		for key, entry := range m.Record.Entries {
-			scope.Listed[key] = selection.Listed{UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave}
+			_, released := m.released.Load(key)
+			scope.Listed[key] = selection.Listed{UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave, Released: released}
 		}
 	}
 	return scope, nil

@@ -14,21 +14,48 @@ import (
 
 // load reads the record and its mirror, or failing both the holds, and takes what follows from them as the Record.
 func (m *Move) load(ctx context.Context) (err error) {
+	var findHolds func() (holds, error)
+	if m.seeksHolds {
+		findHolds = m.findHolds(ctx)
+	}
 	if m.reading, err = m.journal.Load(ctx); err != nil {
 		return asRefusal(err)
 	}
 	m.Record = m.reading.Record
 	if m.seeksHolds && !m.Record.IsOpen() {
-		if err := m.recoverFromHolds(ctx); err != nil {
+		found, err := findHolds()
+		if err == nil {
+			err = m.recoverFromHolds(ctx, found)
+		}
+		if err != nil {
 			return err
 		}
+	} else {
+		m.seeksHolds = false
 	}
-	if m.reading.Verdict == protocol.Split && (m.Undoing || !slices.Contains(m.Config.Allow, protocol.LiveCopy)) {
-		m.next = fmt.Sprintf("pause its Clusters on the source now, and finish it with `%s`, which gives up what the source has done since",
-			m.Command("move", "--allow", protocol.LiveCopy))
-		return fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters", m.Name)
+	if m.reading.Verdict == protocol.Split {
+		return m.resolveSplit(ctx)
 	}
 	return nil
+}
+
+// resolveSplit lets only a person choose the target over a source that was rolled back, unless the target has no Cluster left.
+func (m *Move) resolveSplit(ctx context.Context) error {
+	m.Selection = m.Record.Selection
+	sides, err := m.ReadSides(ctx, nil, m.clusterKeys())
+	switch {
+	case err != nil:
+		return err
+	case len(sides.Copies) == 0:
+		m.Record, m.reading.Verdict, m.reading.Unsaved = m.reading.Stored, protocol.RecordLeads, false
+		return nil
+	case !m.Undoing && slices.Contains(m.Config.Allow, protocol.LiveCopy):
+		return nil
+	}
+	m.next = fmt.Sprintf("finish it with `%s`, which gives up what the source has done since; or pause and remove its Clusters on the target by hand",
+		m.Command("move", "--allow", protocol.LiveCopy))
+	return fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters; pause them on one side now\n%w: %s",
+		m.Name, ErrHalted, m.next)
 }
 
 // Reload reads both records again, and reports whether another process has changed them.
@@ -155,6 +182,7 @@ func (m *Move) Commit(ctx context.Context) error {
 	if err := m.keepCredential(ctx); err != nil {
 		return err
 	}
+	m.committedHere = true
 	return m.Advance(ctx, protocol.Commit)
 }
 

@@ -26,6 +26,11 @@ func (m *Move) ReachesTarget() bool {
 // ReadForRollback reads both sides afresh, and returns the objections to deleting the copies and to waking the source.
 func (m *Move) ReadForRollback(ctx context.Context) (deleting, waking []protocol.Objection, err error) {
 	keys := m.EssentialKeys(func(object.Key) bool { return true })
+	for key := range m.Record.Entries {
+		if IsExclusive(key) && !key.Is(object.Cluster) && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
 	var copyKeys []object.Key
 	if m.ReachesTarget() {
 		copyKeys = keys
@@ -56,6 +61,11 @@ func (m *Move) ReadForRollback(ctx context.Context) (deleting, waking []protocol
 		}
 		if m.Source != nil && m.wouldWake(m.Record.Entries[cluster.Key], sides.Originals[cluster.Key]) {
 			toWake = append(toWake, cluster)
+		}
+	}
+	for key := range strangers { // A host that no Cluster consumes stands for itself.
+		if original := sides.Originals[key]; m.Record.Entries[key].Cluster.IsZero() && original != nil && m.Record.Mover().Holds(original) {
+			toWake = append(toWake, protocol.Cluster{Key: key, Namesakes: []object.Key{key}})
 		}
 	}
 	if m.ReachesTarget() {
@@ -92,7 +102,7 @@ func (m *Move) objectionsToClearing(ctx context.Context, clusters []protocol.Clu
 				return false
 			}
 			moved := other.Entries[cluster.Key]
-			return moved != nil && moved.UID == m.Record.Entries[cluster.Key].UID
+			return moved != nil && !moved.LeftPaused && moved.UID == m.Record.Entries[cluster.Key].UID
 		})
 	}
 	return m.Objections(protocol.DeleteCopies, clusters), err
@@ -128,7 +138,7 @@ func (m *Move) FreeSource(ctx context.Context) (sets.Set[object.Key], error) {
 	paused := m.WarnOfPaused(objections)
 	var free, kept []Found
 	for _, one := range found {
-		if one.Entry != nil && one.Entry.Fate == object.Moved && paused.Has(one.Entry.Cluster) {
+		if paused.Has(one.Key()) || (one.Entry != nil && one.Entry.Fate == object.Moved && paused.Has(one.Entry.Cluster)) {
 			kept = append(kept, one)
 		} else {
 			free = append(free, one)

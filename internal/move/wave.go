@@ -53,9 +53,13 @@ func (m *Move) OpenBatches(ctx context.Context) ([]*record.Record, error) {
 
 // Batches returns the records of this wave's batches. One that has only its holds gets a record that names its Clusters.
 func (m *Move) Batches(ctx context.Context) ([]*record.Record, error) {
-	isBatch := func(name string) bool { return batchName.MatchString(name) && strings.HasPrefix(name, m.batchPrefix()) }
-	findOriginals := kube.Ahead(func() ([]Unrecorded, error) { return FindUnrecorded(ctx, m.Source, m.Config.RecordNamespace, isBatch) })
-	findCopies := kube.Ahead(func() ([]Unrecorded, error) { return FindUnrecorded(ctx, m.Target, m.Config.RecordNamespace, isBatch) })
+	isOwn := func(name string) bool { return isBatch(name, m.batchPrefix()) }
+	findOriginals := kube.Ahead(func() ([]Unrecorded, error) {
+		return FindUnrecorded(ctx, m.Source, m.Config.RecordNamespace, isOwn)
+	})
+	findCopies := kube.Ahead(func() ([]Unrecorded, error) {
+		return FindUnrecorded(ctx, m.Target, m.Config.RecordNamespace, isOwn)
+	})
 	records, err := m.Records(ctx)
 	var batches []*record.Record
 	for _, listed := range records {
@@ -79,11 +83,8 @@ func (m *Move) Batches(ctx context.Context) ([]*record.Record, error) {
 // RequireNoOpenBatch refuses a single move of a selection whose wave has stopped halfway. It would not see a batch
 // that has left the source, and end well while that is still paused on the target.
 func (m *Move) RequireNoOpenBatch(ctx context.Context) error {
-	if m.Source == nil || m.Record.IsOpen() {
+	if m.Source == nil || m.Record.IsOpen() || !m.sawBatch.Load() {
 		return nil
-	}
-	if wave, err := m.WaveStore().Load(ctx); wave == nil {
-		return err
 	}
 	open, err := m.OpenBatches(ctx)
 	if len(open) == 0 || err != nil {
@@ -119,6 +120,10 @@ func (m *Move) Fleet(ctx context.Context) (fleet *selection.Fleet, err error) {
 func (m *Move) BatchName(clusters []string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", m.Name, clusters))
 	return fmt.Sprintf("%s%x", m.batchPrefix(), sum[:5])
+}
+
+func isBatch(name, prefix string) bool {
+	return batchName.MatchString(name) && strings.HasPrefix(name, prefix)
 }
 
 func (m *Move) batchPrefix() string {

@@ -128,7 +128,8 @@ func Writes(s State, event Event) ([]Write, error) {
 	case event == Finish, event == Withdraw:
 		// No command comes back to a record that is done, and no takeover may rest on a pass that was withdrawn.
 		return []Write{mirror, record}, nil
-	case slices.Contains([]Phase{Copied, Reowned, Patched, Released}, next.Phase):
+	case event == StartCopying, event == Verify, slices.Contains([]Phase{Copied, Reowned, Patched, Released}, next.Phase):
+		// No decision rests on which of the two hears first.
 		return []Write{{Record: true, Mirror: true, State: next}}, nil
 	}
 	return []Write{record, mirror}, nil

@@ -425,6 +425,11 @@ func (r run) act() (broken string, goesOn bool) {
 	r.write, r.queued = r.queued[0], [2]write{r.queued[1]}
 	s, o := int(made.side), int(made.object)
 	here := &r.sides[s]
+	for _, other := range []*mover{&r.movers[source], &r.late} {
+		if r.command >= rollbackTargetLost && other != r.mover && other.write.onObject() {
+			other.overtaken = true
+		}
+	}
 	if made.verb == save {
 		if r.outdated[s] {
 			return "", false
@@ -451,11 +456,6 @@ func (r run) act() (broken string, goesOn bool) {
 		return "", true
 	}
 	broken, r.overtaken = r.breaks(made), false
-	for _, other := range []*mover{&r.movers[source], &r.late} {
-		if r.command >= rollbackTargetLost && other != r.mover && other.write.onObject() {
-			other.overtaken = true
-		}
-	}
 	switch made.verb {
 	case hold:
 		here.paused, here.hold = true, r.state.attempt

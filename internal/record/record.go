@@ -106,6 +106,8 @@ type Entry struct {
 	Controlled bool `json:"controlled,omitempty"`
 	// WasLive says that this Cluster's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`
+	// LeftPaused says that the move was closed although this Cluster could not be woken.
+	LeftPaused bool `json:"leftPaused,omitempty"`
 }
 
 // Open starts a new attempt. previous is the move's closed record, or nil.

@@ -23,6 +23,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
@@ -94,7 +95,8 @@ func (t *trial) run(ctx context.Context, view *move.View) ([]fault.Problem, erro
 	var attempts []attempt
 	sampled, leaving := sets.New[schema.GroupKind](), sets.New[types.UID]()
 	for _, item := range view.Items() {
-		if !item.Leaves() || item.Terminating() {
+		// Once the Clusters are paused, release itself finds out whether a shared object leaves.
+		if !item.Leaves() || item.Terminating() || (view.Scope.Fixed && item.Fate != object.Moved) {
 			continue
 		}
 		leaving.Insert(item.Meta.UID)
@@ -115,14 +117,15 @@ func (t *trial) run(ctx context.Context, view *move.View) ([]fault.Problem, erro
 	var problems []fault.Problem
 	err := kube.Each(ctx, t.m.Config.Concurrency, attempts, func(ctx context.Context, one attempt) error {
 		cause, err := one.try(ctx)
-		if cause != "" {
-			remedy := "change that policy or webhook, or exempt this user from it"
-			if !t.final {
-				remedy += "; if it lets through what has the annotation delete-for-move, give --allow denied-delete"
-			}
+		if cause != "" && t.m.Allows(config.AllowDeniedDelete) {
+			t.m.Report.Warn(one.key.String() + ": " + cause)
+		} else if cause != "" {
 			mutex.Lock()
 			defer mutex.Unlock()
-			problems = append(problems, fault.Problem{Rule: config.AllowDeniedDelete, Object: one.key.String(), Cause: cause, Remedy: remedy})
+			problems = append(problems, fault.Problem{
+				Rule: config.AllowDeniedDelete, Object: one.key.String(), Cause: cause,
+				Remedy: "exempt this user from that policy or webhook; if it lets go of what is marked delete-for-move, or no longer in use, give --allow denied-delete",
+			})
 		}
 		return err
 	})
@@ -137,6 +140,7 @@ func (t *trial) doomed(item *selection.Item) transfer.Doomed {
 // tryUpdate tries the deletion marks and the removal of the finalizers, in one write.
 func (t *trial) tryUpdate(ctx context.Context, item *selection.Item) (string, error) {
 	doomed := t.doomed(item)
+	doomed.Stopped = doomed.Stopped || (!t.final && pausing.Controlled(item.Object)) // It will have acknowledged the pause.
 	var answer *object.Object
 	denial, err := t.tryMarked(ctx, item, func(current *object.Object) (err error) {
 		answer, err = t.tryPatch(ctx, current, func(o *object.Object) *object.Object {
@@ -144,17 +148,24 @@ func (t *trial) tryUpdate(ctx context.Context, item *selection.Item) (string, er
 			stripped.Meta.Finalizers = nil
 			return stripped
 		})
+		// Such an object loses its finalizers only after its DELETE, which a policy may be asking for.
+		if err != nil && !doomed.StripsFirst(current) && t.mayWantDeletion(err) {
+			answer, err = t.tryPatch(ctx, current, doomed.Mark)
+		}
 		return err
 	})
 	switch {
-	case denial != nil && doomed.Stopped && len(item.Meta.Finalizers) > 0 && strings.Contains(t.controllers.Behind(denial).Expressions, "deletionTimestamp"):
-		return "", nil // This one loses its finalizers only after its DELETE.
 	case denial != nil:
 		return "the source would not let release mark it and remove its finalizers: " + denial.Error(), nil
 	case answer != nil && len(answer.Meta.Finalizers) > 0 && !doomed.Stopped:
 		return "the source's admission puts back its finalizer " + strings.Join(answer.Meta.Finalizers, ", "), nil
 	}
 	return "", err
+}
+
+func (t *trial) mayWantDeletion(denial error) bool {
+	behind := t.controllers.Behind(denial)
+	return behind.OfProvider || strings.Contains(behind.Expressions+denial.Error(), "deletionTimestamp")
 }
 
 func (t *trial) tryDelete(ctx context.Context, item *selection.Item) (string, error) {
@@ -171,11 +182,22 @@ func (t *trial) tryDelete(ctx context.Context, item *selection.Item) (string, er
 	return "", err
 }
 
-// isOnlyInUse recognises a webhook that keeps a class, a pool or an identity for its users, which will be gone by then.
+// isOnlyInUse recognises a webhook that keeps an object for its users, which will be gone by then.
 func (t *trial) isOnlyInUse(item *selection.Item, denial error) bool {
-	message := denial.Error()
-	return item.Cluster.IsZero() && strings.Contains(message, "admission webhook") && !fault.Transient(denial) &&
-		(t.controllers.Behind(denial).OfProvider || selection.TraitsOf(item.Kind.GroupKind()).Pool || strings.Contains(message, "used by") || strings.Contains(message, "in use"))
+	return saysInUse(denial) || (item.Cluster.IsZero() && kube.IsWebhookDenial(denial) && t.controllers.Behind(denial).OfProvider)
+}
+
+func saysInUse(denial error) bool {
+	return kube.IsWebhookDenial(denial) && (strings.Contains(denial.Error(), "used by") || strings.Contains(denial.Error(), "in use"))
+}
+
+// DeniesDeleting returns the source's denial of deleting a marked object, unless that is only for its users' sake.
+func DeniesDeleting(ctx context.Context, m *move.Move, key object.Key) (denial, err error) {
+	denial, err = (&trial{final: true}).judge(m.Source.TryDelete(ctx, key))
+	if denial != nil && saysInUse(denial) {
+		return nil, nil
+	}
+	return denial, err
 }
 
 // tryMarked returns the denial of a dry run, unless the object's deletion marks overcome it, or may yet.
@@ -203,9 +225,8 @@ func (t *trial) tryMarked(ctx context.Context, item *selection.Item, try func(*o
 // mayWantMarks reports whether a denial may be meant only for objects that no move has marked.
 func (t *trial) mayWantMarks(item *selection.Item, denial error) bool {
 	behind := t.controllers.Behind(denial)
-	hints := append([]string{"delete-for-move", "paused"}, selection.TraitsOf(item.Kind.GroupKind()).Unlock...)
-	return t.m.Allows(config.AllowDeniedDelete) || behind.OfProvider ||
-		slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(behind.Expressions+denial.Error(), hint) })
+	mentions := func(word string) bool { return strings.Contains(behind.Expressions+denial.Error(), word) }
+	return behind.OfProvider || len(selection.TraitsOf(item.Kind.GroupKind()).Unlock) > 0 || mentions("delete-for-move") || mentions("paused")
 }
 
 func (t *trial) tryFreeing(ctx context.Context, bystander *object.Object, leaving sets.Set[types.UID]) (string, error) {

@@ -126,13 +126,22 @@ func (x *index) travels(o *object.Object) bool {
 }
 
 // replacesListed reports whether an object has taken the name of a member since the pause. Its content is not that
-// member's, and must not reach the copy. Secrets and templates are different: replacing one is how it is changed.
+// member's, and must not reach the copy.
+//
+// Replacing a Secret or a template is how one is changed, unless the move had deleted it: then a controller has made
+// it anew. Where that cannot be told, a certificate's copy is kept.
 func (x *index) replacesListed(o *object.Object) bool {
 	if !x.scope.Fixed {
 		return false
 	}
 	listed := x.scope.Listed[o.Key()]
-	return listed.Fate == object.Moved && !listed.Cluster.IsZero() && listed.UID != o.Meta.UID && !o.Key().IsInert()
+	switch cluster := x.Objects[listed.Cluster]; {
+	case listed.Fate != object.Moved || listed.Cluster.IsZero() || listed.UID == o.Meta.UID:
+		return false
+	case x.scope.Resumed && o.Key().IsCertificateOf(listed.Cluster):
+		return cluster == nil || cluster.Annotated(clusterctlv1.DeleteForMoveAnnotation)
+	}
+	return listed.Released || !o.Key().IsInert()
 }
 
 // read asks for an object's body.

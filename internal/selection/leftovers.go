@@ -60,7 +60,7 @@ func (s *selector) checkDependents() {
 				s.leave(dependent, "abandoned: the garbage collector deletes it with "+item.Key().String())
 				continue
 			case s.replacesListed(dependent):
-				s.leave(dependent, "it replaced an original during the move, and goes with "+item.Key().String())
+				s.leave(dependent, "it has taken the name of an original during the move")
 				continue
 			case s.survives(dependent, isMoved):
 				s.leave(dependent, "owned by "+item.Key().String()+", and by something that stays")

@@ -20,12 +20,14 @@ type Traits struct {
 	Pool bool
 	// Unlock are the annotations without which the kind's webhook refuses a deletion.
 	Unlock []string
+	// GuardsOnly says that its finalizer only holds the deletion up, so no harm comes of its controller seeing one.
+	GuardsOnly bool
 }
 
 var poolTraits = Traits{Pause: clusterv1.PausedAnnotation, Pool: true}
 
 var inClusterPoolTraits = Traits{
-	Pause: clusterv1.PausedAnnotation, Pool: true, Unlock: []string{"ipam.cluster.x-k8s.io/skip-validate-delete-webhook"},
+	Pause: clusterv1.PausedAnnotation, Pool: true, GuardsOnly: true, Unlock: []string{"ipam.cluster.x-k8s.io/skip-validate-delete-webhook"},
 }
 
 var traitsByKind = map[schema.GroupKind]Traits{

@@ -48,6 +48,8 @@ type Scope struct {
 	Everything bool
 	// Fixed says that the pause is complete, so no more Clusters or roots join.
 	Fixed bool
+	// Resumed says that an earlier process may have deleted originals, which this one cannot know.
+	Resumed bool
 }
 
 // Listed is what an open move knows of one of its objects.
@@ -56,6 +58,8 @@ type Listed struct {
 	Fate     object.Fate
 	Cluster  object.Key
 	MayLeave bool
+	// Released says that the move has deleted it.
+	Released bool
 }
 
 func (s Scope) narrows() bool { return len(s.Clusters) > 0 || s.Selector != nil }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -35,6 +36,8 @@ type Doomed struct {
 	Ignored object.Ignored
 	// Stopped says that its controller is known to leave it alone, even if it sees the deletion.
 	Stopped bool
+	// Harmless says that it may see the deletion, if it keeps putting its finalizer back.
+	Harmless bool
 }
 
 // Deletion deletes objects from one cluster so that no controller acts on it, and nothing else goes with them.
@@ -50,6 +53,8 @@ type Deletion struct {
 	// Confirm, if set, reads the other side once the marks are made, and returns why objects must stay after all.
 	// Of two moves in opposite directions, at least one then sees the other's mark.
 	Confirm func(context.Context) (map[object.Key]error, error)
+	// Deleted, if set, is told of each object that this deletion itself has ended.
+	Deleted func(object.Key)
 
 	mutex    sync.Mutex
 	failures map[object.Key]error
@@ -80,7 +85,9 @@ func (d *Deletion) Run(ctx context.Context) map[object.Key]error {
 	walk("marking", unordered, d.mark)
 	d.holdBack(ctx)
 	d.freeBystanders(ctx, byUID)
-	walk("deleting", graph.Creation(nodes).Reversed(), d.delete)
+	order := graph.Creation(nodes)
+	d.breakCycles(ctx, order, byUID)
+	walk("deleting", order.Reversed(), d.delete)
 	return d.failures
 }
 
@@ -193,4 +200,25 @@ func (d *Deletion) freeBystanders(ctx context.Context, byUID map[types.UID]*Doom
 		}
 		return nil
 	})
+}
+
+// breakCycles frees an object of any owner that goes before it, or the garbage collector would delete it with its finalizers on.
+func (d *Deletion) breakCycles(ctx context.Context, order graph.Graph, byUID map[types.UID]*Doomed) {
+	for i := range d.Doomed {
+		doomed := &d.Doomed[i]
+		keep := func(uid types.UID) types.UID {
+			if owner := byUID[uid]; owner != nil && !slices.Contains(order[doomed.Object.Key()], owner.Object.Key()) {
+				return ""
+			}
+			return uid
+		}
+		outlives := slices.ContainsFunc(doomed.Object.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return keep(owner.UID) == "" })
+		if outlives && len(doomed.Object.Meta.Finalizers) > 0 && !doomed.Stopped && !d.failed(doomed) {
+			// Its deletion reads it again, and so still notices any other change.
+			_, err := d.Cluster.Amend(ctx, doomed.Object, d.Mover.Holder(), func(current *object.Object) (*object.Object, error) {
+				return current.Reowned(keep), nil
+			})
+			_ = d.note(doomed, err)
+		}
+	}
 }

@@ -38,7 +38,8 @@ func (d *Deletion) delete(ctx context.Context, doomed *Doomed) (err error) {
 				return nil, d.changed(current, changes)
 			}
 		}
-		if len(current.Meta.Finalizers) == 0 || (!current.Terminating() && !doomed.StripsFirst(current)) {
+		deletesFirst := !doomed.StripsFirst(current) || (doomed.Harmless && strips > 0)
+		if len(current.Meta.Finalizers) == 0 || (deletesFirst && !current.Terminating()) {
 			return d.deletePatiently(ctx, doomed, current)
 		}
 		if strips == mostStrips {
@@ -53,6 +54,9 @@ func (d *Deletion) delete(ctx context.Context, doomed *Doomed) (err error) {
 	}
 	for remains := marked; remains != nil && err == nil; {
 		remains, err = d.Cluster.OnConflict(ctx, remains, next)
+	}
+	if err == nil && d.Deleted != nil {
+		d.Deleted(doomed.Object.Key())
 	}
 	if err == nil || errors.Is(err, kube.ErrGone) {
 		d.Observer.Did(doomed.Object.Key(), "deleted")
@@ -85,7 +89,7 @@ func (d *Deletion) deletePatiently(ctx context.Context, doomed *Doomed, current 
 	const cacheLag = 20 * time.Second
 	for deadline := time.Now().Add(min(cacheLag, d.Cluster.Patience)); ; {
 		remains, err := d.Cluster.Delete(ctx, current)
-		if err == nil || !doomed.Cluster.IsZero() || !strings.Contains(err.Error(), "admission webhook") || time.Now().After(deadline) {
+		if err == nil || !doomed.Cluster.IsZero() || !kube.IsWebhookDenial(err) || time.Now().After(deadline) {
 			return remains, err
 		}
 		if err := kube.Sleep(ctx, 200*time.Millisecond); err != nil {

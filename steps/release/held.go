@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/rules"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -22,6 +25,30 @@ type heldBack struct {
 	// stuck has the reason for each. The zero key stands for what belongs to no Cluster.
 	stuck      map[object.Key]error
 	objections []protocol.Objection
+	// protected are the shared objects that the source will not let go. They hold nothing back.
+	protected sets.Set[object.Key]
+}
+
+// findProtected asks whether the shared objects may be deleted. Whether one leaves with this move is known only now.
+func (h *heldBack) findProtected(ctx context.Context, m *move.Move, view *move.View, doomed []transfer.Doomed) error {
+	var shared []object.Key
+	for _, one := range doomed {
+		if key := one.Object.Key(); view.Plan.Items[key].Fate == object.Shared {
+			shared = append(shared, key)
+		}
+	}
+	var mutex sync.Mutex
+	return kube.Each(ctx, m.Config.Concurrency, shared, func(ctx context.Context, key object.Key) error {
+		denial, err := rules.DeniesDeleting(ctx, m, key)
+		if denial == nil {
+			return err
+		}
+		m.Report.Warn(fmt.Sprintf("%s was copied, and also stays on the source, which does not let it go: %v", key, denial))
+		mutex.Lock()
+		defer mutex.Unlock()
+		h.protected.Insert(key)
+		return transfer.ErrChanged
+	})
 }
 
 func (h *heldBack) object(objections []protocol.Objection) {

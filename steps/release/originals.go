@@ -26,19 +26,17 @@ const mostRounds = 20
 // deleteOriginals deletes in rounds, each from a reading that has just been compared: first the Clusters with
 // their members, then whatever no Cluster on the source needs any more. It returns the last reading.
 func deleteOriginals(ctx context.Context, m *move.Move, view *move.View) (*move.View, error) {
-	held := &heldBack{stuck: map[object.Key]error{}}
+	held := &heldBack{stuck: map[object.Key]error{}, protected: sets.New[object.Key]()}
 	var lastChange error
-	for round := range mostRounds {
+	for range mostRounds {
 		if view == nil {
 			var err error
 			if view, err = compared(ctx, m, held); err != nil {
 				return nil, err
 			}
 		}
-		if round == 0 {
-			m.WatchLatecomers(ctx, view)
-		}
-		doomed, err := nextDoomed(ctx, m, view, held.stuck)
+		m.WatchLatecomers(ctx, view)
+		doomed, err := nextDoomed(ctx, m, view, held)
 		if err != nil {
 			return nil, err
 		}
@@ -49,8 +47,15 @@ func deleteOriginals(ctx context.Context, m *move.Move, view *move.View) (*move.
 			view = nil
 			continue
 		}
+		confirm := confirmCopies(m, view, doomed)
 		options := move.DeleteOptions{
-			Abandons: func(o *object.Object) bool { return view.Scope.Abandon.Has(o.Kind.GroupKind()) }, Confirm: confirmCopies(m, view, doomed),
+			Abandons: func(o *object.Object) bool { return view.Scope.Abandon.Has(o.Kind.GroupKind()) },
+			Confirm: func(ctx context.Context) (map[object.Key]error, error) {
+				if err := held.findProtected(ctx, m, view, doomed); err != nil {
+					return nil, err
+				}
+				return confirm(ctx)
+			},
 		}
 		view.Transfer, view.Copies = nil, nil // The copies have served their turn, and would be a third of the peak memory.
 		for cluster, err := range m.Delete(ctx, m.Source, view.Survey, doomed, options) {
@@ -93,6 +98,11 @@ func compared(ctx context.Context, m *move.Move, held *heldBack) (*move.View, er
 	for _, problem := range view.Plan.Problems {
 		m.Report.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
 	}
+	for key, entry := range m.Record.Entries {
+		if newcomer := view.Survey.Objects[key]; newcomer != nil && newcomer.Meta.UID != entry.UID && entry.Fate == object.Moved && !move.IsExclusive(key) {
+			m.Report.Warn(key.String() + " was made anew on the source; the target has the original, and the new one stays where it is")
+		}
+	}
 	// A latecomer's copy must be in the record before its original is gone.
 	return view, m.Save(ctx)
 }
@@ -111,7 +121,8 @@ func holdBackLaterChanges(m *move.Move, view *move.View, held *heldBack) {
 	}
 }
 
-func nextDoomed(ctx context.Context, m *move.Move, view *move.View, stuck map[object.Key]error) ([]transfer.Doomed, error) {
+func nextDoomed(ctx context.Context, m *move.Move, view *move.View, held *heldBack) ([]transfer.Doomed, error) {
+	stuck := held.stuck
 	if stuck[object.Key{}] != nil {
 		return nil, nil // Any Cluster may need what is stuck.
 	}
@@ -125,7 +136,7 @@ func nextDoomed(ctx context.Context, m *move.Move, view *move.View, stuck map[ob
 			m.Settled(item.Meta.UID)
 		case isMember:
 			members = append(members, item)
-		case item.Fate != object.Moved && (!item.MayLeave || m.Record.Taken):
+		case item.Fate != object.Moved && (!item.MayLeave || m.Record.Taken || held.protected.Has(item.Key())):
 		case m.PresenceOf(paired.Copy).IsLost():
 			m.Report.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", item.Key(), m.PresenceOf(paired.Copy)))
 		case len(paired.Differences) == 0 || m.Record.Taken:

@@ -58,6 +58,9 @@ func Run(ctx context.Context, m *move.Move) error {
 		return unfinished(m, reading)
 	}
 	paused := m.WarnOfPaused(reading.objections)
+	for _, entry := range m.Entries(func(entry *record.Entry) bool { return paused.Has(entry.Key) }) {
+		entry.LeftPaused = true
+	}
 	if err := m.HandOver(ctx, m.Target, kept); err != nil {
 		return err
 	}
@@ -81,7 +84,7 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 	if _, err := m.Lock(ctx); err != nil {
 		return false, err
 	}
-	if m.IsRestore() && !m.Record.Phase.Reached(protocol.Verified) {
+	if m.Record == nil || m.IsRestore() && !m.Record.Phase.Reached(protocol.Verified) {
 		return false, m.OutOfOrder("restore")
 	}
 	if m.Record.Phase == protocol.Done {

@@ -1,6 +1,7 @@
 package unpause
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,8 +25,7 @@ type wakeReading struct {
 
 // keepsPaused reports whether an object belongs to a blocked Cluster. What that shares with others is freed when the move closes.
 func (r *wakeReading) keepsPaused(entry *record.Entry, closes bool) bool {
-	belongs := !entry.Cluster.IsZero() || move.IsExclusive(entry.Key)
-	return belongs && r.blocked.Has(entry.Cluster) && (entry.Fate == object.Moved || !closes)
+	return r.blocked.Has(cmp.Or(entry.Cluster, entry.Key)) && (entry.Fate == object.Moved || !closes)
 }
 
 func readClusters(ctx context.Context, m *move.Move) (*wakeReading, error) {
@@ -45,19 +45,20 @@ func readClusters(ctx context.Context, m *move.Move) (*wakeReading, error) {
 		return nil, err
 	}
 	reading, namesakes := &wakeReading{copies: sides.Copies, blocked: sets.New[object.Key]()}, map[object.Key][]object.Key{}
+	clusters := m.Clusters(move.Sides{Copies: sides.Copies})
 	for _, key := range exclusive {
 		switch entry, original := m.Record.Entries[key], sides.Originals[key]; {
 		case original == nil || entry.Fate != object.Moved:
 		case original.Meta.UID == entry.UID:
 			reading.unreleased = append(reading.unreleased, key)
-			reading.blocked.Insert(entry.Cluster)
+			reading.blocked.Insert(cmp.Or(entry.Cluster, key))
+		case entry.Cluster.IsZero(): // A host that no Cluster consumes stands for itself.
+			namesakes[key], clusters = []object.Key{key}, append(clusters, protocol.Cluster{Key: key})
 		default:
 			namesakes[entry.Cluster] = append(namesakes[entry.Cluster], key)
 		}
 	}
-	// A host that no Cluster consumes stands for itself.
-	clusters := append(m.Clusters(move.Sides{Copies: sides.Copies}), protocol.Cluster{})
-	clusters = slices.DeleteFunc(clusters, func(cluster protocol.Cluster) bool { return !cluster.Key.IsZero() && reading.blocked.Has(cluster.Key) })
+	clusters = slices.DeleteFunc(clusters, func(cluster protocol.Cluster) bool { return reading.blocked.Has(cluster.Key) })
 	for i, cluster := range clusters {
 		clusters[i].Namesakes = namesakes[cluster.Key]
 		// One that is awake already replaces its Machines as it pleases.

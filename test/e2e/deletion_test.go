@@ -94,15 +94,10 @@ func TestWorld_APolicyThatLetsAMoveThroughRefusesNothing(t *testing.T) {
 	})
 	t.Run("webhook", func(t *testing.T) {
 		c, originals := worldCase(t, plainCluster)
-		var always atomic.Bool
 		denying(c.Source, "labmachines", func(r *admissionv1.AdmissionRequest) bool {
-			return r.Operation == admissionv1.Delete && (always.Load() || !strings.Contains(string(r.OldObject.Raw), deleteForMove))
+			return r.Operation == admissionv1.Delete && !strings.Contains(string(r.OldObject.Raw), deleteForMove)
 		})
 		c.Pivot("move").Expect(3, "--allow denied-delete")
-		always.Store(true)
-		c.Pivot("move", "--allow", "denied-delete").Expect(5, "nothing was committed")
-		c.ExpectAsFound(originals, nil)
-		always.Store(false)
 		c.Pivot("move", "--allow", "denied-delete").Expect(0)
 		c.ExpectMoved(originals)
 	})
@@ -165,9 +160,54 @@ func TestWorld_AnImmutableObjectIsRecreated(t *testing.T) {
 	}
 }
 
+func TestWorld_ARegeneratedCANeverReplacesTheCopy(t *testing.T) {
+	t.Parallel()
+	for name, killed := range map[string]bool{"in one run": false, "after a kill": true} {
+		t.Run(name, func(t *testing.T) {
+			c, originals := worldCase(t, plainCluster)
+			deletesCA := func(call *lab.Call) bool {
+				return call.Is("source", http.MethodDelete, "secrets") && call.Name == "c0-ca"
+			}
+			regenerate := func() {
+				c.Source.Apply("issuer", "{kind: Secret, metadata: {name: c0-ca}, stringData: {value: another}}", originals["Cluster/c0"])
+			}
+			if proxy := c.Proxy(); killed {
+				killAt(c, proxy, deletesCA, true, "move", "--concurrency=1")
+				regenerate()
+			} else {
+				proxy.Hook(func(call *lab.Call) {
+					if deletesCA(call) {
+						call.Forward()
+						regenerate()
+					}
+				})
+			}
+
+			c.Pivot("move").Expect(0, "/c0-ca ")
+
+			c.Same("the copies differ", lab.DiffMoved(originals, c.Target.Snapshot()))
+		})
+	}
+}
+
+func TestWorld_AProtectedClassStaysAndHoldsNothingBack(t *testing.T) {
+	c, originals := worldCase(t, classAndSharedSecret)
+	verified(c)
+	denying(c.Source, "clusterclasses", func(r *admissionv1.AdmissionRequest) bool { return r.Operation == admissionv1.Delete })
+
+	c.Pivot("move").Expect(0, "/standard was copied, and also stays on the source")
+
+	c.Same("the copies differ", lab.DiffMoved(originals, c.Target.Snapshot()))
+	c.Same("what stays has changed", lab.DiffKept(originals.Only("standard", "shared"), c.Source.Snapshot()))
+}
+
 func TestWorld_NoControllerSeesADeletion(t *testing.T) {
 	c, originals := worldCase(t, func(c *lab.Case) {
-		c.Source.Apply("kamaji", "{kind: Gadget, metadata: {name: tenant, finalizers: [lab.test/database]}}", smallCluster(c))
+		// Its only owner is in a cycle with it, and goes first.
+		cluster := smallCluster(c)
+		const tenant, zone = "{kind: Gadget, metadata: {name: tenant, finalizers: [lab.test/database]}}", "{kind: Gadget, metadata: {name: a-zone}}"
+		c.Source.Apply("kamaji", zone, cluster, c.Source.Apply("kamaji", tenant))
+		c.Source.Apply("kamaji", tenant, c.Source.Get("Gadget", "a-zone"))
 	})
 	var putsBack atomic.Bool
 	c.Proxy().Hook(func(call *lab.Call) {
@@ -175,7 +215,7 @@ func TestWorld_NoControllerSeesADeletion(t *testing.T) {
 			return
 		}
 		side := map[string]lab.Space{"source": c.Source, "target": c.Target}[call.Side]
-		if putsBack.Load() && call.Is("source", http.MethodDelete, "gadgets") {
+		if putsBack.Load() && call.Is("source", http.MethodDelete, "gadgets") && call.Name == "tenant" {
 			side.Patch("kamaji", "Gadget", "tenant", "{metadata: {finalizers: [lab.test/database]}}")
 		}
 		call.Forward()
@@ -185,7 +225,7 @@ func TestWorld_NoControllerSeesADeletion(t *testing.T) {
 			}
 		}
 	})
-	c.Steps("pause", "copy", "rollback")
+	c.Steps("pause", "copy", "reown", "rollback")
 	putsBack.Store(true)
 
 	c.Pivot("move").Expect(5, "/tenant was not deleted", "lab.test/database keeps coming back", "by kamaji")

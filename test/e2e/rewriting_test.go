@@ -45,7 +45,7 @@ func TestWorld_AFieldKeepsChanging(t *testing.T) {
 		return func(c *lab.Case) {
 			space := map[string]lab.Space{"source": c.Source, "target": c.Target}[side]
 			c.Proxy().Hook(func(call *lab.Call) {
-				if call.Side == side && call.Resource == "labmachines" && call.Method == http.MethodGet && call.URL.Query().Get("limit") != "1" && !call.IsWatch() {
+				if call.Side == side && call.Resource == "labmachines" && call.Method == http.MethodGet && call.Name == "" && !call.IsWatch() {
 					call.Forward()
 					_, _ = space.TryPatch("heartbeat", "LabMachine", "c0-0", fmt.Sprintf("{metadata: {annotations: {lab.test/seen: t%d}}}", clock.Add(1)))
 				}
@@ -53,7 +53,10 @@ func TestWorld_AFieldKeepsChanging(t *testing.T) {
 		}
 	}
 	stamp := func(c *lab.Case) {
-		c.Target.Webhook("labmachines", func(*admissionv1.AdmissionRequest) lab.Verdict {
+		c.Target.Webhook("labmachines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+			if request.Operation == admissionv1.Delete {
+				return lab.Verdict{}
+			}
 			return lab.Verdict{Patch: fmt.Sprintf(`[{"op": "add", "path": "/metadata/annotations/lab.test~1seen", "value": "t%d"}]`, clock.Add(1))}
 		})
 	}

@@ -132,6 +132,18 @@ func TestWorld_BothRecordsAreLostAfterTheCommit(t *testing.T) {
 	}
 }
 
+func TestWorld_ALostRecordIsNotRecoveredTowardsAWrongTarget(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	killAt(c, c.Proxy(), write("source", http.MethodDelete, "machines"), true, "move")
+	c.Source.In(records(c)).Wipe()
+	left := c.Source.Snapshot()
+
+	c.Pivot("rollback", "--to-kubeconfig", rig.Source.Kubeconfig).Expect(3, "are the same cluster")
+	c.Pivot("move", "--to-kubeconfig", third(c).Side.Kubeconfig).Expect(5, "this target has none of its copies")
+
+	c.Same("the source was written", lab.DiffUntouched(left, c.Source.Snapshot()))
+}
+
 func TestWorld_AWaveFindsABatchThatHasLostItsRecord(t *testing.T) {
 	t.Parallel()
 	for name, mirrorToo := range map[string]bool{"by its mirror": false, "by its holds": true} {
@@ -153,6 +165,7 @@ func TestWorld_AWaveFindsABatchThatHasLostItsRecord(t *testing.T) {
 			c.ExpectAsFound(originals, nil)
 			killAt(c, proxy, write("source", http.MethodDelete, "machines"), true, "move", "--batch", "1")
 			lose()
+			c.Pivot("move").Expect(3, "a wave of this selection has left it")
 
 			c.Pivot("move", "--batch", "2").Expect(0, "2 Clusters moved")
 

@@ -277,6 +277,31 @@ func TestWorld_TheClusterIsCreatedOnTheTargetMeanwhile(t *testing.T) {
 	})
 }
 
+func TestWorld_AHostIsCreatedOnTheTargetMeanwhile(t *testing.T) {
+	const host = `{kind: BareMetalHost, metadata: {name: spare, labels: {clusterctl.cluster.x-k8s.io/move: ""}}}`
+	c, _ := worldCase(t, func(c *lab.Case) { c.Source.Apply("admin", host) })
+	c.Steps("pause")
+	c.Target.Create().Apply("gitops", host)
+
+	c.Pivot("rollback").Expect(5, "/spare: the target has a live one of this name")
+
+	expectEqual(t, "the host's annotations", fmt.Sprint(c.Source.Get("BareMetalHost", "spare").GetAnnotations()), "map[baremetalhost.metal3.io/paused:]")
+}
+
+func TestWorld_ALiveCopyIsKeptWhereItsOriginalIsGone(t *testing.T) {
+	c, originals := worldCase(t, plainCluster)
+	verified(c)
+	c.Source.Patch("someone", "LabCluster", "c0", "{metadata: {ownerReferences: null}}")
+	c.Source.Remove("Cluster", "c0")
+	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
+	c.Target.Patch("someone", "LabCluster", "c0", "{spec: {region: south}}")
+
+	follow(c, c.Pivot("move", "--allow", "lost-original").Expect(5, "its copy differs"), "pivot move").Expect(0)
+
+	expectEqual(t, "the live change", lab.Text(c.Target.Get("LabCluster", "c0"), "spec", "region"), "south")
+	expectEqual(t, "the number of copies", len(c.Target.Snapshot()), len(originals))
+}
+
 func TestWorld_ALiveCopyIsNeverOverwritten(t *testing.T) {
 	t.Parallel()
 	for name, committed := range map[string]bool{"before the commit": false, "after the commit": true} {

@@ -26,7 +26,8 @@ func main() {
 
 func run(t lab.T) {
 	b := &bench{t: t, quick: slices.Contains(os.Args, "quick"), verbose: slices.Contains(os.Args, "verbose")}
-	known := []string{"quick", "verbose"}
+	b.alone = b.quick || slices.Contains(os.Args, "alone")
+	known := []string{"quick", "alone", "verbose"}
 	for _, s := range scenarios {
 		known = append(known, s.name)
 	}
@@ -56,8 +57,10 @@ type bench struct {
 	lab            *lab.Lab
 	clusterctl     string
 	quick, verbose bool
-	targets        []target
-	bars           []bar
+	// alone leaves out clusterctl.
+	alone   bool
+	targets []target
+	bars    []bar
 }
 
 // onNewServers keeps one scenario's objects out of another's listings. The first mover must not pay for cold servers.

@@ -44,7 +44,7 @@ func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
 func (b *bench) againstClusterctl(work string, f fleet) {
 	runs := b.typical(work, f, theFloor, pivot())
 	b.ratio(work+": time against the floor", runs[1].took, runs[0].took, 2.5)
-	if !b.quick {
+	if !b.alone {
 		runs = append(runs, b.measure(f, b.theClusterctl()).print(work))
 	}
 	b.draw(work, runs...)
