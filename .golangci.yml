@@ -42,10 +42,12 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/pausing$
             - github.com/capi-pivot/capi-pivot/internal/transfer$
             - github.com/capi-pivot/capi-pivot/internal/survey$
+            - github.com/capi-pivot/capi-pivot/internal/admission$
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
             - github.com/capi-pivot/capi-pivot/internal/class$
             - github.com/capi-pivot/capi-pivot/internal/archive$
+            - github.com/capi-pivot/capi-pivot/internal/protocol$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -57,14 +59,17 @@ linters:
           list-mode: lax
           files: ["**/internal/move/**", "!$test"]
           allow:
+            - github.com/capi-pivot/capi-pivot/internal/journal$
             - github.com/capi-pivot/capi-pivot/internal/record$
             - github.com/capi-pivot/capi-pivot/internal/pausing$
             - github.com/capi-pivot/capi-pivot/internal/transfer$
             - github.com/capi-pivot/capi-pivot/internal/survey$
+            - github.com/capi-pivot/capi-pivot/internal/admission$
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
             - github.com/capi-pivot/capi-pivot/internal/class$
             - github.com/capi-pivot/capi-pivot/internal/archive$
+            - github.com/capi-pivot/capi-pivot/internal/protocol$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -72,14 +77,25 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/fault$
           deny:
             - {pkg: github.com/capi-pivot/capi-pivot, desc: imports point down the layers only}
-        record-pausing-transfer-survey:
+        journal:
           list-mode: lax
-          files: ["**/internal/record/**", "**/internal/pausing/**", "**/internal/transfer/**", "**/internal/survey/**", "!$test"]
+          files: ["**/internal/journal/**", "!$test"]
+          allow:
+            - github.com/capi-pivot/capi-pivot/internal/record$
+            - github.com/capi-pivot/capi-pivot/internal/kube$
+            - github.com/capi-pivot/capi-pivot/internal/protocol$
+            - github.com/capi-pivot/capi-pivot/internal/object$
+          deny:
+            - {pkg: github.com/capi-pivot/capi-pivot, desc: imports point down the layers only}
+        record-pausing-transfer-survey-admission:
+          list-mode: lax
+          files: ["**/internal/record/**", "**/internal/pausing/**", "**/internal/transfer/**", "**/internal/survey/**", "**/internal/admission/**", "!$test"]
           allow:
             - github.com/capi-pivot/capi-pivot/internal/selection$
             - github.com/capi-pivot/capi-pivot/internal/kube$
             - github.com/capi-pivot/capi-pivot/internal/class$
             - github.com/capi-pivot/capi-pivot/internal/archive$
+            - github.com/capi-pivot/capi-pivot/internal/protocol$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -91,6 +107,7 @@ linters:
           list-mode: lax
           files: ["**/internal/selection/**", "**/internal/kube/**", "**/internal/class/**", "**/internal/archive/**", "!$test"]
           allow:
+            - github.com/capi-pivot/capi-pivot/internal/protocol$
             - github.com/capi-pivot/capi-pivot/internal/graph$
             - github.com/capi-pivot/capi-pivot/internal/config$
             - github.com/capi-pivot/capi-pivot/internal/report$
@@ -98,9 +115,9 @@ linters:
             - github.com/capi-pivot/capi-pivot/internal/fault$
           deny:
             - {pkg: github.com/capi-pivot/capi-pivot, desc: imports point down the layers only}
-        graph-config-report:
+        protocol-graph-config-report:
           list-mode: lax
-          files: ["**/internal/graph/**", "**/internal/config/**", "**/internal/report/**", "!$test"]
+          files: ["**/internal/protocol/**", "**/internal/graph/**", "**/internal/config/**", "**/internal/report/**", "!$test"]
           allow:
             - github.com/capi-pivot/capi-pivot/internal/object$
             - github.com/capi-pivot/capi-pivot/internal/fault$

@@ -115,7 +115,7 @@ func publish(result *report.Report, options *config.Config) {
 	}
 	if result.ExitCode != fault.CodeDone {
 		fmt.Fprintln(os.Stderr, "pivot:", result.Message)
-		if result.Next != "" && result.Wave == nil && !strings.Contains(result.Message, move.ErrHalted.Error()) {
+		if result.Next != "" && result.Wave == nil && !strings.Contains(result.Message, move.WaysOn) {
 			fmt.Fprintf(os.Stderr, "Move %s is %s: %s.\n", result.Move, result.Phase, result.Next)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
 //go:embed templates
@@ -93,7 +94,7 @@ func (c *Catalog) Generate() (map[string]string, error) {
 	// Both engines use braces and dollars themselves.
 	templates := template.New("").Delims("<<", ">>")
 	templates.Funcs(template.FuncMap{
-		"quote": quote, "options": config.Options, "join": strings.Join,
+		"quote": quote, "options": config.Options, "join": strings.Join, "diagram": protocol.Diagram,
 		"list": func(items ...string) []string { return items },
 		"include": func(name string, indent int, data Entry) (string, error) {
 			var text strings.Builder
@@ -142,6 +143,7 @@ func (c *Catalog) Generate() (map[string]string, error) {
 	render("tasks/schedule-backup.yaml", "tekton-schedule", whole.Of("backup"))
 	render("tasks/kustomization.yaml", "tekton-kustomization", Entry{Catalog: c, Sequence: resources})
 	render("docs/parameters.md", "reference", whole)
+	render("docs/phases.md", "phases", whole)
 	return files, errors.Join(problems...)
 }
 

@@ -143,6 +143,18 @@ func (c *Cluster) HasNamespace(ctx context.Context, name string) (bool, error) {
 	return found != nil, err
 }
 
+// LookUpNamespaces asks for namespaces in the background, so that HasNamespace knows those that are there.
+func (c *Cluster) LookUpNamespaces(ctx context.Context, names ...string) {
+	reader := c.With(c.Options) // The kinds may change meanwhile.
+	for _, name := range names {
+		go func() {
+			if found, _ := reader.Get(ctx, object.KeyOf(object.Namespace, "", name)); found != nil && !found.Terminating() {
+				c.namespaces.Store(name, true)
+			}
+		}()
+	}
+}
+
 // EnsureNamespace creates a namespace with the given metadata, unless there is one of its name.
 func (c *Cluster) EnsureNamespace(ctx context.Context, meta metav1.ObjectMeta) error {
 	namespace := &object.Object{Kind: c.Kinds[object.Namespace].InUse(), Meta: meta}

@@ -55,9 +55,9 @@ func (m *Move) commandTo(step, name string, target record.Side, flags ...string)
 	return shellLine([]string{"pivot", step}, flags, []string{"--name", name}, m.sourceFlags("kubeconfig"), m.targetFlags("to-kubeconfig", target), m.recordFlags())
 }
 
-// StatusOnSource is the command line that shows a move on its source, for someone who has found only its mirror.
+// StatusOnSource is the command line that shows a move on its source, for someone whose own --kubeconfig is its target.
 func (m *Move) StatusOnSource(name string) string {
-	return shellLine([]string{"pivot", "status", "--name", name, "--kubeconfig", sourcePlaceholder}, m.recordFlags())
+	return shellLine([]string{"pivot", "status", "--name", name, "--kubeconfig", sourcePlaceholder}, m.sourceFlags("to-kubeconfig"), m.recordFlags())
 }
 
 func (m *Move) statusOnTarget() string {
@@ -85,7 +85,9 @@ func (m *Move) inPod() bool {
 }
 
 func (m *Move) sourceFlags(flag string) []string {
-	if m.inPod() {
+	if m.inPod() && flag != "kubeconfig" {
+		return []string{"--" + flag, targetPlaceholder}
+	} else if m.inPod() {
 		return []string{"--" + flag, sourcePlaceholder}
 	}
 	return kubeconfigFlags(flag, m.Config.Kubeconfig, m.Config.KubeconfigContext)
@@ -106,10 +108,8 @@ func (m *Move) targetFlags(flag string, wanted record.Side) []string {
 
 // restoreFlags name a restore's one cluster. status knows it as its source.
 func (m *Move) restoreFlags() []string {
-	if !m.IsRestore() && !m.inPod() {
-		return kubeconfigFlags("to-kubeconfig", m.Config.Kubeconfig, m.Config.KubeconfigContext)
-	} else if m.inPod() {
-		return []string{"--to-kubeconfig", targetPlaceholder}
+	if !m.IsRestore() || m.inPod() {
+		return m.sourceFlags("to-kubeconfig")
 	}
 	return kubeconfigFlags("to-kubeconfig", m.Config.ToKubeconfig, m.Config.ToKubeconfigContext)
 }

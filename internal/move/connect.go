@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -67,6 +68,11 @@ func (m *Move) loadBoth(ctx context.Context, withTarget bool) error {
 	m.Selection = m.asked()
 	if withTarget && m.Target == nil && m.Config.HasTarget() && m.Config.ToCluster == "" {
 		m.targetErr = m.dialTarget(ctx)
+	}
+	// Later steps ask for these one after the other.
+	m.Source.LookUpNamespaces(ctx, m.Config.RecordNamespace, m.Selection.Namespace)
+	if m.Target != nil {
+		m.Target.LookUpNamespaces(ctx, m.Config.RecordNamespace, cmp.Or(m.Selection.ToNamespace, m.Selection.Namespace))
 	}
 	if err := m.load(ctx); err != nil {
 		return err

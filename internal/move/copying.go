@@ -36,14 +36,6 @@ func (m *Move) Steady(ctx context.Context) (*View, error) {
 	return view, m.Save(ctx)
 }
 
-// requireNoLiveCopy stops a move before its commit. After it, such a copy holds back only its own Cluster.
-func (m *Move) requireNoLiveCopy(ctx context.Context, view *View) error {
-	if m.Committed() || len(view.Live) == 0 {
-		return nil
-	}
-	return cmp.Or(m.Save(ctx), m.Halt(view.Live))
-}
-
 // Copy brings the content of every selected object to the target, and leaves the copies' UIDs in the record.
 func (m *Move) Copy(ctx context.Context, view *View) error {
 	// The mirror comes before the first copy, so that the target alone can undo whatever it holds.

@@ -37,6 +37,16 @@ func (m *Move) Entries(test func(*record.Entry) bool) []*record.Entry {
 	return entries
 }
 
+func keysOf(entries []*record.Entry) []object.Key {
+	keys := make([]object.Key, len(entries))
+	for i, entry := range entries {
+		keys[i] = entry.Key
+	}
+	return keys
+}
+
+func (m *Move) clusterKeys() []object.Key { return keysOf(m.Entries(isCluster)) }
+
 // list brings the record's entries and the report up to date with a View. It does not save.
 func (m *Move) list(view *View) {
 	m.describe(view)

@@ -3,10 +3,7 @@ package move
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -18,9 +15,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
-
-// ErrHalted is in every error with which a guard stops a command. Nothing is undone after it.
-var ErrHalted = errors.New("Ways on") //nolint:staticcheck // It is a heading within the message.
 
 // Sides is what has been read of the move's objects on both sides, by their keys on the source. A nil map is a side that was not read.
 type Sides struct {
@@ -130,15 +124,6 @@ func (m *Move) PresenceOf(o *object.Object) protocol.Presence {
 	return protocol.Present
 }
 
-// wasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil.
-func (m *Move) wasLive(entry *record.Entry, current *object.Object) bool {
-	if current == nil || entry.WasLive || !m.Created(entry, current) {
-		return entry.WasLive
-	}
-	// Only a controller that finds a Cluster unpaused sets its observedGeneration.
-	return pausing.WasUnpaused(current) || (current.Has("status", "observedGeneration") && !m.KeepsStatus(object.Cluster))
-}
-
 // Accepted returns the risks that hold for an action.
 //
 // Those that delete or give something up are never taken from the record, and hold only in a command that a person
@@ -185,35 +170,4 @@ func (m *Move) RequireOriginals(view *View) error {
 // isDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.
 func (m *Move) isDeletedUnpaused(o *object.Object) bool {
 	return m.Record.Phase == protocol.Pausing && o.Is(object.Cluster) && o.Terminating() && !m.Mover().Holds(o)
-}
-
-var headlines = map[protocol.Action]string{
-	protocol.Proceed:         "the source has lost objects that its Clusters cannot do without; every copy is kept, and nothing was woken",
-	protocol.WriteCopies:     "a copy has been live and has gone its own way; it was not overwritten, and its original stays paused",
-	protocol.DeleteOriginals: "the target lacks objects that a Cluster cannot do without; what the source has of that Cluster stays there, paused",
-	protocol.DeleteCopies:    "the rollback stopped; the source is still paused, and the target keeps the copies",
-	protocol.WakeSource:      "the rollback stopped; the source is still paused",
-	protocol.WakeTarget:      "some copies stay paused on the target; any other Clusters are awake there",
-}
-
-// Halt returns the error that stops a command for the objections, or nil if there are none. It names every way on.
-func (m *Move) Halt(objections []protocol.Objection, others ...fault.Problem) error {
-	if len(objections) == 0 {
-		return nil
-	}
-	var problems []fault.Problem
-	named := sets.New[string]()
-	for _, objection := range objections {
-		problem := fault.Problem{Rule: objection.Guard, Object: objection.Object.String(), Cause: objection.Cause}
-		if !named.Has(problem.Object + objection.Guard) {
-			named.Insert(problem.Object+objection.Guard, problem.Object+protocol.Incomplete)
-			problems = append(problems, problem)
-		}
-	}
-	ways := m.waysOn(objections)
-	if m.next == "" {
-		m.next = strings.Join(ways, "; or ")
-	}
-	found := fault.WithProblems(fault.CodeFailed, headlines[objections[0].Action], append(problems, others...))
-	return fmt.Errorf("%w\n%w:\n  - %s", found, ErrHalted, strings.Join(ways, "\n  - "))
 }

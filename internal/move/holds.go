@@ -103,7 +103,7 @@ func (u Unrecorded) Selection() record.Selection {
 	return held
 }
 
-// areCopies tells a move's copies from the originals of a move the other way, which may have the same name.
-func (u Unrecorded) areCopies() bool {
+// AreCopies tells a move's copies from the originals of a move the other way, which may have the same name.
+func (u Unrecorded) AreCopies() bool {
 	return slices.ContainsFunc(u.Held, func(o *object.Object) bool { return u.Mover.Marked(o) || u.Mover.HoldsAsCreated(o) })
 }

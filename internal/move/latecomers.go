@@ -47,8 +47,8 @@ type latecomers struct {
 // WatchedKinds returns the kinds in which release looks out for late dependents.
 func (m *Move) WatchedKinds(view *View) []schema.GroupKind {
 	kinds := sets.New(object.Secret, object.ConfigMap)
-	for _, entry := range m.Entries(func(*record.Entry) bool { return true }) {
-		kinds.Insert(entry.GroupKind())
+	if m.Record.IsOpen() {
+		kinds = kinds.Union(m.listedKinds())
 	}
 	for key := range view.Survey.Objects {
 		if m.Source.Kinds[key.GroupKind()].Custom || view.Plan.Items[key] != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
@@ -81,97 +80,11 @@ func (m *Move) pair(ctx context.Context, read targetReader) (*View, error) {
 		return nil, err
 	}
 	view.Transfer = t
-	view.Copies = map[object.Key]*object.Object{}
-	for _, entry := range gone {
-		if o := found[relocation.Key(entry.Key)]; o != nil {
-			view.Copies[entry.Key] = o
-		}
-	}
-	for key, item := range t.Items {
-		if item.Copy != nil {
-			view.Copies[key] = item.Copy
-		}
-	}
+	view.Copies = m.bySourceKey(found, append(keysOf(gone), slices.Collect(maps.Keys(t.Items))...))
 	keepClassesThatDiffer(view)
 	m.list(view)
 	m.keepLiveCopies(view)
 	return view, nil
-}
-
-// goneEntries returns the listed objects that the source no longer has, and whose copies matter to a View.
-// After the commit, those are the ones of Clusters that have originals left.
-func (m *Move) goneEntries(view *View) []*record.Entry {
-	begun := sets.New[object.Key]()
-	for _, item := range view.Plan.Items {
-		begun.Insert(item.Cluster)
-	}
-	return m.Entries(func(entry *record.Entry) bool {
-		needed := !entry.Cluster.IsZero() && begun.Has(entry.Cluster) || slices.ContainsFunc(entry.NeededBy, begun.Has) || (!m.Record.Essentials && entry.Cluster.IsZero())
-		return view.Plan.Items[entry.Key] == nil && (!m.Committed() || needed)
-	})
-}
-
-// sortOutGone decides about the copies whose originals are gone. Before the commit, one that no Cluster needs follows its original.
-func (m *Move) sortOutGone(view *View, t *transfer.Transfer, gone []*record.Entry, found map[object.Key]*object.Object) {
-	view.Orphans = map[object.Key]*object.Object{}
-	clusters := m.clusterKeys()
-	for _, entry := range gone {
-		current := found[m.Relocation().Key(entry.Key)]
-		isOurs := current != nil && m.Created(entry, current)
-		switch {
-		case isOurs && t.Committed:
-			entry.CopyUID = current.Meta.UID
-		case m.Committed() || entry.Fate != object.Moved || entry.Cluster.IsZero() || len(m.Record.EssentialTo(entry, clusters)) > 0:
-		case isOurs:
-			view.Orphans[entry.Key] = current
-		default:
-			delete(m.Record.Entries, entry.Key)
-			delete(m.outcomes, entry.Key)
-		}
-	}
-	// Originals that are gone are still named as owners by those that are not.
-	for _, entry := range m.Record.Entries {
-		if t.Committed && t.Items[entry.Key] == nil {
-			t.Link(entry.UID, entry.CopyUID)
-		}
-	}
-}
-
-func (m *Move) clusterKeys() []object.Key {
-	var keys []object.Key
-	for _, entry := range m.Entries(isCluster) {
-		keys = append(keys, entry.Key)
-	}
-	return keys
-}
-
-// keepLiveCopies takes the objects of a Cluster that has been live out of the Transfer, if they have gone their own way.
-func (m *Move) keepLiveCopies(view *View) {
-	if !m.Record.IsOpen() {
-		return
-	}
-	for _, entry := range m.Entries(isCluster) {
-		entry.WasLive = m.wasLive(entry, view.Copies[entry.Key])
-		if !entry.WasLive || m.Record.Taken {
-			continue
-		}
-		var own []*transfer.Item
-		cluster := protocol.Cluster{Key: entry.Key, WasLive: true}
-		for key, selected := range view.Plan.Items {
-			item := view.Transfer.Items[key]
-			if selected.Cluster != entry.Key && !slices.Contains(selected.EssentialTo, entry.Key) {
-				continue
-			}
-			own = append(own, item)
-			if view.Transfer.Diverged(item) {
-				cluster.Differing = append(cluster.Differing, key)
-			}
-		}
-		view.Live = append(view.Live, m.Objections(protocol.WriteCopies, []protocol.Cluster{cluster})...)
-		for _, item := range own {
-			item.Kept = item.Kept || len(cluster.Differing) > 0
-		}
-	}
 }
 
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.

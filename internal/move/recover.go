@@ -53,11 +53,11 @@ func (m *Move) recoverFromHolds(ctx context.Context, found holds) error {
 	isSwept := func(u Unrecorded) bool { return protocol.SweepsAttempt(m.Record.Current(), u.Mover.Attempt) }
 	onSource, onTarget := slices.DeleteFunc(found.onSource, isSwept), slices.DeleteFunc(found.onTarget, isSwept)
 	var originals, copies Unrecorded
-	if at := slices.IndexFunc(onSource, func(u Unrecorded) bool { return !u.areCopies() }); at >= 0 {
+	if at := slices.IndexFunc(onSource, func(u Unrecorded) bool { return !u.AreCopies() }); at >= 0 {
 		originals = onSource[at]
 	}
 	if at := slices.IndexFunc(onTarget, func(u Unrecorded) bool {
-		return u.Mover.Attempt == originals.Mover.Attempt || (originals.Held == nil && u.areCopies())
+		return u.Mover.Attempt == originals.Mover.Attempt || (originals.Held == nil && u.AreCopies())
 	}); at >= 0 {
 		copies = onTarget[at]
 	}

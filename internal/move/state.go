@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 )
@@ -52,10 +53,9 @@ func (m *Move) resolveSplit(ctx context.Context) error {
 	case !m.Undoing && slices.Contains(m.Config.Allow, protocol.LiveCopy):
 		return nil
 	}
-	m.next = fmt.Sprintf("finish it with `%s`, which gives up what the source has done since; or pause and remove its Clusters on the target by hand",
-		m.Command("move", "--allow", protocol.LiveCopy))
-	return fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters; pause them on one side now\n%w: %s",
-		m.Name, ErrHalted, m.next)
+	return m.halt(fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters; pause them on one side now", m.Name),
+		fmt.Sprintf("keep the target with `%s`, which gives up what the source has done since", m.Command("move", "--allow", protocol.LiveCopy)),
+		"keep the source by removing the Clusters from the target, as \"A Cluster came back\" in docs/runbook.md shows")
 }
 
 // Reload reads both records again, and reports whether another process has changed them.
@@ -108,7 +108,7 @@ func (m *Move) Refresh(ctx context.Context) (changed bool, err error) {
 	return true, m.journal.Settle(ctx, m.Record)
 }
 
-// Start opens a new attempt. Nothing is saved until the first pause is about to be set.
+// Start opens a new attempt.
 func (m *Move) Start(ctx context.Context) error {
 	if strings.HasSuffix(m.Name, config.BackupSuffix) && !m.Config.WritesBackup() {
 		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", config.BackupSuffix)
@@ -122,6 +122,9 @@ func (m *Move) Start(ctx context.Context) error {
 	if m.Origin != nil { // A backup keeps still by itself.
 		m.Record.Essentials = true
 		return m.Apply(ctx, protocol.Pause)
+	}
+	for _, entry := range m.Entries(isCluster) { // The pause then has nothing new to save first.
+		entry.Displaced = pausing.Displaces(m.view.Plan.Items[entry.Key].Object, m.Mover(), nil)
 	}
 	return m.Save(ctx)
 }
@@ -189,38 +192,4 @@ func (m *Move) Commit(ctx context.Context) error {
 // MirrorIsDone reports whether the target says that a move has finished which the source still has as open.
 func (m *Move) MirrorIsDone() bool {
 	return m.Record.IsOpen() && m.Record.Taken && m.reading.Mirror != nil && m.reading.Mirror.Phase == protocol.Done
-}
-
-// Uncleared reports whether the target still has the copies of an attempt that the source has left behind.
-func (m *Move) Uncleared() bool {
-	if m.Target == nil || m.Record == nil {
-		return false
-	}
-	return (m.reading.Verdict == protocol.Stranded && !m.Committed()) || (m.Record.Uncleared && m.Record.Target.ID == m.Target.ID)
-}
-
-// UnclearedProblem is the refusal of a move to such a target.
-func (m *Move) UnclearedProblem() fault.Problem {
-	return fault.Problem{
-		Rule: "uncleared", Object: "move " + m.Name, Cause: "an earlier attempt was given up without this target, and its copies are still there",
-		Remedy: fmt.Sprintf("clear them with `%s` first", m.commandTo("rollback", m.Name, sideOf(m.Target))),
-	}
-}
-
-// WithStranded runs work with a stranded mirror as the Record, if the target has one that has to be cleared first.
-func (m *Move) WithStranded(ctx context.Context, work func() error) (found bool, err error) {
-	isDue := func() bool {
-		return m.Target != nil && m.reading.Verdict == protocol.Stranded &&
-			protocol.ClearsMirrorFirst(m.Record.State, m.reading.Mirror.State, m.Record.Target.ID == m.Target.ID)
-	}
-	if !isDue() {
-		return false, nil
-	}
-	if _, err := m.Lock(ctx); err != nil || !isDue() {
-		return false, err
-	}
-	m.stranded = m.reading.Mirror
-	m.stranded.State = protocol.Abandoned(m.stranded.State)
-	m.Record, m.Selection = m.stranded, m.stranded.Selection
-	return true, work()
 }

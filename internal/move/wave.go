@@ -71,8 +71,8 @@ func (m *Move) Batches(ctx context.Context) ([]*record.Record, error) {
 	}
 	originals, sourceErr := findOriginals()
 	copies, targetErr := findCopies()
-	originals = slices.DeleteFunc(originals, Unrecorded.areCopies)
-	for _, lost := range slices.Concat(originals, slices.DeleteFunc(copies, func(u Unrecorded) bool { return !u.areCopies() })) {
+	originals = slices.DeleteFunc(originals, Unrecorded.AreCopies)
+	for _, lost := range slices.Concat(originals, slices.DeleteFunc(copies, func(u Unrecorded) bool { return !u.AreCopies() })) {
 		if !slices.ContainsFunc(batches, func(r *record.Record) bool { return r.Name == lost.Mover.Move && r.IsOpen() }) {
 			batches = append(batches, &record.Record{Name: lost.Mover.Move, State: protocol.Open(lost.Mover.Attempt, nil), Selection: lost.Selection()})
 		}

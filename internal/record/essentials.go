@@ -7,14 +7,19 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 )
 
-// EssentialEntries returns, for each of the move's Clusters, the entries that it cannot do without, in order.
+// EssentialEntries returns, for each of the move's Clusters, the entries that it cannot do without.
 func (r *Record) EssentialEntries() map[object.Key][]*Entry {
-	byCluster, keys := map[object.Key][]*Entry{}, object.SortedKeys(r.Entries)
-	clusters := slices.DeleteFunc(slices.Clone(keys), func(key object.Key) bool { return !key.Is(object.Cluster) })
-	for _, key := range keys {
-		for _, cluster := range r.EssentialTo(r.Entries[key], clusters) {
+	var clusters []object.Key
+	for key := range r.Entries {
+		if key.Is(object.Cluster) {
+			clusters = append(clusters, key)
+		}
+	}
+	byCluster := make(map[object.Key][]*Entry, len(clusters))
+	for _, entry := range r.Entries {
+		for _, cluster := range r.EssentialTo(entry, clusters) {
 			if r.Entries[cluster] != nil {
-				byCluster[cluster] = append(byCluster[cluster], r.Entries[key])
+				byCluster[cluster] = append(byCluster[cluster], entry)
 			}
 		}
 	}

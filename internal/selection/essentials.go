@@ -22,7 +22,7 @@ func IsProviders(kind object.Kind) bool {
 // its certificate and kubeconfig Secrets, and whatever those refer to.
 func (s *selector) findEssentials() {
 	members := map[object.Key][]*object.Object{}
-	for _, item := range s.items() {
+	for _, item := range s.plan.Items {
 		if !item.Cluster.IsZero() {
 			members[item.Cluster] = append(members[item.Cluster], item.Object)
 		}
@@ -42,7 +42,9 @@ func (s *selector) findEssentials() {
 			if key := o.Key(); IsProviders(s.Kinds[key.GroupKind()]) || key.IsCertificateOf(cluster) {
 				start = append(start, key)
 			}
-			start = append(start, s.withheldMembers(o)...)
+			if len(s.scope.Exclude)+len(s.scope.Abandon) > 0 {
+				start = append(start, s.withheldMembers(o)...)
+			}
 		}
 		s.markEssential(cluster, start)
 	}
@@ -85,7 +87,7 @@ func (s *selector) isWithheld(key object.Key) bool {
 // findBystanders notes the objects that stay, and from which release takes an owner that leaves.
 func (s *selector) findBystanders() {
 	leaves := func(o *object.Object) bool { return s.taken(o) && s.plan.Items[o.Key()].Leaves() }
-	for _, item := range s.items() {
+	for _, item := range s.plan.Items {
 		for _, dependent := range s.dependents[item.Meta.UID] {
 			if item.Leaves() && !leaves(dependent) && !s.scope.Abandon.Has(dependent.Kind.GroupKind()) && !slices.Contains(s.plan.Bystanders, dependent) {
 				s.plan.Bystanders = append(s.plan.Bystanders, dependent)

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/move"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
@@ -63,14 +66,26 @@ func Run(ctx context.Context, m *move.Move) error {
 	return nil
 }
 
-// warnOfLostRecords names the moves that hold Clusters here, and that no record shows.
+// warnOfLostRecords names the moves that hold Clusters on either side, and that no record shows.
 func warnOfLostRecords(ctx context.Context, m *move.Move) error {
-	lost, err := move.FindUnrecorded(ctx, m.Source, m.Config.RecordNamespace, func(name string) bool {
-		isShown := slices.ContainsFunc(m.Report.Moves, func(status report.MoveStatus) bool { return status.Name == name && status.Open })
-		return !isShown && (m.Config.Name == "" || name == m.Config.Name)
-	})
-	for _, attempt := range lost {
-		m.Report.Warn(fmt.Sprintf("move %s holds %s and has lost its record; %s", attempt.Mover.Move, attempt.Held[0].Key(), m.NextByName(attempt.Mover.Move)))
+	for _, side := range []*kube.Cluster{m.Source, m.Target} {
+		lost, err := move.FindUnrecorded(ctx, side, m.Config.RecordNamespace, func(name string) bool {
+			isShown := slices.ContainsFunc(m.Report.Moves, func(status report.MoveStatus) bool { return status.Name == name && status.Open && !status.Mirror })
+			return !isShown && (m.Config.Name == "" || name == m.Config.Name)
+		})
+		if err != nil {
+			return err
+		}
+		for _, attempt := range lost {
+			name, isHere := attempt.Mover.Move, side == m.Source
+			next, isRestore := m.NextByName(name), strings.HasPrefix(name, config.RestorePrefix)
+			if !isHere && (isRestore || !attempt.AreCopies()) {
+				continue
+			} else if isHere && attempt.AreCopies() && !isRestore {
+				next = "it was arriving here: see `" + m.StatusOnSource(name) + "`"
+			}
+			m.Report.Warn(fmt.Sprintf("move %s holds %s on the %s, which has no record of it; %s", name, attempt.Held[0].Key(), side.Side, next))
+		}
 	}
-	return err
+	return nil
 }

@@ -3,6 +3,7 @@ package waves
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func inFork(ctx context.Context, m *move.Move, batch *record.Batch, work func(co
 	for _, warning := range fork.Report.Warnings {
 		m.Report.Warn(warning)
 	}
-	if next := fork.Report.Next; err != nil && next != "" {
+	if next := fork.Report.Next; err != nil && next != "" && !errors.Is(err, move.ErrHalted) {
 		err = fmt.Errorf("%w\nIt is %s: %s", err, fork.Report.Phase, next)
 	}
 	return fork.Report, err

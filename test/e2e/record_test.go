@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -77,7 +76,7 @@ func TestRecord_UnreadableGetsAClearErrorAndNoWrite(t *testing.T) {
 	}
 }
 
-func TestRecord_IsMendedFromItsMirror(t *testing.T) {
+func TestRecord_ADamagedOneCanBeDeleted(t *testing.T) {
 	c := parallelCase(t)
 	records := c.Namespace + "-record"
 	c.Env = []string{"PIVOT_RECORD_NAMESPACE=" + records}
@@ -86,11 +85,8 @@ func TestRecord_IsMendedFromItsMirror(t *testing.T) {
 	c.Steps(untilVerified...)
 	c.Source.In(records).Patch("vandal", "ConfigMap", "move-"+c.Namespace, "{data: null, binaryData: null}")
 	c.Pivot("move").Expect(5, "is damaged")
-	mirror := c.Target.In(records).List("ConfigMap", "")[0].Object
-	content, err := json.Marshal(map[string]any{"data": mirror["data"], "binaryData": mirror["binaryData"]})
-	lab.Must(t, err)
 
-	c.Source.In(records).Patch("operator", "ConfigMap", "move-"+c.Namespace, string(content))
+	c.Source.In(records).Delete("ConfigMap", "move-"+c.Namespace)
 
 	c.Steps("move")
 	c.ExpectMoved(originals)

@@ -164,6 +164,8 @@ func (n *nemesis) dropLeases() {
 	}
 }
 
+func isOnlyToLook(line string) bool { return strings.HasPrefix(line, "pivot status") }
+
 // closeAll acts as a person who runs what pivot prints, picking any way that it offers, until no move out of a side is open.
 func (n *nemesis) closeAll(source, target string) {
 	const patience = 14
@@ -172,7 +174,7 @@ func (n *nemesis) closeAll(source, target string) {
 	for range patience {
 		if len(offered) == 0 {
 			status := n.c.Pivot("status", "--kubeconfig", source, "--to-kubeconfig", target).Expect(0)
-			offered = slices.DeleteFunc(status.Commands("--name "+n.c.Namespace), func(line string) bool { return strings.HasPrefix(line, "pivot status") })
+			offered = slices.DeleteFunc(status.Commands("--name "+n.c.Namespace), isOnlyToLook)
 			if len(offered) == 0 {
 				return
 			}
@@ -188,7 +190,7 @@ func (n *nemesis) closeAll(source, target string) {
 			n.fail("a printed command does not run as printed")
 		}
 		offered = slices.DeleteFunc(result.Commands("--name "+n.c.Namespace), func(line string) bool {
-			return result.Code == 0 || strings.HasPrefix(line, "pivot status") || tried[line] > 1
+			return result.Code == 0 || isOnlyToLook(line) || tried[line] > 1
 		})
 	}
 	n.fail("what pivot prints does not close every move")
