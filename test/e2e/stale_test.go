@@ -289,12 +289,12 @@ func TestWorld_PrintedCommandsRunAsPrinted(t *testing.T) {
 		c.Env = append(c.Env, "PIVOT_NAME="+longest(c))
 		file, proxy := c.WriteFile(nil), unobserved(c)
 		killAt(onSource(c), proxy, write("source", http.MethodPatch, "clusters"), true, "backup", "--to-file", file)
-		follow(c, c.Pivot("status", "--name=").Expect(0), "rollback").Expect(0)
+		follow(c, c.Pivot("status", "--name=").Expect(0), "rollback", longest(c)).Expect(0)
 		c.ExpectAsFound(originals, nil)
 		onSource(c).Pivot("backup", "--to-file", file).Expect(0)
 		onTarget(c).Pivot("restore", "--from-file", file).Expect(0)
 
-		follow(c, c.Pivot("status", "--name=", "--kubeconfig", c.ToKubeconfig, "--to-kubeconfig=").Expect(0), "unpause").Expect(0)
+		follow(c, c.Pivot("status", "--name=", "--kubeconfig", c.ToKubeconfig, "--to-kubeconfig=").Expect(0), "unpause", longest(c)).Expect(0)
 
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	})

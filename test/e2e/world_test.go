@@ -336,7 +336,7 @@ func TestWorld_TwoMovesInOppositeDirectionsKeepACopy(t *testing.T) {
 	back.Kubeconfig, back.ToKubeconfig = c.ToKubeconfig, c.Kubeconfig
 	verified(c)
 	verified(&back)
-	resume := holdAt(c, c.Proxy(), write("source", http.MethodDelete, "labclustertemplates"), false, "move")
+	resume := holdAt(c, c.Proxy(), write("source", http.MethodDelete, "kubeadmcontrolplanetemplates"), false, "release", "--concurrency=1")
 
 	back.Pivot("release").Expect(0, "the original stays on the source")
 	resume().Expect(0)
