@@ -21,6 +21,17 @@ func (m *Move) wasLive(entry *record.Entry, current *object.Object) bool {
 	return pausing.WasUnpaused(current) || (current.Has("status", "observedGeneration") && !m.KeepsStatus(object.Cluster))
 }
 
+// NoteLiveCopies notes which of the Clusters found on the target have been live, and reports whether any has.
+// It has to come before their deletion marks, which pause them again.
+func (m *Move) NoteLiveCopies(found []Found) (anyLive bool) {
+	for _, one := range found {
+		if one.Is(object.Cluster) && one.Entry != nil && m.wasLive(one.Entry, one.Object) {
+			one.Entry.WasLive, anyLive = true, true
+		}
+	}
+	return anyLive
+}
+
 // keepLiveCopies takes the objects of a Cluster that has been live out of the Transfer, if they have gone their own way.
 func (m *Move) keepLiveCopies(view *View) {
 	if !m.Record.IsOpen() {

@@ -73,7 +73,7 @@ func (m *Move) keepCredential(ctx context.Context) error {
 
 // dropCredential deletes the kept kubeconfig of a closed move.
 func (m *Move) dropCredential(ctx context.Context) error {
-	if m.Source == nil || m.Config.DryRun || m.Record == nil || m.Record.IsOpen() || m.Record.Selection.ToCluster == "" {
+	if m.Source == nil || m.Config.DryRun || m.Record == nil || m.Record.IsOpen() || m.Record == m.stranded || m.Record.Selection.ToCluster == "" {
 		return nil
 	}
 	kept, err := m.Source.Get(ctx, m.credentialKey())

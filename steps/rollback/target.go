@@ -47,6 +47,11 @@ func clearTarget(ctx context.Context, m *move.Move) error {
 		} else if listed {
 			continue
 		}
+		if m.NoteLiveCopies(found) {
+			if err := requireSafe(ctx, m); err != nil {
+				return err
+			}
+		}
 		doomed, err := nextDoomed(ctx, m, surveyed, found)
 		if err != nil {
 			return err

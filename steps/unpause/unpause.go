@@ -84,7 +84,7 @@ func takeOver(ctx context.Context, m *move.Move) (bool, error) {
 	if _, err := m.Lock(ctx); err != nil {
 		return false, err
 	}
-	if m.Record == nil || m.IsRestore() && !m.Record.Phase.Reached(protocol.Verified) {
+	if m.Record == nil || (m.IsRestore() && !m.Record.Phase.Reached(protocol.Verified)) {
 		return false, m.OutOfOrder("restore")
 	}
 	if m.Record.Phase == protocol.Done {

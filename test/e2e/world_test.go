@@ -138,6 +138,17 @@ func TestWorld_TheSourceIsPrunedWhileTheCopiesAreMarked(t *testing.T) {
 	expectEqual(t, "the number of copies", len(c.Target.Snapshot()), 6)
 }
 
+func TestWorld_TheCopyIsUnpausedDuringARollback(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	verified(c)
+	before(c.Proxy(), reaches("rolling-back"), func() { c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}") })
+
+	c.Pivot("rollback").Expect(5, "is or has been unpaused")
+
+	expectEqual(t, "the number of copies", len(c.Target.Snapshot()), 6)
+	expectPaused(t, c.Source, "c0", true)
+}
+
 func TestWorld_TheTargetLosesObjectsAfterRelease(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
