@@ -80,19 +80,19 @@ func forward(ctx context.Context, m *move.Move) error {
 	if err := doAll(ctx, m, pauseStep); err != nil || !m.Record.IsOpen() {
 		return err
 	}
-	if err := copyAndVerify(ctx, m); err != nil {
+	if err := copyAndVerify(ctx, m, releaseStep); err != nil {
 		return err
 	}
-	return doAll(ctx, m, releaseStep, unpauseStep)
+	return doAll(ctx, m, unpauseStep)
 }
 
-func copyAndVerify(ctx context.Context, m *move.Move) error {
-	// A source that changed since it was copied fails verify, and another pass mends that.
+func copyAndVerify(ctx context.Context, m *move.Move, then ...move.Step) error {
+	// A copy that has changed since it was made fails the comparison, and another pass mends that.
 	const mostPasses = 3
 	for pass := 1; ; pass++ {
-		err := doAll(ctx, m, copyStep, reownStep, patchFieldsStep, verifyStep)
+		err := doAll(ctx, m, append([]move.Step{copyStep, reownStep, patchFieldsStep, verifyStep}, then...)...)
 		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == move.RuleDiffers })
-		if pass == mostPasses || errors.Is(err, move.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
+		if pass == mostPasses || m.Committed() || errors.Is(err, move.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err
 		}
 		m.Forget()

@@ -30,9 +30,17 @@ type Findings []Finding
 
 // Compare reads both sides afresh, and returns all that keeps the copies from standing in for the originals.
 func (m *Move) Compare(ctx context.Context) (*View, Findings, error) {
+	var read targetReader
+	// In `pivot move`, verify takes over what patch-fields has just read back. Release reads it all again before the commit.
+	if written := m.justWritten(); len(written) > 0 && m.Origin == nil && m.Record.Phase == protocol.Patched {
+		read = m.readAllBut(written)
+	}
 	m.Forget()
 	m.Doing("comparing", 0)
-	view, err := m.pair(ctx, m.readAhead(ctx))
+	if read == nil {
+		read = m.readAhead(ctx)
+	}
+	view, err := m.pair(ctx, read)
 	if err != nil {
 		return nil, nil, err
 	}

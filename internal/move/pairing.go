@@ -13,13 +13,52 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // Paired returns the View of both sides, reading what this process does not have.
-func (m *Move) Paired(ctx context.Context) (*View, error) { return m.pair(ctx, m.Target.GetAll) }
+func (m *Move) Paired(ctx context.Context) (*View, error) {
+	if !m.Checked || !m.Record.IsOpen() || m.Record.Phase != protocol.Pausing {
+		return m.pair(ctx, m.Target.GetAll)
+	}
+	// Preflight has just found these names free. If one has been taken since, the create finds that out.
+	free := map[object.Key]*object.Object{}
+	for key := range m.Admitted {
+		if entry := m.entry(key); entry.Fate == object.Moved && !entry.Cluster.IsZero() && !IsExclusive(key) {
+			free[m.Relocation().Key(key)] = nil
+		}
+	}
+	return m.pair(ctx, m.readAllBut(free))
+}
+
+// readAllBut reads from the target only what is not known.
+func (m *Move) readAllBut(known map[object.Key]*object.Object) targetReader {
+	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
+		found, err := m.Target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), func(key object.Key) bool {
+			_, isKnown := known[key]
+			return isKnown
+		}))
+		maps.Copy(found, known)
+		return found, err
+	}
+}
+
+// justWritten returns the members' copies as the server answered to this process's last write of each, or nil.
+func (m *Move) justWritten() map[object.Key]*object.Object {
+	if m.view == nil || m.view.Transfer == nil {
+		return nil
+	}
+	written := map[object.Key]*object.Object{}
+	for key, item := range m.view.Transfer.Items {
+		if item.Restored && !item.Shared && !item.Cluster.IsZero() && !IsExclusive(key) {
+			written[item.Copy.Key()] = item.Copy
+		}
+	}
+	return written
+}
 
 type targetReader func(context.Context, []object.Key) (map[object.Key]*object.Object, error)
 

@@ -42,6 +42,8 @@ func (item *Item) statusDifferences() []object.Difference {
 func (t *Transfer) RestoreFields(ctx context.Context) error {
 	return t.each(ctx, "restoring field owners", restoresFields, func(ctx context.Context, key object.Key, item *Item) error {
 		want := item.Want().Reowned(t.Resolve)
+		before := item.Copy
+		defer func() { item.Restored = item.Copy != before }()
 		return t.amend(ctx, key, t.Mover.Copier(), "field owners restored", func(current *object.Object) (*object.Object, error) {
 			restored := t.withFieldOwners(item, want, current)
 			differences := object.DiffFieldOwners(restored.Meta.ManagedFields, current.Meta.ManagedFields)

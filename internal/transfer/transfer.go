@@ -60,6 +60,8 @@ type Item struct {
 	// Copy is the object on the target as last seen, or nil.
 	Copy     *object.Object
 	Standing Standing
+	// Restored says that Copy is the answer to the write that put its field owners back.
+	Restored bool
 	// Differences are those of content, and Defaults the fields that the target adds by itself.
 	Differences, Defaults []object.Difference
 }

@@ -37,6 +37,15 @@ func TestWorld_TheFirstVerifyStillTellsTamperingFromDrift(t *testing.T) {
 	c.Pivot("verify").Expect(5, "spec.size differs (written on the target by vandal)")
 }
 
+func TestWorld_ACopyChangedJustBeforeVerifyIsMendedInOneRun(t *testing.T) {
+	c, originals := worldCase(t, plainCluster)
+	before(c.Proxy(), reaches("patched"), func() { c.Target.Patch("vandal", "LabMachine", "c0-0", "{spec: {size: tiny}}") })
+
+	c.Steps("move")
+
+	c.ExpectMoved(originals)
+}
+
 func TestWorld_AFieldKeepsChanging(t *testing.T) {
 	t.Parallel()
 	const field, flag = "metadata.annotations.lab.test/seen", "LabMachine.infrastructure.cluster.x-k8s.io:metadata.annotations.lab.test/seen"
