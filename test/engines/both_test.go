@@ -132,7 +132,7 @@ func TestMove_FailureAfterTheCommitUndoesNothing(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f fixture) {
 		var mended atomic.Bool
 		f.Source.Webhook("machines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
-			if request.Operation == admissionv1.Delete && !mended.Load() {
+			if request.Operation == admissionv1.Delete && !*request.DryRun && !mended.Load() {
 				return lab.Verdict{Denial: "not today"}
 			}
 			return lab.Verdict{}
