@@ -8,7 +8,7 @@ LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 TEST := go test -p 1 -parallel 4 -timeout 50m
 # These have a target of their own, to keep `make test` short.
 WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
-WORLD_TESTS := TestWorld_|TestExplore_
+WORLD_TESTS := TestWorld_|TestFaults_|TestExplore_
 
 .PHONY: build image generate demo demo-argo demo-tekton bench test test-waves test-world test-nemesis test-upgrade test-install test-kills test-engines test-controllers test-race lint vet
 

@@ -200,11 +200,12 @@ func (s search) followAdvice(w world, ways []Way, depth int) (why string) {
 			}
 		}
 		var following []Way
-		if end.nameTaken {
+		switch {
+		case end.nameTaken:
 			next.sides[target].objects[theCluster] = gone
-		} else if end.uncleared {
+		case end.uncleared:
 			following = []Way{{Undo: true}}
-		} else if len(end.objections) > 0 {
+		case len(end.objections) > 0:
 			following = Advice(*cmp.Or(last.state(), s.merged(next)), end.objections, way.Allow)
 		}
 		if next.sides == w.sides && (following == nil || slices.EqualFunc(following, ways, sameWay)) {

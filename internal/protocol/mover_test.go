@@ -266,11 +266,12 @@ func (r run) forward() *ending {
 	if objections := r.check(Proceed); len(objections) > 0 && !salvages {
 		return &ending{objections: objections}
 	}
-	if r.needsHold() {
+	switch {
+	case r.needsHold():
 		return r.do(hold, source, theCluster)
-	} else if state.Phase == Pausing {
+	case state.Phase == Pausing:
 		return r.record(Pause)
-	} else if !state.Mirrored {
+	case !state.Mirrored:
 		return r.record(StartCopying)
 	}
 	if wrote, end := r.catchUp(salvages); wrote || end != nil {
