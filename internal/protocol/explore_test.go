@@ -94,7 +94,7 @@ func (s search) successors(w world, faults []fault, visit func(world, string)) (
 		next.movers[home] = mover{}
 		visit(next, "a mover crashes")
 		if frozen := w.movers[home]; s.overlaps && frozen.write.verb != 0 && w.late == (mover{}) && w.movers[1-home] == (mover{}) && w.backedUp == 0 {
-			next.late = mover{command: frozen.command, state: stored{attempt: frozen.state.attempt}, write: frozen.write, outdated: frozen.outdated, loaded: true, overtaken: frozen.overtaken}
+			next.late = mover{command: frozen.command, state: stored{attempt: frozen.state.attempt}, write: frozen.write, outdated: frozen.outdated, loaded: true}
 			visit(next, "a mover loses its Lease with a write on its way")
 		}
 	}
@@ -120,7 +120,11 @@ func (s search) start(w world, home int, visit func(world, string)) {
 	if others > 1 || (others == 1 && (!s.overlaps || w.backedUp != 0)) {
 		return
 	}
-	for c := move; c <= rollbackSourceLost; c++ {
+	last := rollbackSourceLost
+	if s.overlaps && s.faults > 0 { // Nothing protects a mover from a blind one beside it, once a fault has taken their common ground.
+		last = rollback
+	}
+	for c := move; c <= last; c++ {
 		if next := w; c.home() == home {
 			next.movers[home].command = c
 			if c == rollbackTargetLost {

@@ -63,8 +63,6 @@ type mover struct {
 	outdated [2]bool
 
 	loaded, begun, onMirror bool
-	// overtaken says that a blind command has written since this one decided.
-	overtaken bool
 }
 
 // ending is how a command ended.
@@ -426,11 +424,6 @@ func (r run) act() (broken string, goesOn bool) {
 	r.write, r.queued = r.queued[0], [2]write{r.queued[1]}
 	s, o := int(made.side), int(made.object)
 	here := &r.sides[s]
-	for _, other := range []*mover{&r.movers[source], &r.late} {
-		if r.command >= rollbackTargetLost && other != r.mover && other.write.onObject() {
-			other.overtaken = true
-		}
-	}
 	if made.verb == save {
 		if r.outdated[s] {
 			return "", false
@@ -456,7 +449,7 @@ func (r run) act() (broken string, goesOn bool) {
 		}
 		return "", true
 	}
-	broken, r.overtaken = r.breaks(made), false
+	broken = r.breaks(made)
 	switch made.verb {
 	case hold:
 		here.paused, here.hold = true, r.state.attempt
@@ -499,7 +492,7 @@ func (r run) overridesCommit(made write) bool {
 func (r run) breaks(made write) string {
 	here, other := r.sides[made.side], r.sides[1-made.side]
 	// A command that cannot see the other side is safe against the protocol, but not against a fault or a second blind one.
-	excused := (r.command >= rollbackTargetLost || r.overtaken) && (r.faults > 0 || r.blind == 1<<source|1<<target)
+	excused := (r.command >= rollbackTargetLost && r.faults > 0) || r.blind == 1<<source|1<<target
 	switch {
 	case made.verb == remove && here.objects[made.object] == there && other.objects[made.object] != there && !r.allows(LastCopy) && !excused:
 		return "9: the last copy is deleted"
