@@ -38,6 +38,8 @@ type sweep struct {
 	// prepare runs the commands before it, and may return a side that is lost from then on.
 	prepare func(*lab.Case) (lost string)
 	command []string
+	// alsoBefore kills it also before the server has each write. That mostly leaves what the write before left.
+	alsoBefore bool
 }
 
 func (s sweep) begin(t *testing.T) (*lab.Case, *lab.Proxy, lab.Snapshot, func(*lab.Call) bool) {
@@ -55,7 +57,7 @@ func (s sweep) begin(t *testing.T) (*lab.Case, *lab.Proxy, lab.Snapshot, func(*l
 	}
 }
 
-// atEveryWrite kills a command at each of its writes, before and after the server has it, and then calls check.
+// atEveryWrite kills a command at each of its writes, and then calls check.
 // Without PIVOT_TEST_EVERY_KILL it takes a seeded sample.
 func atEveryWrite(t *testing.T, s sweep, check func(*lab.Case, *lab.Proxy, lab.Snapshot)) {
 	t.Helper()
@@ -69,6 +71,7 @@ func atEveryWrite(t *testing.T, s sweep, check func(*lab.Case, *lab.Proxy, lab.S
 	})
 	c.Pivot(s.command...).Expect(0)
 	points := rand.New(rand.NewPCG(1, uint64(len(t.Name())))).Perm(2 * int(writes.Load()))
+	points = slices.DeleteFunc(points, func(point int) bool { return point%2 == 0 && !s.alsoBefore })
 	if os.Getenv("PIVOT_TEST_EVERY_KILL") == "" {
 		points = points[:3]
 	}
@@ -105,7 +108,7 @@ func TestKill_MoveResumes(t *testing.T) {
 }
 
 func TestKill_MoveRollsBackUntilTheCommit(t *testing.T) {
-	atEveryWrite(t, sweep{arrange: plainCluster, command: []string{"move"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
+	atEveryWrite(t, sweep{arrange: plainCluster, command: []string{"move"}, alsoBefore: true}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
 		phase := phaseOf(c)
 		if phase != "committed" && phase != "released" && phase != "done" {
 			c.Steps("rollback")
@@ -119,7 +122,7 @@ func TestKill_MoveRollsBackUntilTheCommit(t *testing.T) {
 }
 
 func TestKill_RollbackResumes(t *testing.T) {
-	atEveryWrite(t, sweep{classAndSharedSecret, verified, []string{"rollback"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
+	atEveryWrite(t, sweep{arrange: classAndSharedSecret, prepare: verified, command: []string{"rollback"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
 		c.Steps("rollback")
 		c.ExpectAsFound(originals, nil)
 	})
@@ -133,7 +136,7 @@ func TestKill_RestoreResumes(t *testing.T) {
 		c.Kubeconfig, c.Env = "", append(c.Env, "PIVOT_FROM_FILE="+file)
 		return "source"
 	}
-	atEveryWrite(t, sweep{plainCluster, backedUp, []string{"move"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
+	atEveryWrite(t, sweep{arrange: plainCluster, prepare: backedUp, command: []string{"move"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
 		c.Steps("move")
 		c.ExpectMoved(originals)
 	})
@@ -145,7 +148,7 @@ func TestKill_TakeoverResumes(t *testing.T) {
 		return "source"
 	}
 	takeOver := []string{"unpause", "--source-lost"}
-	atEveryWrite(t, sweep{plainCluster, sourceLost, takeOver}, func(c *lab.Case, proxy *lab.Proxy, originals lab.Snapshot) {
+	atEveryWrite(t, sweep{arrange: plainCluster, prepare: sourceLost, command: takeOver, alsoBefore: true}, func(c *lab.Case, proxy *lab.Proxy, originals lab.Snapshot) {
 		lose(proxy, "source")
 		c.Pivot(takeOver...).Expect(0)
 		c.Same("the copies differ", lab.DiffMoved(originals, c.Target.Snapshot()))
