@@ -118,7 +118,8 @@ func TestLimits_TheWriterKeepsTheReaders(t *testing.T) {
 		var content bytes.Buffer
 		lab.Must(t, Write(&content, b, nil))
 		_, readErr := Read("it", &content, "")
-		if err := b.CheckLimits(); depth >= MostDepth {
+		err := b.CheckLimits()
+		if depth >= MostDepth {
 			expectRefused(t, "the writer", err, "Secret ns/a is nested deeper than the limit of 100")
 			expectRefused(t, "the reader", readErr, "nested deeper")
 		} else {

@@ -48,9 +48,10 @@ func decrypted(path string, in io.Reader, identities string) (io.Reader, error) 
 	const mostLeadingSpace = 1024
 	buffered := bufio.NewReader(asUTF8(in))
 	start, _ := buffered.Peek(mostLeadingSpace) // A shorter file gives what it has.
+	in = buffered
 	if bytes.HasPrefix(bytes.TrimSpace(start), []byte(armor.Header)) {
 		in = armor.NewReader(buffered)
-	} else if in = buffered; !bytes.HasPrefix(start, []byte(ageMagic)) {
+	} else if !bytes.HasPrefix(start, []byte(ageMagic)) {
 		return in, nil
 	}
 	const byHand = "open it with `age --decrypt`, and give the result"

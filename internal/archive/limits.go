@@ -105,7 +105,8 @@ func weigh(document []byte, decodedDepth int) (memory, deepest int) {
 		case char == ',':
 			cost = valueMemory
 		}
-		if deepest = max(deepest, depth); depth <= decodedDepth {
+		deepest = max(deepest, depth)
+		if depth <= decodedDepth {
 			memory += cost
 		}
 	}

@@ -67,7 +67,8 @@ func (p *Place) Read(ctx context.Context, address string, read func(io.Reader) e
 	}
 	defer func() { _ = body.Close() }()
 	watched := &watchedReader{Reader: body}
-	if err = read(watched); watched.failure != nil {
+	err = read(watched)
+	if watched.failure != nil {
 		return p.explain(watched.failure, "read", key)
 	}
 	return err

@@ -50,7 +50,8 @@ func (s *Section) Nest(text string) {
 	depth := 0
 	if len(s.Lines) > 0 {
 		last := s.Lines[len(s.Lines)-1]
-		if depth = last.Depth; last.Prefix == "" {
+		depth = last.Depth
+		if last.Prefix == "" {
 			depth++
 		}
 	}

@@ -61,7 +61,8 @@ func (t *Tools) byMarks(o *object.Object) (found []tracker) {
 		found = append(found, t.argoTrackers(instance, o.Key())...)
 	}
 	// Rancher's other controllers set the same label, but do not go through Helm.
-	if id := annotations["objectset.rio.cattle.io/id"]; labels["objectset.rio.cattle.io/hash"] != "" && HelmReleaseOf(o) != "" {
+	id := annotations["objectset.rio.cattle.io/id"]
+	if labels["objectset.rio.cattle.io/hash"] != "" && HelmReleaseOf(o) != "" {
 		found = append(found, tracker{name: "Rancher Fleet's bundle " + cmp.Or(annotations["meta.helm.sh/release-name"], id), doubt: unseen})
 	} else if bundle := cmp.Or(labels["fleet.cattle.io/bundle-name"], annotations["fleet.cattle.io/bundle-id"]); bundle != "" && o.Kind.Group != "fleet.cattle.io" {
 		found = append(found, tracker{name: "Rancher Fleet's bundle " + bundle, doubt: unseen})

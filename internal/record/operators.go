@@ -23,7 +23,8 @@ type Operator struct {
 func (r *Record) Sign(operator Operator) {
 	if len(r.Operators) > 0 {
 		last := r.Operators[len(r.Operators)-1]
-		if last.Time = operator.Time; last == operator {
+		last.Time = operator.Time
+		if last == operator {
 			return
 		}
 	}

@@ -89,7 +89,8 @@ func (f *Fence) section() document.Section {
 	}
 	var states []string
 	for i, has := range []*bool{f.Source, f.Target} {
-		if side := []string{"the source", "the target"}[i]; has != nil && *has {
+		side := []string{"the source", "the target"}[i]
+		if has != nil && *has {
 			states = append(states, side+" is fenced")
 		} else if has != nil {
 			states = append(states, side+" is not fenced")

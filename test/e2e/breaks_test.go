@@ -57,7 +57,8 @@ func TestBreaks_NameWhatStaysAndUsesWhatLeaves(t *testing.T) {
 	for _, command := range [][]string{
 		{"move", "--dry-run"}, {"move", "--dry-run", "--batch", "1"}, {"plan"}, {"backup", "--to-file", filepath.Join(t.TempDir(), "backup")}, {"move", "--batch", "1"},
 	} {
-		if c.Env = nil; command[0] == "backup" {
+		c.Env = nil
+		if command[0] == "backup" {
 			c.Env = []string{"PIVOT_TO_KUBECONFIG="}
 		}
 		var got []string

@@ -26,7 +26,8 @@ func TestStore_BackupDrillRestoreAndTheFrontDoor(t *testing.T) {
 		f.runSchedule("capi-pivot-drill", 5, "--max-age is 1ms", "s3://YOUR-BUCKET/", address, `"24h"`, `"1ms"`)
 		f.Same("the drill wrote", lab.DiffUntouched(nil, f.Target.Snapshot()))
 
-		if restore := f.whole(parameters{"store": address}); f.Engine == argo {
+		restore := f.whole(parameters{"store": address})
+		if f.Engine == argo {
 			f.Submit(t, "restore", restore).Expect(true)
 		} else {
 			tekton.SubmitTask(t, "restore", restore).Expect(true)

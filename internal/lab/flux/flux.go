@@ -113,7 +113,8 @@ func (r *Repository) Run() (failure string) {
 		if lab.Text(current, "status", "lastHandledReconcileAt") != request || status == "Unknown" || lab.Text(current, "status", "lastAttemptedRevision") != r.revision {
 			return fmt.Errorf("the run has not ended: %v\n%s", current.Object["status"], r.Space.Side.LogTail(controller))
 		}
-		if failure = ""; status != "True" {
+		failure = ""
+		if status != "True" {
 			failure = message
 		}
 		return nil

@@ -98,7 +98,8 @@ func (p *pod) runTogether(ctx context.Context, containers ...*container) (bool, 
 			signal(syscall.SIGKILL)
 		case p.Spec.ActiveDeadlineSeconds != nil && time.Since(p.Status.StartTime.Time).Seconds() > float64(*p.Spec.ActiveDeadlineSeconds):
 			// As a kubelet does, it leaves them their grace period.
-			if p.Status.Reason = "DeadlineExceeded"; p.stopping.IsZero() {
+			p.Status.Reason = "DeadlineExceeded"
+			if p.stopping.IsZero() {
 				p.stopping = time.Now()
 				signal(syscall.SIGTERM)
 			} else if time.Since(p.stopping) > corev1.DefaultTerminationGracePeriodSeconds*time.Second {
