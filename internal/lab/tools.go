@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -41,4 +42,19 @@ func Builder(ctx context.Context, moduleDir, pkg string, flags ...string) func(o
 		_, err := Go(ctx, moduleDir, []string{"CGO_ENABLED=0"}, args...)
 		return err
 	}
+}
+
+// PivotAt builds the pivot of an earlier commit, which needs the repository's history.
+func (l *Lab) PivotAt(t T, commit string) string {
+	t.Helper()
+	dir, err := os.MkdirTemp(l.Dir, "commit-")
+	Must(t, err)
+	export := exec.Command("sh", "-c", `git archive --output "$1/source.tar" --end-of-options "$0" && tar -xf "$1/source.tar" -C "$1"`, commit, dir)
+	export.Dir = l.Root
+	if output, err := export.CombinedOutput(); err != nil {
+		t.Fatalf("commit %s cannot be read; use a full clone: %v\n%s", commit, err, output)
+	}
+	_, err = Go(t.Context(), dir, nil, "build", "-o", "pivot", "./images/pivot")
+	Must(t, err)
+	return filepath.Join(dir, "pivot")
 }

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
@@ -12,22 +10,8 @@ import (
 // firstRelease is the commit whose records, backups and wave plans have format 1.
 const firstRelease = "025c6d5"
 
-// buildRelease needs the repository's history.
-func buildRelease(t *testing.T, commit string) string {
-	t.Helper()
-	dir := t.TempDir()
-	export := exec.Command("sh", "-c", `git archive "$0" | tar -x -C "$1"`, commit, dir)
-	export.Dir = rig.Root
-	if output, err := export.CombinedOutput(); err != nil {
-		t.Fatalf("commit %s cannot be read; use a full clone: %v\n%s", commit, err, output)
-	}
-	_, err := lab.Go(t.Context(), dir, nil, "build", "-o", "pivot", "./images/pivot")
-	lab.Must(t, err)
-	return filepath.Join(dir, "pivot")
-}
-
 func TestUpgrade_FromTheFirstRelease(t *testing.T) {
-	program := buildRelease(t, firstRelease)
+	program := rig.PivotAt(t, firstRelease)
 	begin := func(t *testing.T) (c, old *lab.Case, proxy *lab.Proxy, originals lab.Snapshot) {
 		c = parallelCase(t)
 		originals, proxy = mixedFleet(c), c.Proxy()

@@ -1,7 +1,7 @@
 // Command bench times pivot, the real clusterctl and a floor on equal fleets, in one run, and checks each result.
 //
 // Its arguments choose among the scenarios; without any, all run. "quick" leaves out clusterctl and the repeats,
-// and "verbose" shows each mover's own output.
+// "verbose" shows each mover's own output, and "against=COMMIT" gives the pivot of that commit a turn in the moves.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
@@ -28,14 +29,17 @@ func main() {
 
 func run(t lab.T) {
 	b := &bench{t: t, quick: slices.Contains(os.Args, "quick"), verbose: slices.Contains(os.Args, "verbose")}
+	b.commits = []string{thisCheckout}
 	b.alone = b.quick || slices.Contains(os.Args, "alone")
 	known := []string{"quick", "alone", "verbose"}
 	for _, s := range slices.Concat(scenarios, rigScenarios) {
 		known = append(known, s.name)
 	}
 	for _, argument := range os.Args[1:] {
-		if !slices.Contains(known, argument) {
-			t.Fatalf("%q is unknown; choose among %v", argument, known)
+		if commit, is := strings.CutPrefix(argument, "against="); is {
+			b.commits = append(b.commits, commit)
+		} else if !slices.Contains(known, argument) {
+			t.Fatalf("%q is unknown; choose among %v, or give against=COMMIT", argument, known)
 		}
 	}
 	isNamed := func(s scenario) bool { return slices.Contains(os.Args, s.name) }
@@ -51,8 +55,14 @@ func run(t lab.T) {
 	}
 	fmt.Println(tableHead)
 	for _, s := range scenarios {
-		if runsAll || isNamed(s) {
-			b.onNewServers(s.run)
+		switch {
+		case !runsAll && !isNamed(s):
+		case s.versionsApart:
+			for _, commit := range b.commits {
+				b.onNewServers(s.run, commit)
+			}
+		default:
+			b.onNewServers(s.run, b.commits...)
 		}
 	}
 	for _, s := range rigScenarios {
@@ -64,6 +74,8 @@ func run(t lab.T) {
 	b.printChart()
 }
 
+const thisCheckout = ""
+
 // bench is one run, and what it has found so far.
 type bench struct {
 	t              lab.T
@@ -71,17 +83,26 @@ type bench struct {
 	clusterctl     string
 	quick, verbose bool
 	// alone leaves out clusterctl.
-	alone   bool
-	targets []target
-	bars    []bar
+	alone bool
+	// commits are this checkout and the earlier ones to compare with. versions are those that have a turn on the present servers.
+	commits  []string
+	versions []version
+	targets  []target
+	bars     []bar
 }
 
 // onNewServers keeps one scenario's objects out of another's listings. The first mover must not pay for cold servers.
-func (b *bench) onNewServers(scenario func(*bench)) {
+func (b *bench) onNewServers(scenario func(*bench), commits ...string) {
 	var err error
 	b.lab, err = lab.Start(b.t.Context())
 	lab.Must(b.t, err)
 	defer b.lab.Stop()
+	b.versions = make([]version, len(commits))
+	for i, commit := range commits {
+		if commit != thisCheckout {
+			b.versions[i] = version{" at " + commit, b.lab.PivotAt(b.t, commit)}
+		}
+	}
 	b.measure(fleet{clusters: 2}, theFloor)
 	b.measure(fleet{clusters: 2}, pivot())
 	scenario(b)

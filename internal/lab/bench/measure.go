@@ -31,10 +31,25 @@ var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
 	return exec.Command("/proc/self/exe", floorCommand, c.Kubeconfig, c.ToKubeconfig, c.Namespace)
 }}
 
-func pivot(flags ...string) mover {
-	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " "), command: func(c *lab.Case) *exec.Cmd {
-		return c.Command(append([]string{"move"}, flags...)...)
+// version is a build of pivot. The zero value is this checkout's.
+type version struct{ suffix, program string }
+
+func (v version) move(flags ...string) mover {
+	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " ") + v.suffix, command: func(c *lab.Case) *exec.Cmd {
+		with := *c
+		with.Program = v.program
+		return with.Command(append([]string{"move"}, flags...)...)
 	}}
+}
+
+func pivot() mover { return version{}.move() }
+
+// pivots returns a plain move by each version.
+func (b *bench) pivots() (movers []mover) {
+	for _, v := range b.versions {
+		movers = append(movers, v.move())
+	}
+	return movers
 }
 
 func (b *bench) theClusterctl() mover {
@@ -77,9 +92,9 @@ func (b *bench) measure(f fleet, who mover) measurement {
 }
 
 // measureOne moves one Cluster out of a fleet. No other's name may begin with its name.
-func (b *bench) measureOne(c *lab.Case, cluster string) measurement {
+func (b *bench) measureOne(c *lab.Case, v version, cluster string) measurement {
 	before, its := c.Source.Snapshot(), "/"+cluster
-	m := b.time(c, pivot("--cluster", cluster), len(before.Only(its)))
+	m := b.time(c, v.move("--cluster", cluster), len(before.Only(its)))
 	c.Same("the copies differ from the originals", lab.DiffMoved(before.Only(its), c.Target.Snapshot().Only(its)))
 	c.Same("the rest of the source has changed", lab.DiffUntouched(before.Without(its), c.Source.Snapshot()))
 	return m

@@ -52,30 +52,37 @@ func requests(c *lab.Case) (total int) {
 	return total
 }
 
-// watchPauses returns a way to learn the longest time from a Cluster's pause on the source to its waking on the target.
+// watchPauses returns a way to learn the longest time from a Cluster's pause on the source to its waking on either side.
 func watchPauses(c *lab.Case) func() time.Duration {
 	ctx, stop := context.WithCancel(c.T.Context())
 	var watching sync.WaitGroup
-	firstSeen := func(side lab.Space, paused bool) map[string]time.Time {
-		moments := map[string]time.Time{}
+	watch := func(side lab.Space) (pausedAt, wokenAt map[string]time.Time) {
+		pausedAt, wokenAt = map[string]time.Time{}, map[string]time.Time{}
 		events, err := side.Client("Cluster").Watch(ctx, metav1.ListOptions{})
 		lab.Must(c.T, err)
 		watching.Go(func() {
 			for event := range events.ResultChan() {
 				cluster, is := event.Object.(*lab.Object)
-				if is && (lab.Text(cluster, "spec", "paused") == "true") == paused && moments[cluster.GetName()].IsZero() {
-					moments[cluster.GetName()] = time.Now()
+				if !is {
+					continue
+				}
+				name, isPaused := cluster.GetName(), lab.Text(cluster, "spec", "paused") == "true"
+				if isPaused && pausedAt[name].IsZero() {
+					pausedAt[name] = time.Now()
+				} else if !isPaused && !pausedAt[name].IsZero() && wokenAt[name].IsZero() {
+					wokenAt[name] = time.Now()
 				}
 			}
 		})
-		return moments
+		return pausedAt, wokenAt
 	}
-	pausedAt, wokenAt := firstSeen(c.Source, true), firstSeen(c.Target, false)
+	pausedAt, wokenOnSource := watch(c.Source)
+	_, wokenOnTarget := watch(c.Target)
 	return func() (longest time.Duration) {
 		stop()
 		watching.Wait()
 		for name, paused := range pausedAt {
-			longest = max(longest, wokenAt[name].Sub(paused))
+			longest = max(longest, wokenOnSource[name].Sub(paused), wokenOnTarget[name].Sub(paused))
 		}
 		return longest
 	}
