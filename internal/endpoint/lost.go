@@ -31,7 +31,7 @@ func SideOf(cluster *kube.Cluster) record.Side {
 
 // authorities returns the sums of the certificates that a kubeconfig trusts. One that cannot be read proves nothing.
 func authorities(kubeconfig *rest.Config) []string {
-	loaded := rest.CopyConfig(kubeconfig)
+	loaded := &rest.Config{TLSClientConfig: rest.TLSClientConfig{CAFile: kubeconfig.CAFile, CAData: kubeconfig.CAData}}
 	_ = rest.LoadTLSFiles(loaded)
 	certificates, _ := cert.ParseCertsPEM(loaded.CAData)
 	var sums []string

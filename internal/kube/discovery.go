@@ -25,19 +25,25 @@ var definitionKind = object.Kind{
 // Discover learns the kinds that the cluster serves now. Nothing else may use the cluster meanwhile.
 func (c *Cluster) Discover(ctx context.Context) error {
 	c.Kinds[definitionKind.GroupKind] = definitionKind
-	definitions, err := c.ListMetadata(ctx, definitionKind.GroupKind, "")
+	listDefinitions := Ahead(func() (Listing, error) { return c.ListMetadata(ctx, definitionKind.GroupKind, "") })
+	var resources []*metav1.APIResourceList
+	readResources := func(ctx context.Context) (err error) {
+		resources, err = c.readResources(ctx)
+		return err
+	}
+	isRead := c.once(ctx, readResources) == nil // The first try runs beside the listing, and any others after it.
+	definitions, err := listDefinitions()
 	if err != nil {
 		return err
 	}
-	labels := map[string]map[string]string{}
-	for _, definition := range definitions.Objects {
-		labels[definition.Meta.Name] = definition.Meta.Labels
-	}
 	var kinds object.Kinds
-	err = c.retry(ctx, func(ctx context.Context) (err error) {
-		if kinds, err = c.readKinds(ctx, labels); err != nil {
-			return err
+	err = c.retry(ctx, func(ctx context.Context) error {
+		if !isRead {
+			if err := readResources(ctx); err != nil {
+				return err
+			}
 		}
+		kinds, isRead = kindsOf(resources, definitions.Objects), false
 		return c.checkComplete(ctx, kinds, definitions.Objects)
 	})
 	if err != nil {
@@ -51,7 +57,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-func (c *Cluster) readKinds(ctx context.Context, definitionLabels map[string]map[string]string) (object.Kinds, error) {
+func (c *Cluster) readResources(ctx context.Context) ([]*metav1.APIResourceList, error) {
 	// The discovery client takes no context, so its transport is given one.
 	config := new(*c.Config) // rest.CopyConfig writes to the exec plugin's settings, which other batches read.
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
@@ -72,11 +78,19 @@ func (c *Cluster) readKinds(ctx context.Context, definitionLabels map[string]map
 	} else if err != nil {
 		return nil, err
 	}
-	kinds := object.Kinds{}
-	for _, list := range lists {
-		addKinds(kinds, list, definitionLabels)
+	return lists, nil
+}
+
+func kindsOf(resources []*metav1.APIResourceList, definitions []*object.Object) object.Kinds {
+	labels := map[string]map[string]string{}
+	for _, definition := range definitions {
+		labels[definition.Meta.Name] = definition.Meta.Labels
 	}
-	return kinds, nil
+	kinds := object.Kinds{}
+	for _, list := range resources {
+		addKinds(kinds, list, labels)
+	}
+	return kinds
 }
 
 func addKinds(kinds object.Kinds, list *metav1.APIResourceList, definitionLabels map[string]map[string]string) {

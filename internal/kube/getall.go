@@ -11,20 +11,31 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// listedPerGet is how many listed objects cost the server as much as one that is asked for by name.
-const listedPerGet = 4
+const (
+	// listedPerGet is how many listed objects cost the server as much as one that is asked for by name.
+	listedPerGet = 2
+	// fewestListed is the least that is worth a listing, which may turn out to be too long.
+	fewestListed = 4
+)
 
 // GetAll reads many objects with few requests. Those that do not exist are not in the result.
 func (c *Cluster) GetAll(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
-	return c.getAll(ctx, keys, func(object.Key) bool { return true })
+	return c.getAll(ctx, keys, always, always)
+}
+
+// GetListed is GetAll for objects that a listing has just shown. Another of Secrets or ConfigMaps would again bring no bodies.
+func (c *Cluster) GetListed(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
+	return c.getAll(ctx, keys, always, func(key object.Key) bool { return !key.IsData() })
 }
 
 // Find is like GetAll, but reads only the metadata of objects other than Clusters.
 func (c *Cluster) Find(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error) {
-	return c.getAll(ctx, keys, func(key object.Key) bool { return key.Is(object.Cluster) })
+	return c.getAll(ctx, keys, func(key object.Key) bool { return key.Is(object.Cluster) }, always)
 }
 
-func (c *Cluster) getAll(ctx context.Context, keys []object.Key, wantsBody func(object.Key) bool) (map[object.Key]*object.Object, error) {
+func always(object.Key) bool { return true }
+
+func (c *Cluster) getAll(ctx context.Context, keys []object.Key, wantsBody, mayList func(object.Key) bool) (map[object.Key]*object.Object, error) {
 	groups := map[object.Key][]object.Key{}
 	for _, key := range keys {
 		if c.Serves(key.GroupKind()) {
@@ -34,9 +45,12 @@ func (c *Cluster) getAll(ctx context.Context, keys []object.Key, wantsBody func(
 	}
 	var mutex sync.Mutex
 	found := make(map[object.Key]*object.Object, len(keys))
-	err := Each(ctx, c.Concurrency, object.SortedKeys(groups), func(ctx context.Context, group object.Key) error {
+	err := Each(ctx, c.Concurrency, object.SortedKeys(groups), func(ctx context.Context, group object.Key) (err error) {
 		whole := wantsBody(group)
-		listed, err := c.listFor(ctx, Place{Kind: group.GroupKind(), Namespace: group.Namespace, Whole: whole && !group.IsData()}, len(groups[group]))
+		var listed map[object.Key]*object.Object
+		if mayList(group) {
+			listed, err = c.listFor(ctx, Place{Kind: group.GroupKind(), Namespace: group.Namespace, Whole: whole && !group.IsData()}, len(groups[group]))
+		}
 		if err != nil {
 			return err
 		}
@@ -75,7 +89,7 @@ func (l Listing) find(key object.Key) *object.Object {
 // listFor lists a kind in a namespace if that is worth it for so many objects, and returns nil otherwise.
 func (c *Cluster) listFor(ctx context.Context, place Place, wanted int) (map[object.Key]*object.Object, error) {
 	worth := wanted * listedPerGet
-	if _, _, size := c.index.lookUp(place); wanted < listedPerGet || size > worth {
+	if _, _, size := c.index.lookUp(place); wanted < fewestListed || size > worth {
 		return nil, nil
 	}
 	tooMany := false

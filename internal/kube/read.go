@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -124,16 +125,23 @@ func (c *Cluster) page(ctx context.Context, place Place, selector string, limit 
 func (c *Cluster) listWhole(ctx context.Context, kind schema.GroupKind, namespace string, narrow func(*rest.Request) *rest.Request) ([]*object.Object, metav1.ListMeta, error) {
 	var page struct {
 		Metadata metav1.ListMeta  `json:"metadata"`
-		Items    []*object.Object `json:"items"`
+		Items    []object.Encoded `json:"items"`
 	}
 	body, err := c.send(ctx, "list", object.KeyOf(kind, namespace, ""), func() *rest.Request { return narrow(c.at(c.rest.Get(), kind, namespace)) })
-	if err == nil && json.Unmarshal(body, &page) != nil {
+	if err != nil {
+		return nil, metav1.ListMeta{}, err
+	}
+	err = json.Unmarshal(body, &page)
+	objects := make([]*object.Object, len(page.Items))
+	for i, item := range page.Items {
+		objects[i] = &object.Object{}
+		err = cmp.Or(err, objects[i].Decode(item))
+		objects[i].Kind = c.Kinds[kind].InUse() // The items of a built-in kind do not say it.
+	}
+	if err != nil {
 		return nil, metav1.ListMeta{}, fmt.Errorf("the %s's list of %s is not a Kubernetes list", c.Side, kind)
 	}
-	for _, item := range page.Items {
-		item.Kind = c.Kinds[kind].InUse() // The items of a built-in kind do not say it.
-	}
-	return page.Items, page.Metadata, err
+	return objects, page.Metadata, nil
 }
 
 func (c *Cluster) listMetadata(ctx context.Context, kind schema.GroupKind, namespace string, options metav1.ListOptions) ([]*object.Object, metav1.ListMeta, error) {

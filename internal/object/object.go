@@ -75,10 +75,18 @@ func (o *Object) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads an object, keeping integers exact.
 func (o *Object) UnmarshalJSON(data []byte) error {
-	var fields map[string]json.RawMessage
+	var fields Encoded
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return err
 	}
+	return o.Decode(fields)
+}
+
+// Encoded is an object's top-level fields, as JSON. Reading a list's items into this spares two passes over each.
+type Encoded map[string]json.RawMessage
+
+// Decode is UnmarshalJSON for an object that has been split into its fields.
+func (o *Object) Decode(fields Encoded) error {
 	var typeMeta metav1.TypeMeta
 	*o = Object{Body: map[string]any{}}
 	known := map[string]any{"apiVersion": &typeMeta.APIVersion, "kind": &typeMeta.Kind, "metadata": &o.Meta}

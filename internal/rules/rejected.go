@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"crypto/sha256"
 	"maps"
 	"slices"
 	"strings"
@@ -28,8 +29,33 @@ type TargetDryRuns struct {
 	Mutators  *admission.Mutators
 	Out       *report.Observer
 
-	// passed holds the resourceVersion at which each object has passed, so that it is tried again only if it changes.
-	passed map[object.Key]string
+	// passed holds what each object was when it passed, so that it is tried again only if that changes.
+	passed map[object.Key]tried
+}
+
+// tried is an original's resourceVersion, and a digest of what was sent for it.
+type tried struct {
+	version string
+	content [sha256.Size]byte
+}
+
+// dryRunOf returns what is sent for an object. No garbage collector sees a dry run, so the source's UIDs can stand in for the owners.
+func dryRunOf(in Input, key object.Key) *object.Object {
+	return in.Transfer.ForCreate(in.Transfer.Items[key], func(uid types.UID) types.UID { return uid })
+}
+
+// contentOf leaves out the mover's marks, which name the attempt and the time.
+func contentOf(sent *object.Object) [sha256.Size]byte {
+	unmarked := *sent
+	unmarked.Meta.ManagedFields = nil
+	encoded, _ := unmarked.MarshalJSON() // If it cannot be encoded, its dry run fails too.
+	return sha256.Sum256(encoded)
+}
+
+// hasPassed looks beyond the resourceVersion, because the pause and its acknowledgement change that of many objects.
+func (d *TargetDryRuns) hasPassed(in Input, key object.Key) bool {
+	earlier, passed := d.passed[key]
+	return passed && (earlier.version == in.Plan.Items[key].Meta.ResourceVersion || earlier.content == contentOf(dryRunOf(in, key)))
 }
 
 // Passed returns the objects that have passed, and whose names were therefore free.
@@ -37,7 +63,7 @@ func (d *TargetDryRuns) Passed() []object.Key { return slices.Collect(maps.Keys(
 
 func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ error) {
 	keys := slices.DeleteFunc(object.SortedKeys(in.Transfer.Items), func(key object.Key) bool {
-		return in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) || d.passed[key] == in.Plan.Items[key].Meta.ResourceVersion
+		return in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) || d.hasPassed(in, key)
 	})
 	if len(keys) == 0 {
 		return result, nil
@@ -48,7 +74,7 @@ func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ e
 		return result, err
 	}
 	if d.passed == nil {
-		d.passed = map[object.Key]string{}
+		d.passed = map[object.Key]tried{}
 	}
 	var mutex sync.Mutex
 	onSource := sync.OnceValue(func() (controllers admission.Controllers) {
@@ -60,8 +86,8 @@ func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ e
 	d.Out.Doing("asking the target", len(keys))
 	err = kube.Each(ctx, target.Concurrency, keys, func(ctx context.Context, key object.Key) error {
 		defer d.Out.Tick()
-		// No garbage collector sees a dry run, so the source's UIDs can stand in for the owners.
-		sent := in.Transfer.ForCreate(in.Transfer.Items[key], func(uid types.UID) types.UID { return uid })
+		sent := dryRunOf(in, key)
+		passing := tried{in.Plan.Items[key].Meta.ResourceVersion, contentOf(sent)}
 		sent = standIns[sent.Meta.Namespace].Apply(sent, in.Plan.References)
 		answer, err := target.Create(ctx, sent, kube.Write{Manager: in.Mover.Copier(), DryRun: true})
 		found, err := judgeCreate(in, key, sent, answer, err, witnesses{
@@ -72,7 +98,7 @@ func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ e
 		defer mutex.Unlock()
 		result.add(found)
 		if len(found.Problems) == 0 && err == nil {
-			d.passed[key] = in.Plan.Items[key].Meta.ResourceVersion
+			d.passed[key] = passing
 		}
 		return err
 	})

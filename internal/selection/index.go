@@ -47,14 +47,16 @@ type index struct {
 }
 
 func newIndex(inventory *Inventory, scope Scope) *index {
-	size := len(inventory.Objects)
+	size, sorted := len(inventory.Objects), make(chan []*object.Object)
+	go func() { sorted <- sortedObjects(inventory.Objects) }()
 	x := &index{
 		References: NewReferences(inventory, scope.Profiles), scope: scope,
 		byUID: make(map[types.UID]*object.Object, size), dependents: make(map[types.UID][]*object.Object, size/4),
 		softOwned: map[object.Key][]link{}, poolKinds: sets.New[schema.GroupKind](),
 		unseen: Unseen{Objects: sets.New[object.Key](), Everywhere: sets.New[schema.GroupKind](), Whole: sets.New[schema.GroupKind]()},
 	}
-	x.include, x.sorted = scope.Include, sortedObjects(inventory.Objects)
+	x.include, x.sorted = scope.Include, <-sorted
+	takeOverPointers := x.findAhead(x.sorted)
 	for _, o := range x.sorted {
 		x.byUID[o.Meta.UID] = o
 		for _, owner := range o.Meta.OwnerReferences {
@@ -71,6 +73,7 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 		x.notePool(o)
 	}
 	x.findMembers()
+	takeOverPointers()
 	return x
 }
 
@@ -194,9 +197,10 @@ func (x *index) withDependents(objects []*object.Object, counts func(*object.Obj
 }
 
 func (x *index) owned(owner object.Key, uid types.UID) []link {
-	var links []link
-	for _, dependent := range x.dependents[uid] {
-		links = append(links, link{to: dependent, via: owner})
+	dependents := x.dependents[uid]
+	links := make([]link, len(dependents))
+	for i, dependent := range dependents {
+		links[i] = link{to: dependent, via: owner}
 	}
 	return links
 }

@@ -78,13 +78,14 @@ func (x *index) findMembers() {
 
 // join makes an object a member, with all that it owns or soft-owns.
 func (x *index) join(first claim) {
-	cluster := first.cluster
+	cluster, members := first.cluster, x.members[first.cluster]
 	for open := []link{first.link}; len(open) > 0; open = open[1:] {
 		o := open[0].to
-		if slices.Contains(x.memberOf[o], cluster) {
+		clusters := x.memberOf[o]
+		if slices.Contains(clusters, cluster) {
 			continue
 		}
-		x.members[cluster], x.memberOf[o] = append(x.members[cluster], open[0]), append(x.memberOf[o], cluster)
+		members, x.memberOf[o] = append(members, open[0]), append(clusters, cluster)
 		for _, next := range append(x.owned(o.Key(), o.Meta.UID), x.softOwned[o.Key()]...) {
 			switch {
 			case !x.travels(next.to) || x.traits(next.to).Shared:
@@ -95,6 +96,7 @@ func (x *index) join(first claim) {
 			}
 		}
 	}
+	x.members[cluster] = members
 }
 
 // settle gives a shareable member's dependents to its Cluster, unless they are another's. One without a controller can be both's.

@@ -43,13 +43,7 @@ var noPointers = &pointers{}
 
 // References works out what the objects of an inventory point to. It is safe for concurrent use while the inventory stays as it is.
 type References struct {
-	*Inventory
-	profiles profile.Set
-	include  sets.Set[schema.GroupKind]
-	// general are the profiles' references that may stand in any kind.
-	general      []profile.Reference
-	groupsOfKind map[string][]string
-	byName       map[string][]*object.Object
+	*referents
 
 	// mutex guards known and facts, which are filled on demand.
 	mutex sync.Mutex
@@ -59,12 +53,22 @@ type References struct {
 	lastFacts atomic.Pointer[kindFacts]
 }
 
+// referents is what a name is looked up in. A lookup only reads it.
+type referents struct {
+	*Inventory
+	profiles profile.Set
+	include  sets.Set[schema.GroupKind]
+	// general are the profiles' references that may stand in any kind.
+	general      []profile.Reference
+	groupsOfKind map[string][]string
+	byName       map[string][]*object.Object
+}
+
 // NewReferences prepares for questions about objects, which need not be the inventory's own.
 func NewReferences(inventory *Inventory, profiles profile.Set) *References {
-	r := &References{
+	r := &referents{
 		Inventory: inventory, profiles: profiles, general: profiles.References(), groupsOfKind: map[string][]string{},
-		byName: make(map[string][]*object.Object, len(inventory.Objects)/2), known: map[*object.Object]*pointers{},
-		facts: map[schema.GroupKind]*kindFacts{},
+		byName: make(map[string][]*object.Object, len(inventory.Objects)/2),
 	}
 	for kind := range inventory.Kinds {
 		r.groupsOfKind[kind.Kind] = append(r.groupsOfKind[kind.Kind], kind.Group)
@@ -72,7 +76,11 @@ func NewReferences(inventory *Inventory, profiles profile.Set) *References {
 	for key, o := range inventory.Objects {
 		r.byName[key.Name] = append(r.byName[key.Name], o)
 	}
-	return r
+	return r.withCaches(0)
+}
+
+func (r *referents) withCaches(size int) *References {
+	return &References{referents: r, known: make(map[*object.Object]*pointers, size), facts: map[schema.GroupKind]*kindFacts{}}
 }
 
 // Of returns what an object points to.
@@ -99,6 +107,23 @@ func (r *References) pointersOf(o *object.Object) *pointers {
 		r.known[o] = found
 	}
 	return found
+}
+
+// findAhead works out every object's pointers in the background, and returns the way to wait for them and take them over.
+// A large namespace is selected from several times while Clusters are paused, and this is a third of that work.
+func (r *References) findAhead(objects []*object.Object) (takeOver func()) {
+	// With caches of its own, neither goroutine waits for the other.
+	other := r.withCaches(len(objects))
+	var finding sync.WaitGroup
+	finding.Go(func() {
+		for _, o := range objects {
+			other.pointersOf(o)
+		}
+	})
+	return func() {
+		finding.Wait()
+		r.known = other.known
+	}
 }
 
 func (r *References) find(o *object.Object) pointers {

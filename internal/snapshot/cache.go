@@ -83,10 +83,7 @@ func (c *Cache) Paired(ctx context.Context) (*Snapshot, error) {
 func (c *Cache) Fresh(ctx context.Context) (*Snapshot, error) {
 	written := c.justWritten()
 	c.Invalidate()
-	read := c.readAllBut(written)
-	if len(written) == 0 {
-		read = c.readAhead(ctx)
-	}
+	read := c.readAhead(ctx, written)
 	selected, err := c.Selected(ctx)
 	if err != nil {
 		return nil, err
@@ -137,8 +134,9 @@ func (c *Cache) justWritten() map[object.Key]*object.Object {
 
 // readAllBut reads from the target only what is not known. A known object that is nil does not exist.
 func (c *Cache) readAllBut(known map[object.Key]*object.Object) targetReader {
+	target := c.Reader.Endpoints.Target
 	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
-		found, err := c.Reader.Endpoints.Target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), func(key object.Key) bool {
+		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), func(key object.Key) bool {
 			_, isKnown := known[key]
 			return isKnown
 		}))
@@ -147,21 +145,26 @@ func (c *Cache) readAllBut(known map[object.Key]*object.Object) targetReader {
 	}
 }
 
-// readAhead begins to read the copies that the record lists, so that both sides are read at the same time.
-func (c *Cache) readAhead(ctx context.Context) targetReader {
-	listed := sets.New[object.Key]()
+// readAhead begins to read the copies that the record lists and that are not known, so that both sides are read at the same time.
+func (c *Cache) readAhead(ctx context.Context, known map[object.Key]*object.Object) targetReader {
+	inHand := sets.KeySet(known)
+	var listed []object.Key
 	// After the commit the originals dwindle, and only the copies of those that are left matter.
 	if c.Attempt.IsOpen() && !c.Attempt.Committed() {
 		for key := range c.Attempt.Record.Entries {
-			listed.Insert(c.Attempt.Relocation().Key(key))
+			if place := c.Attempt.Relocation().Key(key); !inHand.Has(place) {
+				listed = append(listed, place)
+			}
 		}
 	}
+	inHand.Insert(listed...)
 	target := c.Reader.Endpoints.Target
-	ahead := kube.Ahead(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed.UnsortedList()) })
+	ahead := kube.Ahead(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed) })
 	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
-		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), listed.Has))
+		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), inHand.Has))
 		early, earlyErr := ahead()
 		maps.Copy(found, early)
+		maps.Copy(found, known)
 		return found, cmp.Or(err, earlyErr)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -136,16 +137,29 @@ func (s *Survey) Until(ctx context.Context, decide func() selection.Unseen) erro
 			}
 		}
 		known, whole := len(s.Objects), unseen.Whole.Difference(s.whole).UnsortedList()
+		keys := unseen.Objects.UnsortedList()
+		read := s.beginReading(ctx, keys)
 		if err := s.list(ctx, kinds, ""); err != nil || (len(s.Objects) == known && len(unseen.Objects)+len(whole) == 0) {
 			return err
 		}
 		if err := s.addBodies(ctx, whole); err != nil {
 			return err
 		}
-		if err := s.Read(ctx, unseen.Objects.UnsortedList()); err != nil {
+		found, err := read()
+		if err != nil {
 			return err
 		}
+		s.takeIn(keys, found)
 	}
+}
+
+// beginReading asks for objects in the background, and returns the way to wait for them.
+func (s *Survey) beginReading(ctx context.Context, keys []object.Key) func() (map[object.Key]*object.Object, error) {
+	get := s.cluster.GetListed
+	if slices.ContainsFunc(keys, func(key object.Key) bool { return s.Objects[key] == nil }) {
+		get = s.cluster.GetAll
+	}
+	return kube.Ahead(func() (map[object.Key]*object.Object, error) { return get(ctx, keys) })
 }
 
 // addBodies lists kinds whole of which only metadata has been read.
@@ -168,9 +182,13 @@ func (s *Survey) addBodies(ctx context.Context, kinds []schema.GroupKind) error 
 // Read reads these objects whole, and forgets those that are not there.
 func (s *Survey) Read(ctx context.Context, keys []object.Key) error {
 	found, err := s.cluster.GetAll(ctx, keys)
-	if err != nil {
-		return err
+	if err == nil {
+		s.takeIn(keys, found)
 	}
+	return err
+}
+
+func (s *Survey) takeIn(keys []object.Key, found map[object.Key]*object.Object) {
 	for _, key := range keys {
 		if found[key] == nil {
 			delete(s.Objects, key)
@@ -178,7 +196,6 @@ func (s *Survey) Read(ctx context.Context, keys []object.Key) error {
 		}
 	}
 	maps.Copy(s.Objects, found)
-	return nil
 }
 
 // Select selects among the surveyed objects.

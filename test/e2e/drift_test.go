@@ -189,3 +189,27 @@ func TestPause_WaitsForControllersAndBlockMove(t *testing.T) {
 	c.Target.Patch("manager", "Machine", "c0-0", "{status: {nodeRef: {name: c0-0}}}", "status")
 	c.Pivot("move").Expect(0, "/c0 is at rest")
 }
+
+func TestDrift_AfterThePauseOnlyWhatHasChangedIsTriedAgain(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Target.Create()
+	var paused atomic.Bool
+	triedAgain := make(chan string, 100)
+	c.Proxy().Hook(func(call *lab.Call) {
+		if call.Is("source", http.MethodPatch, "clusters") && !paused.Swap(true) {
+			c.Source.Patch("manager", "LabMachine", "c0-0", "{spec: {size: huge}}")
+			c.Source.Patch("manager", "LabCluster", "c0", "{status: {seen: true}}", "status")
+		}
+		if paused.Load() && call.Side == "target" && call.Method == http.MethodPost && call.URL.Query().Has("dryRun") {
+			triedAgain <- call.Resource
+		}
+	})
+
+	c.Steps("move")
+
+	if len(triedAgain) != 1 {
+		t.Fatalf("%d objects were tried again, want only the one whose spec has changed", len(triedAgain))
+	}
+	expectEqual(t, "what was tried again", <-triedAgain, "labmachines")
+}
