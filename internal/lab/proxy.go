@@ -70,6 +70,7 @@ func (c *Call) Drop() { panic(http.ErrAbortHandler) }
 
 // Proxy stands between pivot and both sides.
 type Proxy struct {
+	T       T
 	hook    atomic.Pointer[func(*Call)]
 	observe func(side *Side, call *Call, forward func())
 	// writing is read-locked by each write under way.
@@ -94,7 +95,7 @@ func (c *Case) Proxy() *Proxy {
 // ProxyWith is Proxy with an observer of the caller's own, which has to call forward.
 func (c *Case) ProxyWith(observe func(side *Side, call *Call, forward func())) *Proxy {
 	c.T.Helper()
-	p := &Proxy{observe: observe}
+	p := &Proxy{T: c.T, observe: observe}
 	p.Hook(nil)
 	c.Kubeconfig, c.ToKubeconfig = p.serve(c, c.Lab.Source), p.serve(c, c.Lab.Target)
 	return p

@@ -312,8 +312,10 @@ func TestWorld_ReleaseWaitsForItsWatch(t *testing.T) {
 	c.Source.Secret("someone", "unselected")
 	atOwnersEnd, late := nth(2, write("source", http.MethodPatch, "machines")), make(chan *lab.Object, 1)
 	c.Proxy().Hook(func(call *lab.Call) {
+		// Once other tests have filled the servers, pivot also caches Cluster API's kinds of all namespaces, whole.
+		mayCache := !strings.Contains(call.URL.Path, "/namespaces/") && strings.Contains(call.URL.Path, "cluster.x-k8s.io/")
 		switch {
-		case call.IsWatch() && !strings.Contains(call.Header.Get("Accept"), "PartialObjectMetadata"):
+		case call.IsWatch() && !mayCache && !strings.Contains(call.Header.Get("Accept"), "PartialObjectMetadata"):
 			t.Errorf("%s streams whole objects", call.URL)
 		case call.IsWatch() && !call.URL.Query().Has("timeoutSeconds"):
 			<-call.Context().Done()

@@ -38,12 +38,19 @@ func nth(n int, match matcher) matcher {
 	return func(call *lab.Call) bool { return match(call) && seen.Add(1) == int64(n) }
 }
 
-// before does something once, just before the first matching request reaches its server.
+// before does something once, just before the first matching request reaches its server. The test fails if none comes.
 func before(proxy *lab.Proxy, match matcher, do func()) {
 	first := nth(1, match)
+	var done atomic.Bool
 	proxy.Hook(func(call *lab.Call) {
 		if first(call) {
+			done.Store(true)
 			do()
+		}
+	})
+	proxy.T.Cleanup(func() {
+		if !done.Load() {
+			proxy.T.Errorf("pivot never sent the request that the test waits for")
 		}
 	})
 }

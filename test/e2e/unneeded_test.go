@@ -73,9 +73,7 @@ func TestInclude_BringsOneMoreObjectAsShared(t *testing.T) {
 	c.Source.Apply("admin", "{kind: Gadget, metadata: {name: extra}, spec: {secretName: extra-login}}")
 	originals := c.Source.Snapshot()
 
-	if result := c.Pivot("move", "--include", "Gadget/misspelt"); result.Code == 0 || !strings.Contains(result.Stderr, "misspelt") {
-		t.Fatalf("a name that matches nothing gave exit %d:\n%s", result.Code, result.Stderr)
-	}
+	c.Pivot("move", "--include", "Gadget/misspelt").Expect(3, "misspelt", "the source has no such object")
 	c.Pivot("pause", "--name", c.Namespace, "--include", "gadgets/extra", "--include", "Secret/extra-note").Expect(0)
 	c.Pivot("move", "--name", c.Namespace).Expect(0)
 
