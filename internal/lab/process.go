@@ -95,7 +95,7 @@ func Poll(ctx context.Context, check func() error) error {
 }
 
 func pollEvery(ctx context.Context, interval time.Duration, check func() error) error {
-	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(interval) {
+	for deadline := time.Now().Add(6 * time.Minute); ; time.Sleep(interval) {
 		if err := check(); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}

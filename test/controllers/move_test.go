@@ -161,6 +161,18 @@ func TestMove_AWorkloadOutOfReachLosesNoMachine(t *testing.T) {
 	kubeconfig, shut := gate(t)
 	capi.Class{Name: "standard"}.Apply(c.Source)
 	running(c, capi.Topology{Name: "classy", Class: "standard"}, kubeconfig)
+	capi.Class{Name: "standard", NodeStartupSeconds: 30}.Apply(c.Source)
+	lab.Eventually(t, func() error {
+		var seconds []string
+		for _, check := range c.Source.List("MachineHealthCheck", "") {
+			seconds = append(seconds, lab.Text(&check, "spec", "checks", "nodeStartupTimeoutSeconds"))
+		}
+		if strings.Join(seconds, " ") != "30 30" {
+			return fmt.Errorf("the two health checks wait %v seconds for a Node", seconds)
+		}
+		return nil
+	})
+	capi.AwaitRest(c.Source)
 	ledger, machines := fmt.Sprint(rig.Ledger.Of(c.Namespace)), c.Source.Snapshot().Only("Machine/").Names()
 	c.Steps("pause")
 	shut()

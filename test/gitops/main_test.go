@@ -58,7 +58,7 @@ func parallelCase(t *testing.T) *lab.Case {
 	t.Helper()
 	t.Parallel()
 	c := rig.Case(t)
-	c.Env = []string{"PIVOT_WAIT=3m"}
+	c.Env = []string{"PIVOT_WAIT=6m"}
 	c.Target.Create()
 	return c
 }

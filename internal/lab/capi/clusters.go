@@ -12,8 +12,12 @@ var shorthand = strings.NewReplacer(
 	"$infraV", "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2", "$infra", "apiGroup: infrastructure.cluster.x-k8s.io",
 	// No etcd or static pod runs in the workload, so its control plane never counts as stable.
 	"$unchecked", "annotations: {machineset.cluster.x-k8s.io/skip-preflight-checks: All}",
-	"$check", "checks: {nodeStartupTimeoutSeconds: 30}",
 )
+
+// checks waits long for a Node by default: on busy cores a new Machine takes a minute to get one, and would be replaced.
+func checks(nodeStartupSeconds int) string {
+	return fmt.Sprintf("checks: {nodeStartupTimeoutSeconds: %d}", cmp.Or(nodeStartupSeconds, 600))
+}
 
 // Class describes a ClusterClass. Its texts are YAML.
 type Class struct {
@@ -24,6 +28,8 @@ type Class struct {
 	Region, Size string
 	// Workers is the name of its worker class, and InfrastructureKind the kind of its infrastructure template.
 	Workers, InfrastructureKind string
+	// NodeStartupSeconds is how long its health checks wait for a Node.
+	NodeStartupSeconds int
 }
 
 // Apply creates the class and its templates, and waits until it is reconciled.
@@ -38,7 +44,7 @@ func (c Class) Apply(space lab.Space) {
 // Manifests returns the templates, and then the class.
 func (c Class) Manifests() (all []string) {
 	add := func(manifest string) {
-		all = append(all, strings.ReplaceAll(shorthand.Replace(manifest), "$name", c.Name))
+		all = append(all, strings.NewReplacer("$name", c.Name, "$check", checks(c.NodeStartupSeconds)).Replace(shorthand.Replace(manifest)))
 	}
 	infrastructure := cmp.Or(c.InfrastructureKind, "LabClusterTemplate")
 	add("{kind: " + infrastructure + ", metadata: {name: $name}, spec: {template: {spec: {region: north, " + c.Region + "}}}}")
@@ -109,7 +115,7 @@ func Plain(space lab.Space, name string) {
 		`{kind: MachineDeployment, metadata: {name: $name, $unchecked}, spec: {clusterName: $name, replicas: 1, selector: {matchLabels: {pool: $name}},
   template: {metadata: {labels: {pool: $name}}, spec: {clusterName: $name, version: v1.34.0, infrastructureRef: {$infra, kind: LabMachineTemplate, name: $name},
     bootstrap: {configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: $name}}}}}}`,
-		"{kind: MachineHealthCheck, metadata: {name: $name}, spec: {clusterName: $name, selector: {matchLabels: {cluster.x-k8s.io/cluster-name: $name}}, $check}}",
+		"{kind: MachineHealthCheck, metadata: {name: $name}, spec: {clusterName: $name, selector: {matchLabels: {cluster.x-k8s.io/cluster-name: $name}}, " + checks(0) + "}}",
 	} {
 		space.Apply("gitops", strings.ReplaceAll(shorthand.Replace(manifest), "$name", name))
 	}
