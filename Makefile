@@ -12,20 +12,24 @@ WORLD_TESTS := TestWorld_|TestFaults_|TestExplore_|TestGitOps|TestFence
 SHARING_TESTS := TestShared_|TestRace_|TestDrift_
 # SAMPLE=true leaves these out. They are slow, and most of what they cross is in other tests too.
 SPARE_ENGINE_TESTS := TestMove_(AFleet|DryRun|NothingToMove|SurvivesAKilledPod)|TestSweep_(DryRun|KeepsToItsLimit|OnArgo)|TestArgo_(Shows|Templates)|TestExample_|TestBootstrap_
-SPARE_CONTROLLER_TESTS := TestMove_ThereAndBack|TestRollback_FromEachPhase
+SPARE_CONTROLLER_TESTS := TestMove_ThereAndBack|TestRollback_FromEachPhase|TestGuide_Replaces
+SPARE_PROVIDER_TESTS := TestWave_
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools image release generate demo demo-argo demo-tekton bench test test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
 
 # All that the tests need, so that a new machine can warm up in the background.
-tools: build $(LINT)
-	go run ./internal/lab/warm
+tools: build programs $(LINT)
 	for module in $(MODULES); do (cd $$module && go test -tags engines,controllers,providers -c -o /dev/null ./...) || exit; done
 	CGO_ENABLED=1 go test -race -c -o /dev/null ./test/e2e
 	CGO_ENABLED=1 go build -race -o /dev/null ./images/pivot
+
+# The other projects' programs that the tests run.
+programs:
+	go run ./internal/lab/warm
 
 # ARCHS and REPOSITORY reach it as variables.
 image:
@@ -47,7 +51,7 @@ demo-argo demo-tekton: demo-%:
 	@echo "$(BUILDING)"
 	go run ./internal/lab/engines/demo $*
 
-# Outside CI. BENCH narrows it, as in BENCH="loopback quick".
+# Outside CI. BENCH narrows it, as in BENCH="loopback quick", and BENCH="against=HEAD~3" adds an earlier build.
 bench:
 	go run ./internal/lab/bench $(BENCH)
 
@@ -102,7 +106,7 @@ test-argocd:
 
 # PROVIDER_CRDS names the folder with the providers' own CRDs.
 test-providers:
-	$(TEST) -count 1 -tags providers ./test/providers
+	$(TEST) -count 1 -tags providers $(if $(SAMPLE),-skip '$(SPARE_PROVIDER_TESTS)') ./test/providers
 
 test-race:
 	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'AfterEachStep/verify|TwoMoversAtOnce|LateDependentIsNeverLost|AFailedBatch|LosesNoDependent/Secret_created' ./test/e2e

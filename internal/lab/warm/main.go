@@ -16,6 +16,8 @@ func main() {
 		lab.Must(t, err)
 		_, err = lab.Program(t.Context(), "actionlint", "actionlint")
 		lab.Must(t, err)
+		_, err = lab.Program(t.Context(), "kubectl", "kubernetes-client")
+		lab.Must(t, err)
 		_, err = lab.Promtool(t.Context())
 		lab.Must(t, err)
 		_, err = lab.FetchStore(t.Context())
