@@ -3398,7 +3398,7 @@ spec:
       - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
-      - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
+      - {name: approval, value: "", description: "How long to wait for an approval before the commit, such as 30m. Without it, none is asked for."}
   templates:
     - name: move
       dag:
@@ -3846,7 +3846,7 @@ spec:
       - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
-      - {name: approval, value: "", description: "How long to wait for an approval before release, such as 30m. Without it, none is asked for."}
+      - {name: approval, value: "", description: "How long to wait for an approval before the commit, such as 30m. Without it, none is asked for."}
       - {name: install-image, description: The image of your step that installs the providers.}
       - {name: install-command, description: "Its command, as a JSON list."}
   templates:
