@@ -81,6 +81,21 @@ func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
 	return a.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
 }
 
+// IsReplaced reports whether the target has someone else's object where the record lists a copy. current may be nil.
+func (a *Attempt) IsReplaced(entry *record.Entry, current *object.Object) bool {
+	return current != nil && entry.CopyUID != "" && current.Meta.UID != entry.CopyUID && !a.Record.Mover().Created(current)
+}
+
+// HostWasLive reports whether an entry is that of a host whose copy is still there, and is or has been unpaused. current may be nil.
+func (a *Attempt) HostWasLive(entry *record.Entry, current *object.Object) bool {
+	if current == nil || current.Terminating() || entry.Is(object.Cluster) || !a.IsExclusive(entry.Key) || !a.Created(entry, current) {
+		return false
+	}
+	pause := a.Selection.Profiles.Of(entry.GroupKind()).Pause
+	showsPause := !pause.IsZero() && !entry.Annotated && (pause.Field == "" || current.Body != nil)
+	return entry.WasLive || (showsPause && !pause.IsOn(current))
+}
+
 // WasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil, and kinds are the target's.
 func (a *Attempt) WasLive(entry *record.Entry, current *object.Object, kinds object.Kinds) bool {
 	if current == nil || entry.WasLive || !a.Created(entry, current) {

@@ -184,7 +184,7 @@ func changedWhileLive(cluster Cluster) map[object.Key]string {
 	if !cluster.WasLive {
 		return nil
 	}
-	return sameCause(cluster.Differing, "its copy differs, and its Cluster is or has been unpaused on the target")
+	return sameCause(cluster.Differing, "its copy differs, and it or its Cluster is or has been unpaused on the target")
 }
 
 func namesakes(cause string) func(Cluster) map[object.Key]string {

@@ -153,7 +153,7 @@ type Entry struct {
 	HadNode bool `json:"hadNode,omitempty"`
 	// Controlled says that a controller on the source looked after this Cluster.
 	Controlled bool `json:"controlled,omitempty"`
-	// WasLive says that this Cluster's copy was found unpaused.
+	// WasLive says that this Cluster's or host's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`
 	// LeftPaused says that the move was closed although this Cluster could not be woken.
 	LeftPaused bool `json:"leftPaused,omitempty"`

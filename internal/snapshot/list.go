@@ -39,8 +39,8 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 	for key, uid := range s.standIns {
 		entries[key].CopyUID = uid
 	}
-	for _, cluster := range s.Live {
-		entries[cluster.Key].WasLive = true
+	for _, key := range s.wasLive {
+		entries[key].WasLive = true
 	}
 	a.Count()
 }
@@ -59,8 +59,15 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 }
 
 func listCopy(entry *record.Entry, item *transfer.Item) {
+	if item.Kept && item.Ownership == transfer.Foreign && entry.CopyUID != "" {
+		return // It is never compared, so only its UID tells the guards that it has replaced the copy.
+	}
+	listed := entry.CopyUID
 	entry.CopyUID, entry.Adopted, entry.Held = "", item.Ownership >= transfer.Adopted, entry.Held || item.IsHeld()
 	if item.Copy != nil {
 		entry.CopyUID = item.Copy.Meta.UID
+	}
+	if entry.CopyUID != listed && !entry.Is(object.Cluster) { // A host's new copy has never been live.
+		entry.WasLive = false
 	}
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -50,6 +52,7 @@ func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapsho
 	}
 	s.keepClassesThatDiffer()
 	s.keepLiveCopies(a, r.Endpoints.Target.Kinds)
+	s.keepLiveHosts(a)
 	return s, nil
 }
 
@@ -140,9 +143,20 @@ func (s *Snapshot) keepLiveCopies(a *attempt.Attempt, targetKinds object.Kinds) 
 				cluster.Differing = append(cluster.Differing, key)
 			}
 		}
-		s.Live = append(s.Live, cluster)
+		s.Live, s.wasLive = append(s.Live, cluster), append(s.wasLive, entry.Key)
 		for _, item := range own {
 			item.Kept = item.Kept || len(cluster.Differing) > 0
+		}
+	}
+}
+
+// keepLiveHosts does the same for each host, whose controller heeds only the host's own pause.
+func (s *Snapshot) keepLiveHosts(a *attempt.Attempt) {
+	for _, entry := range a.Entries(func(entry *record.Entry) bool { return a.HostWasLive(entry, s.Copies[entry.Key]) }) {
+		s.wasLive = append(s.wasLive, entry.Key)
+		if item := s.Transfer.Items[entry.Key]; item != nil && !item.Kept && s.Transfer.Diverged(item) {
+			item.Kept = true
+			s.Live = append(s.Live, protocol.Cluster{Key: cmp.Or(entry.Cluster, entry.Key), WasLive: true, Differing: []object.Key{entry.Key}})
 		}
 	}
 }

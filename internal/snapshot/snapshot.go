@@ -41,9 +41,11 @@ type Snapshot struct {
 	Classes     map[object.Key]*ClassUpdate
 	// Orphans are copies of members that have left the source before the commit.
 	Orphans map[object.Key]*object.Object
-	// Live are the Clusters whose copies are or have been unpaused.
+	// Live are the Clusters whose copies are or have been unpaused, or whose hosts' are. A host that no Cluster consumes stands for itself.
 	Live []protocol.Cluster
 
+	// wasLive are the Clusters and hosts whose own copies are or have been unpaused.
+	wasLive []object.Key
 	// vanished are the listed objects that are on neither side, and that no Cluster needs.
 	vanished []object.Key
 	// standIns are the UIDs of the copies that stand in for originals which are gone.

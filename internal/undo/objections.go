@@ -1,7 +1,9 @@
 package undo
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,19 +26,46 @@ func (u *Undoer) Objections(ctx context.Context) (objections Objections, err err
 	}
 	clusters := u.Guard.Clusters(sides)
 	objections.ToWaking = u.Guard.Objections(protocol.WakeSource, u.toWake(clusters, sides.Originals, namesakes))
+	for _, key := range u.liveHosts(sides) {
+		clusters = append(clusters, protocol.Cluster{Key: key, WasLive: true})
+	}
 	if u.ReachesTarget() {
 		objections.ToDeleting, err = u.objectionsToDeleting(ctx, clusters)
 	}
 	return objections, err
 }
 
+// objectionsToWaking is for a target that has been cleared. A live copy of a host that has stayed there is now a namesake.
+func (u *Undoer) objectionsToWaking(ctx context.Context) ([]protocol.Objection, error) {
+	sides, namesakes, err := u.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range u.liveHosts(sides) {
+		if !u.Attempt.Selection.Profiles.Of(key.GroupKind()).Pause.IsOn(sides.Copies[key]) {
+			namesakes.Insert(key)
+		}
+	}
+	return u.Guard.Objections(protocol.WakeSource, u.toWake(u.Guard.Clusters(sides), sides.Originals, namesakes)), nil
+}
+
+func (u *Undoer) liveHosts(sides snapshot.Sides) []object.Key {
+	return slices.DeleteFunc(object.SortedKeys(sides.Copies), func(key object.Key) bool {
+		return !u.Attempt.HostWasLive(u.Attempt.Record.Entries[key], sides.Copies[key])
+	})
+}
+
 // read returns the essential objects and the hosts. On the target it tells the move's copies from live namesakes.
 func (u *Undoer) read(ctx context.Context) (sides snapshot.Sides, namesakes sets.Set[object.Key], err error) {
 	a := u.Attempt
 	wanted := a.EssentialKeys(func(object.Key) bool { return true })
+	var pausedByField []object.Key
 	for key := range a.Record.Entries {
-		if a.Selection.Profiles.Of(key.GroupKind()).Exclusive {
+		if traits := a.Selection.Profiles.Of(key.GroupKind()); traits.Exclusive {
 			wanted.Insert(key)
+			if traits.Pause.Field != "" {
+				pausedByField = append(pausedByField, key)
+			}
 		}
 	}
 	var copies []object.Key
@@ -45,6 +74,13 @@ func (u *Undoer) read(ctx context.Context) (sides snapshot.Sides, namesakes sets
 	}
 	if sides, err = u.Reader.Sides(ctx, a.Relocation(), wanted.UnsortedList(), copies); err != nil {
 		return sides, nil, err
+	}
+	if u.ReachesTarget() { // The reading above has only the hosts' metadata.
+		whole, err := u.Reader.Copies(ctx, a.Relocation(), pausedByField)
+		if err != nil {
+			return sides, nil, err
+		}
+		maps.Copy(sides.Copies, whole)
 	}
 	if u.Endpoints.SourceRebuilt {
 		sides.Originals = map[object.Key]*object.Object{}
@@ -75,9 +111,10 @@ func (u *Undoer) toWake(clusters []protocol.Cluster, originals map[object.Key]*o
 			woken = append(woken, cluster)
 		}
 	}
-	for key := range namesakes { // A host that no Cluster consumes stands for itself.
-		if original := originals[key]; stored.Entries[key].Cluster.IsZero() && original != nil && stored.Mover().Holds(original) {
-			woken = append(woken, protocol.Cluster{Key: key, Namesakes: []object.Key{key}})
+	for _, key := range object.SortedKeys(namesakes) { // A host wakes even if its Cluster stays paused, or it has none.
+		isNamed := slices.ContainsFunc(woken, func(cluster protocol.Cluster) bool { return slices.Contains(cluster.Namesakes, key) })
+		if !isNamed && !key.Is(object.Cluster) && u.wouldWakeHost(stored.Entries[key], originals[key]) {
+			woken = append(woken, protocol.Cluster{Key: cmp.Or(stored.Entries[key].Cluster, key), Namesakes: []object.Key{key}})
 		}
 	}
 	return woken
@@ -89,6 +126,17 @@ func wouldWake(stored *record.Record, entry *record.Entry, original *object.Obje
 		return stored.IsOpen() && (stored.Essentials || stored.Mirrored)
 	}
 	return stored.Mover().Holds(original) && !pausing.Lifted(original, stored.Mover(), entry.Displaced).Paused()
+}
+
+func (u *Undoer) wouldWakeHost(entry *record.Entry, original *object.Object) bool {
+	mover, pause := u.Attempt.Record.Mover(), u.Attempt.Selection.Profiles.Of(entry.GroupKind()).Pause
+	switch {
+	case original == nil || !mover.Holds(original):
+		return false
+	case pause.IsZero(): // Only a Cluster's pause stops it.
+		return entry.Cluster.IsZero()
+	}
+	return pause.Field != "" || !pause.IsOn(pausing.Lifted(original, mover, entry.Displaced))
 }
 
 // objectionsToDeleting knows that a copy is not the last if a finished move has since taken its original to a third cluster.

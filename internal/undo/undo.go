@@ -55,16 +55,16 @@ func (u *Undoer) FreeSource(ctx context.Context) (sets.Set[object.Key], error) {
 	if err != nil {
 		return nil, err
 	}
-	objections, err := u.Objections(ctx)
+	objections, err := u.objectionsToWaking(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if !u.Guard.MayStayPaused(protocol.WakeSource) {
-		if err := u.Guard.Halt(objections.ToWaking); err != nil {
+		if err := u.Guard.Halt(objections); err != nil {
 			return nil, err
 		}
 	}
-	paused := u.Guard.WarnOfPaused(objections.ToWaking)
+	paused := u.Guard.WarnOfPaused(objections)
 	var free, kept []snapshot.Found
 	for _, one := range found {
 		if paused.Has(one.Key()) || (one.Entry != nil && one.Entry.Fate == object.Moved && paused.Has(one.Entry.Cluster)) {

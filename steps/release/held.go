@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // heldBack is the Clusters that cannot go on in this run.
@@ -71,13 +72,14 @@ func (o *originals) failure() error {
 }
 
 // holdBackLaterChanges stands in for the comparison once the copies are live, and may have changed:
-// an original may go if it equals its copy, or is as it was when it last did.
+// an original may go if it equals its copy, or is as it was when it last did. A certificate whose copy was replaced may be the last.
 func (o *originals) holdBackLaterChanges(s *snapshot.Snapshot) {
 	for key, item := range s.Plan.Items {
 		paired := s.Transfer.Items[key]
 		unchanged := o.attempt.Entry(key).Verified == item.Meta.ResourceVersion || pausing.IsMarkedForDeletion(item.Object, o.attempt.Mover())
 		isEqual := paired.Copy != nil && len(paired.Differences) == 0
-		if item.Fate == object.Moved && !unchanged && !isEqual && o.held.stuck[item.Cluster] == nil {
+		isLast := paired.Ownership == transfer.Foreign && o.attempt.Entry(key).IsLasting()
+		if item.Fate == object.Moved && (!unchanged || isLast) && !isEqual && o.held.stuck[item.Cluster] == nil {
 			o.held.stuck[item.Cluster] = fault.Fail("%s was written after the target took over, or its copy was; carry over by hand what the copy lacks, and then run `%s`",
 				key, o.adviser.Command("move", "--allow", protocol.LiveCopy))
 		}

@@ -153,7 +153,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 	common := sets.New[object.Key]()
 	for _, item := range s.Items() {
 		switch paired := s.Transfer.Items[item.Key()]; {
-		case stuck[item.Cluster] != nil:
+		case stuck[cmp.Or(item.Cluster, item.Key())] != nil:
 		case snapshot.IsRemembered(item.Object):
 			o.late.Verified(item.Meta.UID)
 		case item.IsMember():
@@ -161,7 +161,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 		case item.Fate != object.Moved && (!item.MayLeave || taken || o.held.protected.Has(item.Key())):
 		case o.guard.PresenceOf(paired.Copy).IsLost():
 			o.out.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", item.Key(), o.guard.PresenceOf(paired.Copy)))
-		case len(paired.Differences) == 0 || taken:
+		case len(paired.Differences) == 0 || taken || (paired.Kept && paired.Exclusive):
 			common.Insert(item.Key())
 		}
 	}

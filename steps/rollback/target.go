@@ -102,11 +102,14 @@ func (c copies) list(ctx context.Context, unlisted recovery.Unrecorded) error {
 	return c.journal.Save(ctx)
 }
 
-// noteLive notes which of the Clusters have been live, and reports whether any has.
+// noteLive notes which of the Clusters and hosts have been live, and reports whether any has.
 // It has to come before their deletion marks, which pause them again.
 func (c copies) noteLive(found []snapshot.Found) (anyLive bool) {
 	for _, one := range found {
-		if one.Is(object.Cluster) && one.Entry != nil && c.attempt.WasLive(one.Entry, one.Object, c.sides.Target.Kinds) {
+		if one.Entry == nil {
+			continue
+		}
+		if c.attempt.HostWasLive(one.Entry, one.Object) || (one.Is(object.Cluster) && c.attempt.WasLive(one.Entry, one.Object, c.sides.Target.Kinds)) {
 			one.Entry.WasLive, anyLive = true, true
 		}
 	}

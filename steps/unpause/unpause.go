@@ -84,6 +84,9 @@ func (s step) run(ctx context.Context) error {
 	if isReleased {
 		s.gitOps.Report(s.attempt.Record)
 	}
+	for _, key := range found.replaced(s.attempt, woken) {
+		s.out.Warn(key.String() + " on the target is not the copy that was verified; it was created since, so check its content")
+	}
 	if err := s.fences.OpenTarget(ctx, woken); err != nil {
 		return err
 	}

@@ -99,6 +99,19 @@ func (i inspector) inspect(ctx context.Context) (*inspection, error) {
 	return found, err
 }
 
+// replaced returns the essential objects that someone has put back on the target since their copies were compared.
+func (found *inspection) replaced(a *attempt.Attempt, woken []*record.Entry) []object.Key {
+	sleeping := sets.New[object.Key]()
+	for _, entry := range woken {
+		if a.Mover().Holds(found.copies[entry.Key]) {
+			sleeping.Insert(entry.Key)
+		}
+	}
+	return slices.DeleteFunc(object.SortedKeys(a.EssentialKeys(sleeping.Has)), func(key object.Key) bool {
+		return !a.IsReplaced(a.Entry(key), found.copies[key])
+	})
+}
+
 // outdatedProblems returns the findings of all outdated Clusters.
 func (found *inspection) outdatedProblems() (problems []fault.Problem) {
 	for _, cluster := range object.SortedKeys(found.outdated) {

@@ -288,17 +288,6 @@ func TestWorld_TheClusterIsCreatedOnTheTargetMeanwhile(t *testing.T) {
 	})
 }
 
-func TestWorld_AHostIsCreatedOnTheTargetMeanwhile(t *testing.T) {
-	const host = `{kind: BareMetalHost, metadata: {name: spare, labels: {clusterctl.cluster.x-k8s.io/move: ""}}}`
-	c, _ := worldCase(t, func(c *lab.Case) { c.Source.Apply("admin", host) })
-	c.Steps("pause")
-	c.Target.Create().Apply("gitops", host)
-
-	c.Pivot("rollback").Expect(5, "/spare: the target has a live one of this name")
-
-	expectEqual(t, "the host's annotations", fmt.Sprint(c.Source.Get("BareMetalHost", "spare").GetAnnotations()), "map[baremetalhost.metal3.io/paused:]")
-}
-
 func TestWorld_ALiveCopyIsKeptWhereItsOriginalIsGone(t *testing.T) {
 	c, originals := worldCase(t, plainCluster)
 	verified(c)

@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+const anotherCA = "{kind: Secret, metadata: {name: c0-ca}, stringData: {value: another}}"
+
+func TestWorld_ACopyThatComesBackBareIsNotWoken(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	c.Steps(eightSteps[:7]...)
+	c.Target.Remove("LabMachine", "c0-0")
+	c.Target.Apply("gitops", "{kind: LabMachine, metadata: {name: c0-0}, spec: {size: large}}")
+
+	c.Pivot("unpause").Expect(5, "/c0-0: its copy on the target was replaced")
+	c.Pivot("move").Expect(5, "/c0-0: its copy on the target was replaced")
+
+	expectPaused(t, c.Target, "c0", true)
+}
+
+func TestWorld_CopiesThatArePutBackAreWokenWithAWarning(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	c.Steps(eightSteps[:7]...)
+	c.Target.Remove("LabMachine", "c0-0")
+	c.Target.Remove("Secret", "c0-ca")
+	c.Pivot("unpause").Expect(5, "put the objects back")
+	c.Target.Apply("admin", "{kind: LabMachine, metadata: {name: c0-0}}", c.Target.Get("Machine", "c0-0"))
+	c.Target.Apply("admin", anotherCA)
+
+	c.Pivot("unpause").Expect(0, "/c0-0 on the target is not the copy that was verified", "/c0-ca on the target is not the copy that was verified")
+
+	expectPaused(t, c.Target, "c0", false)
+}
+
+func TestWorld_ACAThatIsReplacedAfterATakeoverStaysOnTheSource(t *testing.T) {
+	c, originals := worldCase(t, plainCluster)
+	proxy := c.Proxy()
+	verified(c)
+	lose(proxy, "source")
+	c.Pivot("unpause", "--source-lost").Expect(0)
+	c.Target.Remove("Secret", "c0-ca")
+	c.Target.Apply("issuer", anotherCA)
+	proxy.Hook(nil)
+
+	stopped := c.Pivot("move").Expect(5, "/c0-ca was written after the target took over, or its copy was")
+
+	c.Same("the CA has changed", lab.DiffUntouched(originals.Only("c0-ca"), c.Source.Snapshot().Only("c0-ca")))
+	follow(c, stopped, "live-copy").Expect(0)
+	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+}
+
+func TestWorld_ABareCopyDoesNotStandInAfterATakeover(t *testing.T) {
+	c, originals := worldCase(t, func(c *lab.Case) { c.Source.Fleet(2, 1) })
+	proxy := c.Proxy()
+	verified(c)
+	c.Target.Remove("LabMachine", "c0-0")
+	c.Target.Apply("gitops", "{kind: LabMachine, metadata: {name: c0-0}, spec: {size: tiny}}")
+	lose(proxy, "source")
+	c.Pivot("unpause", "--source-lost").Expect(5, "/c0-0: its copy on the target was replaced")
+	proxy.Hook(nil)
+
+	c.Pivot("move").Expect(5, "/c0-0")
+	c.Pivot("move").Expect(5, "/c0-0")
+
+	expectEqual(t, "the original's UID", c.Source.Get("LabMachine", "c0-0").GetUID(), originals["LabMachine/c0-0"].GetUID())
+	expectPaused(t, c.Target, "c0", true)
+}
