@@ -75,6 +75,9 @@ func TestWays_NameEachRiskAndWhatItGivesUp(t *testing.T) {
 		"a live copy": {protocol.Verified, protocol.Objection{Guard: protocol.LiveCopy, Action: protocol.WriteCopies}, []string{
 			"which keeps the live copies", "which deletes the live copies",
 		}},
+		"a namesake after the commit": {protocol.Committed, protocol.Objection{Guard: protocol.OneDriver, Action: protocol.CreateCopies}, []string{
+			"remove it from the target",
+		}},
 		"a lost copy after the commit": {protocol.Released, protocol.Objection{Guard: protocol.Incomplete, Action: protocol.WakeTarget}, []string{
 			"put the objects back on the target", "finish it with `pivot move --allow stay-paused ",
 		}},

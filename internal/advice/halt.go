@@ -45,11 +45,14 @@ var givesUp = map[protocol.Risk]struct{ move, rollback string }{
 	protocol.StayPaused: {"leaves those Clusters paused, for you to mend and unpause", "leaves those Clusters paused, for you to mend and unpause"},
 }
 
-// Ways words what a person can do about objections, starting with the way that gives up nothing.
+// Ways words what a person can do about objections, starting with the ways that give up nothing.
 func (a *Adviser) Ways(objections []protocol.Objection) []string {
 	var ways []string
-	if remedy := a.remedy(objections[0]); remedy != "" {
-		ways = append(ways, remedy+", and run the same command again")
+	for _, objection := range objections {
+		remedy := a.remedy(objection)
+		if way := remedy + ", and run the same command again"; remedy != "" && !slices.Contains(ways, way) {
+			ways = append(ways, way)
+		}
 	}
 	for _, way := range protocol.Advice(a.Attempt.Record.State, objections, a.options().Allow) {
 		if way.Undo || !a.Attempt.Record.Backup {
@@ -94,6 +97,8 @@ func (a *Adviser) remedy(objection protocol.Objection) string {
 	switch {
 	case objection.Guard == protocol.LiveCopy:
 		return ""
+	case objection.Action == protocol.CreateCopies:
+		return "stop whatever created it, remove it from the target as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == protocol.OneDriver && objection.Action == protocol.WakeTarget:
 		return "stop whatever recreated it, remove it from the source as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == protocol.OneDriver:

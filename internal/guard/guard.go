@@ -68,6 +68,7 @@ func (g *Guard) RequireOriginals(originals map[object.Key]*object.Object) error 
 var headlines = map[protocol.Action]string{
 	protocol.Proceed:         "the source has lost objects that its Clusters cannot do without; every copy is kept, and nothing was woken",
 	protocol.WriteCopies:     "a copy has been live and has gone its own way; it was not overwritten, and its original stays paused",
+	protocol.CreateCopies:    "someone else's Cluster or host is in the place of a copy; it was left alone, and the originals stay on the source, paused",
 	protocol.DeleteOriginals: "the target lacks objects that a Cluster cannot do without; what the source has of that Cluster stays there, paused",
 	protocol.DeleteCopies:    "the rollback stopped; the source is still paused, and the target keeps the copies",
 	protocol.WakeSource:      "the rollback stopped; the source is still paused",

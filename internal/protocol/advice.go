@@ -15,10 +15,13 @@ func Advice(s State, objections []Objection, accepted []Risk) []Way {
 	canFinish := s.IsOpen() && !s.Phase.Undoing()
 	canUndo := !s.Phase.Reached(Committed) && (s.IsOpen() || s.Uncleared || len(objections) > 0)
 	if len(objections) > 0 {
+		// No risk gets past a namesake in a copy's place: a person has to remove it.
+		canFinish = canFinish && slices.ContainsFunc(objections, func(objection Objection) bool { return objection.Action != CreateCopies })
 		onward.Allow, back.Allow = only(accepted, LostOriginal, LiveCopy, LastCopy, StayPaused), only(accepted, LiveCopy, LastCopy, StayPaused)
 	}
 	for _, objection := range objections {
 		switch {
+		case objection.Action == CreateCopies:
 		case objection.Guard == LiveCopy:
 			onward.Allow, back.Allow = append(onward.Allow, LiveCopy), append(back.Allow, LiveCopy)
 		case objection.Action == DeleteOriginals:

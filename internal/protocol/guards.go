@@ -54,6 +54,8 @@ const (
 	// Proceed is any step towards the commit.
 	Proceed Action = iota
 	WriteCopies
+	// CreateCopies is making copies again that the target has lost.
+	CreateCopies
 	DeleteOriginals
 	DeleteCopies
 	WakeSource
@@ -109,6 +111,7 @@ var All = Guards{
 	{LastCopy, DeleteCopies, eachEssential(withoutOriginal)},
 	{Incomplete, WakeSource, eachEssential(lostOriginal)},
 	{Incomplete, WakeTarget, eachEssential(lostCopy)},
+	{OneDriver, CreateCopies, namesakes("it appeared on the target during the move")},
 	{OneDriver, WakeSource, namesakes("the target has a live one of this name")},
 	{OneDriver, WakeTarget, namesakes("it was recreated on the source")},
 }

@@ -140,7 +140,7 @@ func (r run) askGuards(action Action) []Objection {
 			cluster.Differing = append(cluster.Differing, key)
 		}
 	}
-	if (action == WakeSource && r.sees(target) && copies.objects[theCluster] == stranger) ||
+	if ((action == WakeSource || action == CreateCopies) && r.sees(target) && copies.objects[theCluster] == stranger) ||
 		(action == WakeTarget && r.sees(source) && originals.objects[theCluster] != gone) {
 		cluster.Namesakes = []object.Key{cluster.Key}
 	}
@@ -302,13 +302,13 @@ func (r run) catchUp(standIn bool) (wrote bool, end *ending) {
 	for o := range objectKeys {
 		var next verb
 		switch hasOriginal := originals.objects[o] == there || originals.objects[o] == terminating; {
-		case hasOriginal && copies.objects[o] == stranger:
+		case hasOriginal && copies.objects[o] == stranger && len(r.check(CreateCopies)) > 0:
 			return false, &ending{nameTaken: true}
 		case hasOriginal && copies.objects[o] == terminating:
 			next = remove
 		case hasOriginal && copies.objects[o] == gone:
 			next = create
-		case hasOriginal && o == theCluster && copies.changed:
+		case hasOriginal && o == theCluster && (copies.changed || copies.objects[o] == stranger):
 			next = overwrite
 		case !hasOriginal && copies.objects[o] == there && !standIn:
 			next = remove
@@ -502,6 +502,8 @@ func (r run) breaks(made write) string {
 		return "10: a second driver is woken"
 	case made.side == target && here.changed && (made.verb == overwrite || (made.verb == remove && !r.allows(LiveCopy))):
 		return "11: a live copy is overwritten or deleted"
+	case made.verb == overwrite && here.objects[made.object] == stranger:
+		return "11: someone else's Cluster is overwritten"
 	}
 	return ""
 }

@@ -141,6 +141,9 @@ func (c *Copier) CatchUp(ctx context.Context) error {
 	if copyErr != nil && (!c.Attempt.Committed() || ctx.Err() != nil) {
 		return copyErr
 	}
+	if copyErr != nil {
+		s.Transfer.DropUnfinished()
+	}
 	if err := s.Transfer.Reown(ctx); err != nil {
 		return err
 	}

@@ -44,10 +44,15 @@ func (s *Snapshot) sortOutGone(a *attempt.Attempt, gone []*record.Entry) {
 	if !s.Transfer.Committed {
 		return
 	}
-	// Originals that are gone are still named as owners by those that are not.
-	vanished := sets.New(s.vanished...)
+	// Originals that are gone are still named as owners by those that are not. Under an owner whose copy is gone too, a copy would be collected.
+	lost := sets.New(s.vanished...)
+	for _, entry := range gone {
+		if current := s.Copies[entry.Key]; current == nil || a.IsReplaced(entry, current) {
+			lost.Insert(entry.Key)
+		}
+	}
 	for key, entry := range a.Record.Entries {
-		if s.Transfer.Items[key] == nil && !vanished.Has(key) {
+		if s.Transfer.Items[key] == nil && !lost.Has(key) {
 			s.Transfer.Link(entry.UID, cmp.Or(s.standIns[key], entry.CopyUID))
 		}
 	}

@@ -59,8 +59,8 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 }
 
 func listCopy(entry *record.Entry, item *transfer.Item) {
-	if item.Kept && item.Ownership == transfer.Foreign && entry.CopyUID != "" {
-		return // It is never compared, so only its UID tells the guards that it has replaced the copy.
+	if item.IsNamesake() || (item.Kept && item.Ownership == transfer.Foreign && entry.CopyUID != "") {
+		return // Only its UID tells the guards that it has replaced the copy.
 	}
 	listed := entry.CopyUID
 	entry.CopyUID, entry.Adopted, entry.Held = "", item.Ownership >= transfer.Adopted, entry.Held || item.IsHeld()

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,7 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 		if err != nil {
 			firstFailure.CompareAndSwap(nil, &err)
 		}
+		t.Items[sourceKeys[targetKey]].ensured = err == nil
 		return err
 	})
 	if failure := firstFailure.Load(); failure != nil {
@@ -51,9 +53,15 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 	return nil
 }
 
+// DropUnfinished leaves out of all later work the items that Create has failed on, or not come to.
+// Their owner may be someone else's object, whose removal would take its dependents along.
+func (t *Transfer) DropUnfinished() {
+	maps.DeleteFunc(t.Items, func(_ object.Key, item *Item) bool { return !item.ensured })
+}
+
 func (t *Transfer) ensure(ctx context.Context, key object.Key) error {
 	item := t.Items[key]
-	if item.Ownership >= Adopted && item.Exclusive { // Even an equal one may have driven machines already.
+	if item.IsNamesake() {
 		return appeared(item.Copy)
 	}
 	isTerminating := item.Copy != nil && item.Copy.Terminating()

@@ -70,7 +70,13 @@ type Item struct {
 	Differences, Defaults []object.Difference
 	// Tolerated are the differences in metadata with which the target's own Secret, ConfigMap or identity is adopted.
 	Tolerated []object.Difference
+
+	// ensured says that Create has brought the content to the target.
+	ensured bool
 }
+
+// IsNamesake reports whether someone else's Cluster or host is in the copy's place. Even an equal one may have driven machines already.
+func (item *Item) IsNamesake() bool { return item.Exclusive && item.Ownership >= Adopted && !item.Kept }
 
 // IsHeld reports whether the move holds the copy: it has a pause, or must not vanish because it is another's, shared or fenced.
 func (item *Item) IsHeld() bool {
@@ -156,7 +162,9 @@ func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) 
 	if item.Ownership == Adopted && len(item.Differences) > 0 {
 		item.Ownership = Foreign
 	}
-	t.Link(item.Desired.Meta.UID, found.Meta.UID)
+	if !item.IsNamesake() { // Its removal must take no copy along.
+		t.Link(item.Desired.Meta.UID, found.Meta.UID)
+	}
 	return nil
 }
 

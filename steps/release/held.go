@@ -21,6 +21,8 @@ type heldBack struct {
 	// stuck has the reason for each. The zero key stands for what belongs to no Cluster.
 	stuck      map[object.Key]error
 	objections []protocol.Objection
+	// copyErr is why copies could not be mended, if a Cluster is stuck for want of one.
+	copyErr error
 	// protected are the shared objects that the source will not let go. They hold nothing back.
 	protected sets.Set[object.Key]
 }
@@ -28,6 +30,8 @@ type heldBack struct {
 func newHeldBack() *heldBack {
 	return &heldBack{stuck: map[object.Key]error{}, protected: sets.New[object.Key]()}
 }
+
+func (h *heldBack) isNew(finding snapshot.Finding) bool { return h.stuck[finding.Cluster] == nil }
 
 func (h *heldBack) add(objections []protocol.Objection) {
 	known := sets.KeySet(h.stuck)
@@ -54,6 +58,9 @@ func (h *heldBack) problems() (problems []fault.Problem, code int) {
 		if fault.Code(why) != fault.CodeTemporary {
 			code = fault.CodeFailed
 		}
+	}
+	if h.copyErr != nil {
+		problems = append(problems, fault.Problem{Rule: "stuck", Cause: "copying again has failed: " + h.copyErr.Error()})
 	}
 	return problems, code
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,7 +17,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -99,48 +97,6 @@ func (o *originals) delete(ctx context.Context, s *snapshot.Snapshot, candidates
 		}
 	}
 	return changed
-}
-
-// compare reads both sides, brings over what has changed, and holds back each Cluster whose copies still cannot stand in.
-func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
-	const maxCatchUps = 3
-	s, findings, err := o.verifier.Compare(ctx)
-	isNew := func(finding snapshot.Finding) bool { return o.held.stuck[finding.Cluster] == nil }
-	for tries := 0; err == nil && tries < maxCatchUps && slices.ContainsFunc(findings, isNew); tries++ {
-		if err = o.copier.CatchUp(ctx); fault.Code(err) == fault.CodeTemporary && !errors.Is(err, kube.ErrGone) {
-			return nil, err
-		} else if err != nil {
-			o.out.Warn(err.Error())
-		}
-		s, findings, err = o.verifier.Compare(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	o.held.add(o.guard.Objections(protocol.WriteCopies, s.Live))
-	o.held.add(o.guard.Objections(protocol.DeleteOriginals, withOriginals(s, o.guard.Clusters(s.Sides()))))
-	for i, problem := range o.verifier.Explain(ctx, s, findings) {
-		if isNew(findings[i]) {
-			o.held.stuck[findings[i].Cluster] = fault.Fail("there is no equal copy of %s", problem)
-		}
-	}
-	if o.attempt.Record.Taken && !o.attempt.Selection.Allows(protocol.LiveCopy) {
-		o.holdBackLaterChanges(s)
-	}
-	o.warnOfNewcomers(s)
-	// A late dependent's copy must be in the record before its original is gone.
-	return s, o.journal.Save(ctx)
-}
-
-func (o *originals) warnOfNewcomers(s *snapshot.Snapshot) {
-	for _, problem := range s.Plan.Problems {
-		o.out.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
-	}
-	for key, entry := range o.attempt.Record.Entries {
-		if newcomer := s.Survey.Objects[key]; newcomer != nil && newcomer.Meta.UID != entry.UID && entry.Fate == object.Moved && !o.attempt.IsExclusive(key) {
-			o.out.Warn(key.String() + " was made anew on the source; the target has the original, and the new one stays where it is")
-		}
-	}
 }
 
 // nextCandidates returns the members that are left, or else the shared objects that nothing on the source needs.

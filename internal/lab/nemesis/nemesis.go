@@ -63,8 +63,8 @@ func Run(c *lab.Case, seed uint64) {
 		}
 		n.dropLeases()
 	}
-	n.closeAll(c.Kubeconfig, c.ToKubeconfig)
-	n.closeAll(c.ToKubeconfig, c.Kubeconfig)
+	n.closeAll(c.Kubeconfig, c.ToKubeconfig, c.Target)
+	n.closeAll(c.ToKubeconfig, c.Kubeconfig, c.Source)
 }
 
 func (n *nemesis) note(format string, args ...any) {
@@ -162,36 +162,4 @@ func (n *nemesis) dropLeases() {
 			side.Delete("Lease", lease.GetName())
 		}
 	}
-}
-
-func isOnlyToLook(line string) bool { return strings.HasPrefix(line, "pivot status") }
-
-// closeAll acts as a person who runs what pivot prints, picking any way that it offers, until no move out of a side is open.
-func (n *nemesis) closeAll(source, target string) {
-	const maxCommands = 14
-	var offered []string
-	tried := map[string]int{}
-	for range maxCommands {
-		if len(offered) == 0 {
-			status := n.c.Pivot("status", "--kubeconfig", source, "--to-kubeconfig", target).Expect(0)
-			offered = slices.DeleteFunc(status.Commands("--name "+n.c.Namespace), isOnlyToLook)
-			if len(offered) == 0 {
-				return
-			}
-		}
-		n.dice.Shuffle(len(offered), func(i, j int) { offered[i], offered[j] = offered[j], offered[i] })
-		line := slices.MinFunc(offered, func(a, b string) int { return tried[a] - tried[b] })
-		tried[line]++
-		n.note("%s", n.describe([]string{line}))
-		n.observer.begin(line)
-		result := n.c.Shell(line + " --wait 5s")
-		n.ended(result)
-		if result.Code == 4 {
-			n.fail("a printed command does not run as printed")
-		}
-		offered = slices.DeleteFunc(result.Commands("--name "+n.c.Namespace), func(line string) bool {
-			return result.Code == 0 || isOnlyToLook(line) || tried[line] > 1
-		})
-	}
-	n.fail("what pivot prints does not close every move")
 }
