@@ -98,7 +98,7 @@ func (a *Adviser) remedy(objection protocol.Objection) string {
 	case objection.Guard == protocol.LiveCopy:
 		return ""
 	case objection.Action == protocol.CreateCopies:
-		return "stop whatever created it, remove it from the target as \"A Cluster came back\" in docs/runbook.md shows"
+		return "stop whatever created it, remove it from the target without its dependents, as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == protocol.OneDriver && objection.Action == protocol.WakeTarget:
 		return "stop whatever recreated it, remove it from the source as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == protocol.OneDriver:

@@ -39,7 +39,7 @@ func (g *Guard) copyOf(entry *record.Entry, sides snapshot.Sides) protocol.Prese
 	switch presence := g.PresenceOf(current); {
 	case sides.Copies == nil:
 		return protocol.Unread
-	case presence == protocol.Present && g.isBare(entry, sides):
+	case presence == protocol.Present && sides.IsBare(g.Attempt, entry):
 		return protocol.Replaced
 	case presence != protocol.Present || !entry.Is(object.Cluster):
 		return presence
@@ -49,24 +49,6 @@ func (g *Guard) copyOf(entry *record.Entry, sides snapshot.Sides) protocol.Prese
 		return protocol.Unfinished
 	}
 	return protocol.Present
-}
-
-// isBare reports whether a member's copy was made anew outside its Cluster, as a GitOps tool does from its manifest.
-// One that a person has put back from a backup of the target has an owner among the other copies or, if it is a host, its pause.
-func (g *Guard) isBare(entry *record.Entry, sides snapshot.Sides) bool {
-	current := sides.Copies[entry.Key]
-	if !entry.IsMember() || entry.IsInert() || !g.Attempt.IsReplaced(entry, current) {
-		return false
-	}
-	if traits := g.Attempt.Selection.Profiles.Of(entry.GroupKind()); traits.Exclusive && traits.Pause.IsOn(current) {
-		return false
-	}
-	for _, other := range sides.Copies {
-		if other != nil && current.OwnedBy(other.Meta.UID) {
-			return false
-		}
-	}
-	return true
 }
 
 // PresenceOf says whether an object, which may be nil, can be relied on to stay.

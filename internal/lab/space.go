@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -143,6 +144,19 @@ func (s Space) Delete(kind, name string) {
 	if err := s.Client(kind).Delete(s.context(), name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 		Must(s.T, err)
 	}
+}
+
+// RemoveAlone is Remove for an object whose dependents must stay.
+func (s Space) RemoveAlone(kind, name string) {
+	s.T.Helper()
+	Must(s.T, s.Client(kind).Delete(s.context(), name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+	Eventually(s.T, func() error {
+		if o := s.Get(kind, name); o != nil && slices.Contains(o.GetFinalizers(), metav1.FinalizerOrphanDependents) {
+			return fmt.Errorf("%s still has dependents", name)
+		}
+		return nil
+	})
+	s.Remove(kind, name)
 }
 
 // Remove deletes an object, and does the work of the controller whose finalizers would keep it.

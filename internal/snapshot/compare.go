@@ -8,7 +8,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -54,16 +53,6 @@ func (s *Snapshot) Compare(a *attempt.Attempt) Findings {
 		findings = append(findings, Finding{Key: key, Drifted: true, Differences: []object.Difference{{Path: "the original", Change: "was deleted"}}})
 	}
 	return findings
-}
-
-// Namesakes returns each Cluster or host of a paired snapshot whose place on the target is taken, under the Cluster that it holds back.
-func (s *Snapshot) Namesakes() (clusters []protocol.Cluster) {
-	for _, selected := range s.Items() {
-		if s.Transfer.Items[selected.Key()].IsNamesake() {
-			clusters = append(clusters, protocol.Cluster{Key: selected.Cluster, Namesakes: []object.Key{selected.Key()}})
-		}
-	}
-	return clusters
 }
 
 // mayDiffer reports whether a shared copy is past comparing after the commit: its original is deleted only if the two are equal then.

@@ -13,14 +13,18 @@ import (
 )
 
 // goneEntries returns the listed objects that the source no longer has, and whose copies matter.
-// After the commit, those are the ones of Clusters that have originals left.
+// After the commit, those are the owners of what is left, and the essential objects of Clusters that have originals left.
 func (s *Snapshot) goneEntries(a *attempt.Attempt) []*record.Entry {
-	clusters, remaining := attempt.Keys(a.Clusters()), sets.New[object.Key]()
+	clusters, remaining, owners := attempt.Keys(a.Clusters()), sets.New[object.Key](), sets.New[types.UID]()
 	for _, item := range s.Plan.Items {
 		remaining.Insert(item.Cluster)
+		for _, owner := range item.Meta.OwnerReferences {
+			owners.Insert(owner.UID)
+		}
 	}
 	return a.Entries(func(entry *record.Entry) bool {
-		return s.Plan.Items[entry.Key] == nil && (!a.Committed() || slices.ContainsFunc(a.Record.EssentialTo(entry, clusters), remaining.Has))
+		return s.Plan.Items[entry.Key] == nil &&
+			(!a.Committed() || owners.Has(entry.UID) || slices.ContainsFunc(a.Record.EssentialTo(entry, clusters), remaining.Has))
 	})
 }
 
@@ -41,19 +45,28 @@ func (s *Snapshot) sortOutGone(a *attempt.Attempt, gone []*record.Entry) {
 			s.vanished = append(s.vanished, entry.Key)
 		}
 	}
-	if !s.Transfer.Committed {
-		return
+	if s.Transfer.Committed {
+		s.linkGoneOwners(a, gone)
 	}
-	// Originals that are gone are still named as owners by those that are not. Under an owner whose copy is gone too, a copy would be collected.
-	lost := sets.New(s.vanished...)
-	for _, entry := range gone {
-		if current := s.Copies[entry.Key]; current == nil || a.IsReplaced(entry, current) {
-			lost.Insert(entry.Key)
-		}
-	}
+}
+
+// linkGoneOwners finds the copies of originals that are gone, but still named as owners.
+// One that is lost on the target too gets no dependents, which the garbage collector would take.
+func (s *Snapshot) linkGoneOwners(a *attempt.Attempt, gone []*record.Entry) {
 	for key, entry := range a.Record.Entries {
-		if s.Transfer.Items[key] == nil && !lost.Has(key) {
-			s.Transfer.Link(entry.UID, cmp.Or(s.standIns[key], entry.CopyUID))
+		if s.Transfer.Items[key] == nil {
+			s.Transfer.Link(entry.UID, entry.CopyUID)
 		}
+	}
+	for _, entry := range gone {
+		var uid types.UID
+		switch current := s.Copies[entry.Key]; {
+		case current == nil || slices.Contains(s.vanished, entry.Key):
+		case !a.IsReplaced(entry, current):
+			uid = cmp.Or(s.standIns[entry.Key], entry.CopyUID)
+		case !entry.Is(object.Cluster) && !s.Sides().IsBare(a, entry): // A person has put it back.
+			uid = current.Meta.UID
+		}
+		s.Transfer.Link(entry.UID, uid)
 	}
 }

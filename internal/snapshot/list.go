@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
@@ -30,7 +32,7 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 			entry.Displaced = pausing.Displaces(selected.Object, selected.Pause, a.Mover(), nil)
 		}
 		if s.Transfer != nil {
-			listCopy(entry, s.Transfer.Items[key])
+			listCopy(entry, s.Transfer.Items[key], a.Committed())
 		}
 	}
 	for _, key := range s.vanished {
@@ -58,16 +60,22 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 	entry.Controlled = selected.Is(object.Cluster) && pausing.Controlled(selected.Object)
 }
 
-func listCopy(entry *record.Entry, item *transfer.Item) {
-	if item.IsNamesake() || (item.Kept && item.Ownership == transfer.Foreign && entry.CopyUID != "") {
-		return // Only its UID tells the guards that it has replaced the copy.
+// listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.
+func listCopy(entry *record.Entry, item *transfer.Item, committed bool) {
+	// In a kept copy's place even an equal object is a stranger, since nothing gives it its owners or its status.
+	isStranger := (item.Kept && item.Ownership >= transfer.Adopted) || (item.Ownership == transfer.Foreign && !item.Shared)
+	if item.IsNamesake() || (isStranger && entry.CopyUID != "") {
+		return
 	}
-	listed := entry.CopyUID
-	entry.CopyUID, entry.Adopted, entry.Held = "", item.Ownership >= transfer.Adopted, entry.Held || item.IsHeld()
+	var uid types.UID
 	if item.Copy != nil {
-		entry.CopyUID = item.Copy.Meta.UID
+		uid = item.Copy.Meta.UID
 	}
-	if entry.CopyUID != listed && !entry.Is(object.Cluster) { // A host's new copy has never been live.
+	if uid != entry.CopyUID && !entry.Is(object.Cluster) { // A host's new copy has never been live.
 		entry.WasLive = false
+	}
+	entry.Held = entry.Held || item.IsHeld()
+	if uid != "" || !committed {
+		entry.CopyUID, entry.Adopted = uid, item.Ownership >= transfer.Adopted
 	}
 }

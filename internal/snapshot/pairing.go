@@ -53,6 +53,7 @@ func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapsho
 	s.keepClassesThatDiffer()
 	s.keepLiveCopies(a, r.Endpoints.Target.Kinds)
 	s.keepLiveHosts(a)
+	s.findNamesakes(a, gone)
 	return s, nil
 }
 

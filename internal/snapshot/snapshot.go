@@ -43,6 +43,8 @@ type Snapshot struct {
 	Orphans map[object.Key]*object.Object
 	// Live are the Clusters whose copies are or have been unpaused, or whose hosts' are. A host that no Cluster consumes stands for itself.
 	Live []protocol.Cluster
+	// Namesakes are the Clusters whose place, or whose host's, someone else has taken after the commit. The zero key stands for a spare host.
+	Namesakes []protocol.Cluster
 
 	// wasLive are the Clusters and hosts whose own copies are or have been unpaused.
 	wasLive []object.Key

@@ -35,7 +35,7 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 	}
 	t.Observer.Doing("copying", len(nodes))
 	var firstFailure atomic.Pointer[error]
-	kube.Walk(ctx, t.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
+	failures := kube.Walk(ctx, t.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
 		if failure := firstFailure.Load(); failure != nil && !t.Committed {
 			return *failure
 		}
@@ -47,11 +47,24 @@ func (t *Transfer) Create(ctx context.Context, concerns func(*Item) bool) error 
 		t.Items[sourceKeys[targetKey]].ensured = err == nil
 		return err
 	})
-	if failure := firstFailure.Load(); failure != nil {
-		return *failure
+	first := firstFailure.Load()
+	if first == nil {
+		return nil
 	}
-	return nil
+	failed := &CreateError{error: *first, ByObject: map[object.Key]error{}}
+	for targetKey, err := range failures {
+		failed.ByObject[sourceKeys[targetKey]] = err
+	}
+	return failed
 }
+
+// CreateError reads as the first failure of Create. After the commit, ByObject has each item's own.
+type CreateError struct {
+	error
+	ByObject map[object.Key]error
+}
+
+func (e *CreateError) Unwrap() error { return e.error }
 
 // DropUnfinished leaves out of all later work the items that Create has failed on, or not come to.
 // Their owner may be someone else's object, whose removal would take its dependents along.
@@ -148,7 +161,7 @@ func (t *Transfer) create(ctx context.Context, key object.Key, item *Item) error
 }
 
 func appeared(namesake *object.Object) error {
-	return fault.Fail("%s appeared on the target during the move; stop whatever created it, and remove it there as \"A Cluster came back\" in docs/runbook.md shows", namesake.Key())
+	return fault.Fail("%s appeared on the target during the move; stop whatever created it, and remove it there without its dependents, as \"A Cluster came back\" in docs/runbook.md shows", namesake.Key())
 }
 
 func (t *Transfer) update(ctx context.Context, key object.Key, item *Item) error {

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // compare reads both sides, brings over what has changed, and holds back each Cluster whose copies still cannot stand in.
@@ -30,13 +30,7 @@ func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.askGuards(s, findings)
-	for i, problem := range o.verifier.Explain(ctx, s, findings) {
-		if o.held.isNew(findings[i]) {
-			o.held.stuck[findings[i].Cluster] = fault.Fail("there is no equal copy of %s", problem)
-			o.held.copyErr = cmp.Or(o.held.copyErr, copyErr)
-		}
-	}
+	o.holdBack(ctx, s, findings, copyErr)
 	if o.attempt.Record.Taken && !o.attempt.Selection.Allows(protocol.LiveCopy) {
 		o.holdBackLaterChanges(s)
 	}
@@ -45,20 +39,42 @@ func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
 	return s, o.journal.Save(ctx)
 }
 
-// askGuards holds each Cluster back for the first guard that objects, so a cause comes before its effects.
-func (o *originals) askGuards(s *snapshot.Snapshot, findings snapshot.Findings) {
+// holdBack holds each Cluster back for its first reason, so a cause comes before its effects.
+func (o *originals) holdBack(ctx context.Context, s *snapshot.Snapshot, findings snapshot.Findings, copyErr error) {
 	o.held.add(o.guard.Objections(protocol.WriteCopies, s.Live))
-	o.held.add(o.guard.Objections(protocol.CreateCopies, s.Namesakes()))
-	lastCopies := o.guard.Objections(protocol.DeleteOriginals, withOriginals(s, o.guard.Clusters(s.Sides())))
-	// An original that could be copied again is never given up. Where its finding holds the Cluster back, no risk would help.
-	memberOf := map[object.Key]object.Key{}
-	for _, finding := range findings {
-		memberOf[finding.Key] = finding.Cluster
+	o.held.add(o.guard.Objections(protocol.CreateCopies, s.Namesakes))
+	// An original that could be copied again is never given up, so no risk is offered or accepted for it.
+	unequal := map[object.Key]error{}
+	for i, problem := range o.verifier.Explain(ctx, s, findings) {
+		unequal[findings[i].Key] = whyUnequal(problem, copyErr)
 	}
-	o.held.add(slices.DeleteFunc(lastCopies, func(objection protocol.Objection) bool {
-		cluster, differs := memberOf[objection.Object]
-		return differs && (cluster == objection.Cluster || cluster.IsZero())
+	clusters := withOriginals(s, o.guard.Clusters(s.Sides()))
+	o.held.add(slices.DeleteFunc(o.guard.Objections(protocol.DeleteOriginals, clusters), func(objection protocol.Objection) bool {
+		return unequal[objection.Object] != nil
 	}))
+	if failed, is := errors.AsType[*transfer.CreateError](copyErr); is {
+		for _, finding := range findings {
+			if err := failed.ByObject[finding.Key]; err != nil && !s.Transfer.Items[finding.Key].IsNamesake() {
+				o.held.explain(finding.Cluster, fault.Fail("%s could not be copied again: %v", finding.Key, err))
+			}
+		}
+	}
+	for _, finding := range findings {
+		o.held.hold(finding.Cluster, unequal[finding.Key])
+	}
+	for _, objection := range protocol.All.Check(protocol.DeleteOriginals, nil, clusters...) {
+		if why := unequal[objection.Object]; why != nil && o.held.stuck[object.Key{}] == nil { // It is another Cluster's member.
+			o.held.hold(objection.Cluster, why)
+		}
+	}
+}
+
+// whyUnequal adds the failure to copy again, unless that is one object's own.
+func whyUnequal(problem fault.Problem, copyErr error) error {
+	if _, isOwn := errors.AsType[*transfer.CreateError](copyErr); copyErr == nil || isOwn {
+		return fault.Fail("there is no equal copy of %s", problem)
+	}
+	return fault.Fail("there is no equal copy of %s; copying again has failed: %v", problem, copyErr)
 }
 
 func (o *originals) warnOfNewcomers(s *snapshot.Snapshot) {

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,8 +22,6 @@ type heldBack struct {
 	// stuck has the reason for each. The zero key stands for what belongs to no Cluster.
 	stuck      map[object.Key]error
 	objections []protocol.Objection
-	// copyErr is why copies could not be mended, if a Cluster is stuck for want of one.
-	copyErr error
 	// protected are the shared objects that the source will not let go. They hold nothing back.
 	protected sets.Set[object.Key]
 }
@@ -42,6 +41,19 @@ func (h *heldBack) add(objections []protocol.Objection) {
 	}
 }
 
+// hold holds a Cluster back, unless it has a reason already.
+func (h *heldBack) hold(cluster object.Key, why error) {
+	h.stuck[cluster] = cmp.Or(h.stuck[cluster], why)
+}
+
+// explain is hold for a reason that is also worth naming beside a guard's objections.
+func (h *heldBack) explain(cluster object.Key, why error) {
+	if errors.Is(h.stuck[cluster], advice.ErrHalted) {
+		delete(h.stuck, cluster)
+	}
+	h.hold(cluster, why)
+}
+
 // problems words the reasons that are not a guard's, and returns the exit code that they amount to.
 func (h *heldBack) problems() (problems []fault.Problem, code int) {
 	code = fault.CodeTemporary
@@ -58,9 +70,6 @@ func (h *heldBack) problems() (problems []fault.Problem, code int) {
 		if fault.Code(why) != fault.CodeTemporary {
 			code = fault.CodeFailed
 		}
-	}
-	if h.copyErr != nil {
-		problems = append(problems, fault.Problem{Rule: "stuck", Cause: "copying again has failed: " + h.copyErr.Error()})
 	}
 	return problems, code
 }

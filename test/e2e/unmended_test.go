@@ -2,18 +2,20 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
 // In these tests the target loses a copy after the commit, and something keeps release from making it again.
 
-// expectStop checks that the error itself has the texts, and not only a warning, and that it offers no risk that would not help.
+// expectStop checks that the error itself has the texts, and not only a warning, and that it offers no option that would not help.
 func expectStop(t *testing.T, result lab.Result, texts ...string) {
 	t.Helper()
 	_, message, _ := strings.Cut(result.Expect(5).Stderr, "pivot: ")
@@ -22,65 +24,42 @@ func expectStop(t *testing.T, result lab.Result, texts ...string) {
 			t.Errorf("the error lacks %q:\n%s", text, result.Stderr)
 		}
 	}
-	if strings.Contains(message, "--allow") {
-		t.Errorf("the error offers a risk:\n%s", message)
+	if strings.Contains(message, "--allow") || strings.Contains(message, "--ignore-field") {
+		t.Errorf("the error offers an option:\n%s", message)
 	}
 }
 
-const removeNamesake = "remove it from the target"
-
-func TestWorld_ANamesakeTakesACopysPlaceAfterTheCommit(t *testing.T) {
-	c, originals := worldCase(t, func(c *lab.Case) { c.Source.Fleet(2, 1) })
-	killAfterTheCommit(c)
-	c.Target.Wipe()
-	c.Target.Create().Apply("gitops", lab.ClusterSpec{Name: "c1", Small: true}.Manifest())
-	namesake := c.Target.Snapshot()
-
-	expectStop(t, c.Pivot("move"), "/c1: it appeared on the target during the move", removeNamesake)
-	c.Pivot("move", "--allow", "last-copy", "--allow", "live-copy", "--allow", "stay-paused").Expect(5, removeNamesake)
-
-	expectPaused(t, c.Target, "c0", false)
-	c.Same("the namesake was written, or given members", lab.DiffUntouched(namesake, c.Target.Snapshot().Only("/c1")))
-	expectEqual(t, "what the source holds", fmt.Sprint(c.Source.Snapshot().Names()), fmt.Sprint(originals.Only("/c1").Names()))
-	c.Target.Remove("Cluster", "c1")
-	c.Steps("move")
-	c.ExpectMoved(originals)
-}
-
-// The garbage collector would take such dependents when the namesake is removed.
-func TestWorld_ANamesakeIsGivenNoCopyAsADependent(t *testing.T) {
-	c, originals := worldCase(t, plainCluster)
-	proxy := c.Proxy()
-	verified(c)
-	killAt(c, proxy, reaches("committed"), true, "release")
-	c.Target.Patch("someone", "LabCluster", "c0", "{metadata: {ownerReferences: null}}")
-	c.Target.Patch("someone", "Machine", "c0-0", "{metadata: {ownerReferences: null}}")
-	c.Target.Remove("Cluster", "c0")
-	c.Target.Apply("gitops", lab.ClusterSpec{Name: "c0", Small: true}.Manifest())
-	found := c.Target.Snapshot()
-
-	expectStop(t, c.Pivot("move"), removeNamesake)
-
-	c.Same("the target was written", lab.DiffUntouched(found, c.Target.Snapshot()))
-	lose(proxy, "source")
-	c.Pivot("unpause", "--source-lost").Expect(5, "/c0: its copy on the target was replaced")
-	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), len(originals))
-}
-
-func TestWorld_ANamesakeTakesAHostsPlaceAfterTheCommit(t *testing.T) {
-	withEachHost(t, func(t *testing.T, c *lab.Case, host string) {
-		originals := c.Source.Snapshot()
-		killAfterTheCommit(c)
-		c.Target.Remove("BareMetalHost", "host")
-		c.Target.Apply("gitops", host)
-
-		expectStop(t, c.Pivot("move"), "/host: it appeared on the target during the move", removeNamesake)
-
-		expectEqual(t, "the source's hosts", len(c.Source.List("BareMetalHost", "")), 1)
-		c.Target.Remove("BareMetalHost", "host")
-		c.Steps("move")
-		c.ExpectMoved(originals)
+// denyCreating returns the way to lift the denial.
+func denyCreating(c *lab.Case, resource string) (mend func()) {
+	var mended atomic.Bool
+	denying(c.Target, resource, func(request *admissionv1.AdmissionRequest) bool {
+		return request.Operation == admissionv1.Create && !mended.Load()
 	})
+	return func() { mended.Store(true) }
+}
+
+// killAfterTheMachines leaves the source with its Cluster and that one's infrastructure.
+func killAfterTheMachines(c *lab.Case) {
+	c.T.Helper()
+	verified(c)
+	killAt(c, c.Proxy(), write("source", http.MethodDelete, "labclusters"), false, "release")
+	if c.Source.Get("Machine", "c0-0") != nil {
+		c.T.Fatalf("the Machine is still on the source")
+	}
+}
+
+// loseOnBothSides waits until the garbage collectors have seen to the dependent.
+func loseOnBothSides(c *lab.Case, kind, name, dependentKind, dependent string) {
+	c.T.Helper()
+	for _, side := range []lab.Space{c.Source, c.Target} {
+		side.Remove(kind, name)
+		lab.Eventually(c.T, func() error {
+			if side.Get(dependentKind, dependent).GetDeletionTimestamp() == nil {
+				return fmt.Errorf("%s is not being deleted", dependent)
+			}
+			return nil
+		})
+	}
 }
 
 func TestWorld_ALostCopyCannotBeMadeAgain(t *testing.T) {
@@ -89,11 +68,7 @@ func TestWorld_ALostCopyCannotBeMadeAgain(t *testing.T) {
 		obstruct func(*lab.Case) (mend func())
 		text     string
 	}{
-		"a webhook denies it": {func(c *lab.Case) func() {
-			var mended atomic.Bool
-			denying(c.Target, "machines", func(*admissionv1.AdmissionRequest) bool { return !mended.Load() })
-			return func() { mended.Store(true) }
-		}, "protected"},
+		"a webhook denies it": {func(c *lab.Case) func() { return denyCreating(c, "machines") }, "protected"},
 		"its owner's name is taken": {func(c *lab.Case) func() {
 			c.Target.Apply("gitops", `{kind: Machine, metadata: {name: c0-0}, spec: {clusterName: other, bootstrap: {dataSecretName: other},
   infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: LabMachine, name: other}}}`)
@@ -133,4 +108,65 @@ func TestWorld_AnObjectThatBothSidesHaveLostCanBeGivenUp(t *testing.T) {
 			expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
 		})
 	}
+}
+
+func TestWorld_ADenialIsNamedBesideWhatBothSidesHaveLost(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	killAfterTheMachines(c)
+	c.Target.Wipe()
+	denyCreating(c, "labclusters")
+
+	c.Pivot("move").Expect(5, "/c0-0: its copy on the target is gone", "/c0 could not be copied again")
+}
+
+func TestWorld_ASecretOfTwoClustersIsNotGivenUpWhileItCanBeCopiedAgain(t *testing.T) {
+	c, originals := worldCase(t, func(c *lab.Case) {
+		var owners []*lab.Object
+		for _, name := range []string{"c0", "c1"} {
+			c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
+			owners = append(owners, c.Source.Patch("gitops", "LabCluster", name, "{spec: {credentialsRef: {name: common}}}"))
+		}
+		c.Source.Secret("gitops", "common", owners...)
+	})
+	killAfterTheCommit(c)
+	c.Target.Wipe()
+	createNamesake(c, "c0")
+
+	expectStop(t, c.Pivot("move"), removeNamesake)
+	c.Pivot("move", "--allow", "last-copy").Expect(5)
+
+	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), len(originals))
+	c.Target.RemoveAlone("Cluster", "c0")
+	c.Steps("move")
+	c.ExpectMoved(originals)
+}
+
+func TestWorld_ACopyOutlivesAnOwnerThatBothSidesHaveLost(t *testing.T) {
+	c, _ := worldCase(t, func(c *lab.Case) {
+		note := c.Source.Apply("admin", "{kind: ConfigMap, metadata: {name: note}}", c.Source.Cluster(lab.ClusterSpec{Name: "c0", Small: true}))
+		c.Source.Apply("admin", "{kind: ConfigMap, metadata: {name: leaf, finalizers: [lab.test/leaf], labels: {cluster.x-k8s.io/cluster-name: c0}}}", note)
+	})
+	killAfterTheCommit(c)
+	loseOnBothSides(c, "ConfigMap", "note", "ConfigMap", "leaf")
+
+	c.Steps("move")
+
+	expectEqual(t, "the copy's owners", len(c.Target.Get("ConfigMap", "leaf").GetOwnerReferences()), 0)
+}
+
+func TestWorld_AnOwnerThatIsPutBackGetsItsDependents(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	killAfterTheCommit(c)
+	saved := c.Target.Get("Machine", "c0-0")
+	loseOnBothSides(c, "Machine", "c0-0", "LabMachine", "c0-0")
+	c.Pivot("move").Expect(5, "put the objects back on the target")
+	saved.SetUID("")
+	saved.SetResourceVersion("")
+	machine, err := c.Target.Client("Machine").Create(t.Context(), saved, metav1.CreateOptions{})
+	lab.Must(t, err)
+	c.Target.Secret("manager", "c0-0", machine)
+
+	c.Steps("move")
+
+	expectEqual(t, "the LabMachine's owners", len(c.Target.Get("LabMachine", "c0-0").GetOwnerReferences()), 1)
 }

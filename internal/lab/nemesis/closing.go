@@ -53,7 +53,7 @@ func (n *nemesis) removeNamesakes(result lab.Result, target lab.Space) bool {
 	}
 	for _, match := range namesakeOnTarget.FindAllStringSubmatch(result.Stderr, -1) {
 		n.note("remove the namesake of %s on the %s", match[1], target.Side.Name)
-		target.Remove("Cluster", match[1])
+		target.RemoveAlone("Cluster", match[1])
 	}
 	return true
 }

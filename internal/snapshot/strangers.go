@@ -1,0 +1,51 @@
+package snapshot
+
+import (
+	"github.com/capi-pivot/capi-pivot/internal/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/record"
+)
+
+// IsBare reports whether a member's copy was made anew outside its Cluster, as a GitOps tool does from its manifest.
+// One that a person has put back from a backup of the target has an owner among the other copies or, if it is a host, its pause.
+func (s Sides) IsBare(a *attempt.Attempt, entry *record.Entry) bool {
+	current := s.Copies[entry.Key]
+	if !entry.IsMember() || entry.IsInert() || !a.IsReplaced(entry, current) {
+		return false
+	}
+	if traits := a.Selection.Profiles.Of(entry.GroupKind()); traits.Exclusive && traits.Pause.IsOn(current) {
+		return false
+	}
+	for _, other := range s.Copies {
+		if other != nil && current.OwnedBy(other.Meta.UID) {
+			return false
+		}
+	}
+	return true
+}
+
+// findNamesakes finds the Clusters and hosts whose places on the target are taken after the commit.
+func (s *Snapshot) findNamesakes(a *attempt.Attempt, gone []*record.Entry) {
+	if !a.Committed() || a.Record.Taken {
+		return
+	}
+	note := func(cluster, key object.Key) {
+		s.Namesakes = append(s.Namesakes, protocol.Cluster{Key: cluster, Namesakes: []object.Key{key}})
+	}
+	for _, entry := range a.Entries(func(entry *record.Entry) bool { return a.IsExclusive(entry.Key) }) {
+		if item := s.Transfer.Items[entry.Key]; item != nil && item.IsNamesake() {
+			note(entry.Cluster, entry.Key)
+		}
+	}
+	// Members wait for their Cluster's copy. Without an original there is none to wait for, and the namesake would get them.
+	for _, entry := range gone {
+		if !entry.Is(object.Cluster) || !a.IsReplaced(entry, s.Copies[entry.Key]) {
+			continue
+		}
+		note(entry.Key, entry.Key)
+		for key, selected := range s.Plan.Items {
+			s.Transfer.Items[key].Kept = s.Transfer.Items[key].Kept || selected.Cluster == entry.Key
+		}
+	}
+}
