@@ -61,7 +61,7 @@ func (s *Snapshot) linkGoneOwners(a *attempt.Attempt, gone []*record.Entry) {
 	for _, entry := range gone {
 		var uid types.UID
 		switch current := s.Copies[entry.Key]; {
-		case current == nil || slices.Contains(s.vanished, entry.Key):
+		case current == nil || current.Terminating() || slices.Contains(s.vanished, entry.Key):
 		case !a.IsReplaced(entry, current):
 			uid = cmp.Or(s.standIns[entry.Key], entry.CopyUID)
 		case !entry.Is(object.Cluster) && !s.Sides().IsBare(a, entry): // A person has put it back.

@@ -62,8 +62,9 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 
 // listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.
 func listCopy(entry *record.Entry, item *transfer.Item, committed bool) {
-	// In a kept copy's place even an equal object is a stranger, since nothing gives it its owners or its status.
-	isStranger := (item.Kept && item.Ownership >= transfer.Adopted) || (item.Ownership == transfer.Foreign && !item.Shared)
+	isStranger := item.Ownership == transfer.Foreign && (item.Kept || !item.Shared)
+	// Nothing gives an equal object its owners or its status in a kept copy's place. A Cluster needs neither.
+	isStranger = isStranger || (item.Ownership == transfer.Adopted && item.Kept && !entry.Is(object.Cluster))
 	if item.IsNamesake() || (isStranger && entry.CopyUID != "") {
 		return
 	}

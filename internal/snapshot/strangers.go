@@ -25,13 +25,13 @@ func (s Sides) IsBare(a *attempt.Attempt, entry *record.Entry) bool {
 	return true
 }
 
-// findNamesakes finds the Clusters and hosts whose places on the target are taken after the commit.
+// findNamesakes finds the Clusters and hosts whose places on the target are taken while the copies may be the last. It names them as they are there.
 func (s *Snapshot) findNamesakes(a *attempt.Attempt, gone []*record.Entry) {
-	if !a.Committed() || a.Record.Taken {
+	if !s.Transfer.Committed || a.Record.Taken {
 		return
 	}
 	note := func(cluster, key object.Key) {
-		s.Namesakes = append(s.Namesakes, protocol.Cluster{Key: cluster, Namesakes: []object.Key{key}})
+		s.Namesakes = append(s.Namesakes, protocol.Cluster{Key: cluster, Namesakes: []object.Key{a.Relocation().Key(key)}})
 	}
 	for _, entry := range a.Entries(func(entry *record.Entry) bool { return a.IsExclusive(entry.Key) }) {
 		if item := s.Transfer.Items[entry.Key]; item != nil && item.IsNamesake() {

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
@@ -88,17 +89,27 @@ func (o *originals) failure() error {
 }
 
 // holdBackLaterChanges stands in for the comparison once the copies are live, and may have changed:
-// an original may go if it equals its copy, or is as it was when it last did. A certificate whose copy was replaced may be the last.
+// an original may go if it equals its copy, or is as it was when it last did.
 func (o *originals) holdBackLaterChanges(s *snapshot.Snapshot) {
-	for key, item := range s.Plan.Items {
-		paired := s.Transfer.Items[key]
-		unchanged := o.attempt.Entry(key).Verified == item.Meta.ResourceVersion || pausing.IsMarkedForDeletion(item.Object, o.attempt.Mover())
+	changed := map[object.Key][]object.Key{}
+	for _, item := range s.Items() {
+		entry, paired := o.attempt.Entry(item.Key()), s.Transfer.Items[item.Key()]
+		unchanged := entry.Verified == item.Meta.ResourceVersion || pausing.IsMarkedForDeletion(item.Object, o.attempt.Mover())
 		isEqual := paired.Copy != nil && len(paired.Differences) == 0
-		isLast := paired.Ownership == transfer.Foreign && o.attempt.Entry(key).IsLasting()
-		if item.Fate == object.Moved && (!unchanged || isLast) && !isEqual && o.held.stuck[item.Cluster] == nil {
-			o.held.stuck[item.Cluster] = fault.Fail("%s was written after the target took over, or its copy was; carry over by hand what the copy lacks, and then run `%s`",
-				key, o.adviser.Command("move", "--allow", protocol.LiveCopy))
+		// Where a stranger has replaced the copy, the original may be the last. An equal host still lacks its status.
+		isLast := (paired.Ownership == transfer.Foreign && (entry.IsLasting() || entry.Essential || len(entry.NeededBy) > 0)) ||
+			(paired.Exclusive && o.attempt.IsReplaced(entry, paired.Copy))
+		if item.Fate == object.Moved && (isLast || (!unchanged && !isEqual)) {
+			changed[item.Cluster] = append(changed[item.Cluster], item.Key())
 		}
+	}
+	for cluster, keys := range changed {
+		others := ""
+		if len(keys) > 1 {
+			others = " (as with " + selection.List(keys[1:]) + ")"
+		}
+		o.held.hold(cluster, fault.Fail("%s was written after the target took over, or its copy was%s; carry over by hand what the copy lacks, and then run `%s`",
+			keys[0], others, o.adviser.Command("move", "--allow", protocol.LiveCopy)))
 	}
 }
 

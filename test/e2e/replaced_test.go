@@ -3,10 +3,23 @@ package e2e
 import (
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
 const anotherCA = "{kind: Secret, metadata: {name: c0-ca}, stringData: {value: another}}"
+
+// putBack creates a saved object on the target, as a backup tool does.
+func putBack(c *lab.Case, saved *lab.Object) *lab.Object {
+	c.T.Helper()
+	saved.SetUID("")
+	saved.SetResourceVersion("")
+	saved.SetManagedFields(nil)
+	created, err := c.Target.Client(saved.GetKind()).Create(c.T.Context(), saved, metav1.CreateOptions{})
+	lab.Must(c.T, err)
+	return created
+}
 
 func TestWorld_ACopyThatComesBackBareIsNotWoken(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
@@ -66,4 +79,60 @@ func TestWorld_ABareCopyDoesNotStandInAfterATakeover(t *testing.T) {
 
 	expectEqual(t, "the original's UID", c.Source.Get("LabMachine", "c0-0").GetUID(), originals["LabMachine/c0-0"].GetUID())
 	expectPaused(t, c.Target, "c0", true)
+}
+
+func TestWorld_AnOriginalOutlastsATakeoverIfAStrangerHasReplacedItsCopy(t *testing.T) {
+	t.Parallel()
+	for kind, test := range map[string]struct{ name, manifest string }{
+		"Secret":        {"cloud", "{kind: Secret, metadata: {name: cloud}}"},
+		"BareMetalHost": {"host", spareHost},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			c, originals := worldCase(t, func(c *lab.Case) {
+				smallCluster(c)
+				c.Source.Apply("admin", spareHost)
+				c.Source.Secret("gitops", "cloud", c.Source.Patch("gitops", "LabCluster", "c0", "{spec: {credentialsRef: {name: cloud}}}"))
+			})
+			proxy := c.Proxy()
+			verified(c)
+			c.Target.Remove(kind, test.name)
+			c.Target.Apply("gitops", test.manifest)
+			lose(proxy, "source")
+			c.Pivot("unpause", "--source-lost").Expect(0)
+			proxy.Hook(nil)
+
+			stopped := c.Pivot("move").Expect(5, "/"+test.name+" was written after the target took over, or its copy was")
+
+			expectEqual(t, "the original's UID", c.Source.Get(kind, test.name).GetUID(), originals[kind+"/"+test.name].GetUID())
+			follow(c, stopped, "live-copy").Expect(0)
+			expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+		})
+	}
+}
+
+func TestWorld_AClusterThatIsPutBackAfterATakeoverCounts(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	proxy := c.Proxy()
+	verified(c)
+	lose(proxy, "source")
+	c.Pivot("unpause", "--source-lost").Expect(0)
+	proxy.Hook(nil)
+	saved := c.Target.Get("Cluster", "c0")
+	c.Target.RemoveAlone("Cluster", "c0")
+	putBack(c, saved)
+
+	c.Steps("move")
+
+	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+}
+
+func TestWorld_AReplacedCAIsNamedAmongALiveClustersChanges(t *testing.T) {
+	c, _ := worldCase(t, plainCluster)
+	killAfterTheCommit(c)
+	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
+	c.Target.Patch("someone", "LabCluster", "c0", "{spec: {region: south}}")
+	c.Target.Remove("Secret", "c0-ca")
+	c.Target.Apply("gitops", anotherCA)
+
+	c.Pivot("move").Expect(5, "/c0: its copy differs", "/c0-ca: its copy differs")
 }

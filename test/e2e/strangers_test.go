@@ -7,7 +7,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
-// In these tests someone else's object takes a copy's place after the commit.
+// In these tests someone else's object takes a copy's place.
 
 const removeNamesake = "remove it from the target without its dependents"
 
@@ -83,16 +83,38 @@ func TestWorld_ANamesakeHidesNoOtherClustersCause(t *testing.T) {
 }
 
 func TestWorld_ANamesakeOfAClusterThatTheSourceHasLostIsGivenNoMembers(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		begin func(*lab.Case)
+		text  string
+	}{
+		"before the commit": {func(c *lab.Case) { verified(c) }, "/c0: its copy on the target was replaced"},
+		"after the commit":  {killAfterTheCommit, removeNamesake},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, _ := worldCase(t, plainCluster)
+			test.begin(c)
+			c.Source.RemoveAlone("Cluster", "c0")
+			c.Target.Wipe()
+			createNamesake(c, "c0")
+			found := c.Target.Snapshot()
+
+			c.Pivot("move", "--allow", "lost-original").Expect(5, test.text)
+
+			c.Same("the target was written", lab.DiffUntouched(found, c.Target.Snapshot()))
+		})
+	}
+}
+
+func TestWorld_ANamesakeIsNamedByItsNamespaceOnTheTarget(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
+	elsewhere := c.Target.In(c.Namespace + "-new")
+	c.Env = append(c.Env, "PIVOT_TO_NAMESPACE="+elsewhere.Namespace)
 	killAfterTheCommit(c)
-	c.Source.Remove("Cluster", "c0")
-	c.Target.Wipe()
-	createNamesake(c, "c0")
-	found := c.Target.Snapshot()
+	elsewhere.Wipe()
+	elsewhere.Create().Apply("gitops", lab.ClusterSpec{Name: "c0", Small: true}.Manifest())
 
-	expectStop(t, c.Pivot("move"), removeNamesake)
-
-	c.Same("the target was written", lab.DiffUntouched(found, c.Target.Snapshot()))
+	expectStop(t, c.Pivot("move"), elsewhere.Namespace+"/c0: it appeared on the target")
 }
 
 func TestWorld_RemovingANamesakeAsTheRunbookSaysKeepsTheLastCopies(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
@@ -160,11 +159,7 @@ func TestWorld_AnOwnerThatIsPutBackGetsItsDependents(t *testing.T) {
 	saved := c.Target.Get("Machine", "c0-0")
 	loseOnBothSides(c, "Machine", "c0-0", "LabMachine", "c0-0")
 	c.Pivot("move").Expect(5, "put the objects back on the target")
-	saved.SetUID("")
-	saved.SetResourceVersion("")
-	machine, err := c.Target.Client("Machine").Create(t.Context(), saved, metav1.CreateOptions{})
-	lab.Must(t, err)
-	c.Target.Secret("manager", "c0-0", machine)
+	c.Target.Secret("manager", "c0-0", putBack(c, saved))
 
 	c.Steps("move")
 
