@@ -31,7 +31,7 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 		if s.FromBackup {
 			entry.Displaced = pausing.Displaces(selected.Object, selected.Pause, a.Mover(), nil)
 		}
-		if s.Transfer != nil {
+		if s.Transfer != nil && !s.hasStranger(a, entry) {
 			listCopy(entry, s.Transfer.Items[key], a.Committed())
 		}
 	}
@@ -62,12 +62,6 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 
 // listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.
 func listCopy(entry *record.Entry, item *transfer.Item, committed bool) {
-	isStranger := item.Ownership == transfer.Foreign && (item.Kept || !item.Shared)
-	// Nothing gives an equal object its owners or its status in a kept copy's place. A Cluster needs neither.
-	isStranger = isStranger || (item.Ownership == transfer.Adopted && item.Kept && !entry.Is(object.Cluster))
-	if item.IsNamesake() || (isStranger && entry.CopyUID != "") {
-		return
-	}
 	var uid types.UID
 	if item.Copy != nil {
 		uid = item.Copy.Meta.UID

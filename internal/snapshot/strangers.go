@@ -5,6 +5,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // IsBare reports whether a member's copy was made anew outside its Cluster, as a GitOps tool does from its manifest.
@@ -23,6 +24,37 @@ func (s Sides) IsBare(a *attempt.Attempt, entry *record.Entry) bool {
 		}
 	}
 	return true
+}
+
+// OwnersOfReplaced returns what a later reading must also have, for IsBare to answer as it does for this one.
+func (s Sides) OwnersOfReplaced(a *attempt.Attempt) (owners []object.Key) {
+	for key, current := range s.Copies {
+		if !a.IsReplaced(a.Entry(key), current) {
+			continue
+		}
+		for owner, other := range s.Copies {
+			if other != nil && current.OwnedBy(other.Meta.UID) {
+				owners = append(owners, owner)
+			}
+		}
+	}
+	return owners
+}
+
+// hasStranger reports whether the target has an object under an item's name that must not be listed as its copy.
+func (s *Snapshot) hasStranger(a *attempt.Attempt, entry *record.Entry) bool {
+	switch item := s.Transfer.Items[entry.Key]; {
+	case item.IsNamesake():
+		return true
+	case entry.CopyUID == "":
+		return false
+	case item.Ownership == transfer.Foreign:
+		return item.Kept || !item.Shared
+	case item.Ownership == transfer.Adopted && item.Kept && !entry.Is(object.Cluster):
+		// It is equal, but nothing will give it its owners or its status.
+		return s.Sides().IsBare(a, entry) || (item.Exclusive && !item.Pause.IsOn(item.Copy))
+	}
+	return false
 }
 
 // findNamesakes finds the Clusters and hosts whose places on the target are taken while the copies may be the last. It names them as they are there.

@@ -49,7 +49,7 @@ func (o *originals) confirmCopies(s *snapshot.Snapshot, candidates []deletion.Ca
 			compared[one.Object.Key()] = item.Copy.Meta.UID
 		}
 	}
-	keys := sets.KeySet(compared).Union(o.attempt.EssentialKeys(clusters.Has)).UnsortedList()
+	keys := sets.KeySet(compared).Union(o.attempt.EssentialKeys(clusters.Has)).Insert(s.Sides().OwnersOfReplaced(o.attempt)...).UnsortedList()
 	changed := func(key object.Key) error { return fmt.Errorf("the copy of %s: %w", key, deletion.ErrChanged) }
 	return func(ctx context.Context) (map[object.Key]error, error) {
 		sides, err := o.reader.Sides(ctx, o.attempt.Relocation(), nil, keys)

@@ -136,3 +136,31 @@ func TestWorld_AReplacedCAIsNamedAmongALiveClustersChanges(t *testing.T) {
 
 	c.Pivot("move").Expect(5, "/c0: its copy differs", "/c0-ca: its copy differs")
 }
+
+func TestWorld_AMemberOfAnAddOnThatIsPutBackAfterATakeoverCounts(t *testing.T) {
+	t.Parallel()
+	for _, chart := range []string{"cni", "another"} {
+		t.Run(chart, func(t *testing.T) {
+			c, _ := worldCase(t, func(c *lab.Case) {
+				smallCluster(c)
+				c.Source.Addon("cni", "c0")
+			})
+			proxy := c.Proxy()
+			verified(c)
+			lose(proxy, "source")
+			c.Pivot("unpause", "--source-lost").Expect(0)
+			proxy.Hook(nil)
+			saved := c.Target.Patch("someone", "HelmReleaseProxy", "cni-c0", "{spec: {chartName: "+chart+"}}")
+			c.Target.Remove("HelmReleaseProxy", "cni-c0")
+			putBack(c, saved)
+
+			result := c.Pivot("move")
+
+			if chart == "another" {
+				result = follow(c, result.Expect(5, "/cni-c0 was written after the target took over"), "live-copy")
+			}
+			result.Expect(0)
+			expectEqual(t, "the source's Clusters", len(c.Source.List("Cluster", "")), 0)
+		})
+	}
+}
