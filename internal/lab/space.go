@@ -150,13 +150,19 @@ func (s Space) Delete(kind, name string) {
 func (s Space) RemoveAlone(kind, name string) {
 	s.T.Helper()
 	Must(s.T, s.Client(kind).Delete(s.context(), name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+	s.AwaitOrphaned(kind, name)
+	s.Remove(kind, name)
+}
+
+// AwaitOrphaned waits until the garbage collector has freed the dependents of an object that is deleted without them.
+func (s Space) AwaitOrphaned(kind, name string) {
+	s.T.Helper()
 	Eventually(s.T, func() error {
 		if o := s.Get(kind, name); o != nil && slices.Contains(o.GetFinalizers(), metav1.FinalizerOrphanDependents) {
 			return fmt.Errorf("%s still has dependents", name)
 		}
 		return nil
 	})
-	s.Remove(kind, name)
 }
 
 // Remove deletes an object, and does the work of the controller whose finalizers would keep it.

@@ -127,7 +127,11 @@ func TestWorld_RemovingANamesakeAsTheRunbookSaysKeepsTheLastCopies(t *testing.T)
 	c.Target.Patch("manager", "Cluster", "c0", "{metadata: {finalizers: [cluster.cluster.x-k8s.io]}}")
 	expectStop(t, c.Pivot("move"), removeNamesake)
 
-	c.Target.RemoveAlone("Cluster", "c0")
+	kubectl, err := lab.Program(t.Context(), "kubectl", "kubernetes-client")
+	lab.Must(t, err)
+	c.Shell(fmt.Sprintf("%s --kubeconfig %s -n %s delete cluster c0 --cascade=orphan --wait=false", kubectl, c.Lab.Target.Kubeconfig, c.Namespace)).Expect(0)
+	c.Target.AwaitOrphaned("Cluster", "c0")
+	c.Target.Patch("admin", "Cluster", "c0", "{metadata: {finalizers: null}}")
 	c.Steps("move")
 
 	expectEqual(t, "the copies", fmt.Sprint(c.Target.Snapshot().Names()), fmt.Sprint(originals.Names()))
