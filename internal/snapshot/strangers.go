@@ -18,24 +18,24 @@ func (s Sides) IsBare(a *attempt.Attempt, entry *record.Entry) bool {
 	if traits := a.Selection.Profiles.Of(entry.GroupKind()); traits.Exclusive && traits.Pause.IsOn(current) {
 		return false
 	}
-	for _, other := range s.Copies {
-		if other != nil && current.OwnedBy(other.Meta.UID) {
-			return false
+	return len(s.ownersOf(current)) == 0
+}
+
+// ownersOf returns the copies in the reading that own an object.
+func (s Sides) ownersOf(o *object.Object) (owners []object.Key) {
+	for key, other := range s.Copies {
+		if other != nil && o.OwnedBy(other.Meta.UID) {
+			owners = append(owners, key)
 		}
 	}
-	return true
+	return owners
 }
 
 // OwnersOfReplaced returns what a later reading must also have, for IsBare to answer as it does for this one.
 func (s Sides) OwnersOfReplaced(a *attempt.Attempt) (owners []object.Key) {
 	for key, current := range s.Copies {
-		if !a.IsReplaced(a.Entry(key), current) {
-			continue
-		}
-		for owner, other := range s.Copies {
-			if other != nil && current.OwnedBy(other.Meta.UID) {
-				owners = append(owners, owner)
-			}
+		if a.IsReplaced(a.Entry(key), current) {
+			owners = append(owners, s.ownersOf(current)...)
 		}
 	}
 	return owners

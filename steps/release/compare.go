@@ -52,6 +52,9 @@ func (o *originals) holdBack(ctx context.Context, s *snapshot.Snapshot, findings
 	o.held.add(slices.DeleteFunc(o.guard.Objections(protocol.DeleteOriginals, clusters), func(objection protocol.Objection) bool {
 		return unequal[objection.Object] != nil
 	}))
+	if len(findings) == 0 {
+		return
+	}
 	if failed, is := errors.AsType[*transfer.CreateError](copyErr); is {
 		for _, finding := range findings {
 			if err := failed.ByObject[finding.Key]; err != nil && !s.Transfer.Items[finding.Key].IsNamesake() {
