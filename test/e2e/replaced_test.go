@@ -21,6 +21,14 @@ func putBack(c *lab.Case, saved *lab.Object) *lab.Object {
 	return created
 }
 
+// takeOver wakes the copies while the source is lost, and then lets the source answer again.
+func takeOver(c *lab.Case, proxy *lab.Proxy) {
+	c.T.Helper()
+	lose(proxy, "source")
+	c.Pivot("unpause", "--source-lost").Expect(0)
+	proxy.Hook(nil)
+}
+
 func TestWorld_ACopyThatComesBackBareIsNotWoken(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
 	c.Steps(eightSteps[:7]...)
@@ -51,11 +59,9 @@ func TestWorld_ACAThatIsReplacedAfterATakeoverStaysOnTheSource(t *testing.T) {
 	c, originals := worldCase(t, plainCluster)
 	proxy := c.Proxy()
 	verified(c)
-	lose(proxy, "source")
-	c.Pivot("unpause", "--source-lost").Expect(0)
+	takeOver(c, proxy)
 	c.Target.Remove("Secret", "c0-ca")
 	c.Target.Apply("issuer", anotherCA)
-	proxy.Hook(nil)
 
 	stopped := c.Pivot("move").Expect(5, "/c0-ca was written after the target took over, or its copy was")
 
@@ -97,9 +103,7 @@ func TestWorld_AnOriginalOutlastsATakeoverIfAStrangerHasReplacedItsCopy(t *testi
 			verified(c)
 			c.Target.Remove(kind, test.name)
 			c.Target.Apply("gitops", test.manifest)
-			lose(proxy, "source")
-			c.Pivot("unpause", "--source-lost").Expect(0)
-			proxy.Hook(nil)
+			takeOver(c, proxy)
 
 			stopped := c.Pivot("move").Expect(5, "/"+test.name+" was written after the target took over, or its copy was")
 
@@ -114,9 +118,7 @@ func TestWorld_AClusterThatIsPutBackAfterATakeoverCounts(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
 	proxy := c.Proxy()
 	verified(c)
-	lose(proxy, "source")
-	c.Pivot("unpause", "--source-lost").Expect(0)
-	proxy.Hook(nil)
+	takeOver(c, proxy)
 	saved := c.Target.Get("Cluster", "c0")
 	c.Target.RemoveAlone("Cluster", "c0")
 	putBack(c, saved)
@@ -147,9 +149,7 @@ func TestWorld_AMemberOfAnAddOnThatIsPutBackAfterATakeoverCounts(t *testing.T) {
 			})
 			proxy := c.Proxy()
 			verified(c)
-			lose(proxy, "source")
-			c.Pivot("unpause", "--source-lost").Expect(0)
-			proxy.Hook(nil)
+			takeOver(c, proxy)
 			saved := c.Target.Patch("someone", "HelmReleaseProxy", "cni-c0", "{spec: {chartName: "+chart+"}}")
 			c.Target.Remove("HelmReleaseProxy", "cni-c0")
 			putBack(c, saved)

@@ -260,7 +260,7 @@ func TestWorld_TheClusterIsCreatedOnTheTargetMeanwhile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, originals := worldCase(t, plainCluster)
-			before(unobserved(c), at, func() { c.Target.Create().Apply("gitops", lab.ClusterSpec{Name: "c0", Small: true}.Manifest()) })
+			before(unobserved(c), at, func() { createNamesake(c, "c0") })
 
 			c.Pivot("move").Expect(5, "/c0: the target has a live one of this name")
 			c.Pivot("rollback").Expect(5, "/c0: the target has a live one of this name")
@@ -278,7 +278,7 @@ func TestWorld_TheClusterIsCreatedOnTheTargetMeanwhile(t *testing.T) {
 		unobserved(c).Hook(func(call *lab.Call) {
 			if last(call) {
 				call.Forward()
-				c.Target.Apply("gitops", lab.ClusterSpec{Name: "c0", Small: true}.Manifest())
+				createNamesake(c, "c0")
 			}
 		})
 
