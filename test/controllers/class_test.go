@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -217,11 +217,15 @@ func TestRebase(t *testing.T) {
 	patched, err := c.Source.Client("Cluster").Patch(t.Context(), "small", "application/merge-patch+json", encoded, metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}})
 	lab.Must(t, err)
 
-	// The first run dies between its write and handing the fields back.
-	var writes atomic.Int64
+	// The first run meets a conflict, as a controller's write can cause, and dies between its write and handing the fields back.
+	var conflict sync.Once
 	proxy := c.Proxy()
 	proxy.Hook(func(call *lab.Call) {
-		if call.IsWrite() && writes.Add(1) > 1 {
+		if !call.IsWrite() {
+			return
+		}
+		conflict.Do(func() { c.Source.Patch("someone", "Cluster", "small", `{"metadata":{"annotations":{"seen":"yes"}}}`) })
+		if lab.Text(c.Source.Get("Cluster", "small"), "spec", "topology", "classRef", "name") == "new" {
 			call.Answer(http.StatusServiceUnavailable, "")
 		}
 	})
