@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/request"
 )
@@ -45,11 +48,29 @@ var givesUp = map[protocol.Risk]struct{ move, rollback string }{
 	protocol.StayPaused: {"leaves those Clusters paused, for you to mend and unpause", "leaves those Clusters paused, for you to mend and unpause"},
 }
 
+// putBackOnTarget does not do for a Cluster: one that is created anew is a namesake.
+const putBackOnTarget = "put the objects back on the target, from a backup"
+
+// MoveAccepting returns the command line that finishes the move with one more risk than this command accepts.
+func (a *Adviser) MoveAccepting(risk protocol.Risk) string {
+	var flags []string
+	for _, one := range sets.List(sets.New(a.options().Allow...).Insert(risk)) {
+		flags = append(flags, "--allow", one)
+	}
+	return a.Command("move", flags...)
+}
+
 // Ways words what a person can do about objections, starting with the ways that give up nothing.
 func (a *Adviser) Ways(objections []protocol.Objection) []string {
 	var ways []string
+	lacksCluster := slices.ContainsFunc(objections, func(objection protocol.Objection) bool {
+		return objection.Object.Is(object.Cluster) && a.remedy(objection) == putBackOnTarget
+	})
 	for _, objection := range objections {
 		remedy := a.remedy(objection)
+		if remedy == putBackOnTarget && lacksCluster {
+			remedy = "put the objects back on the target with their UIDs, as a restore of its etcd does"
+		}
 		if way := remedy + ", and run the same command again"; remedy != "" && !slices.Contains(ways, way) {
 			ways = append(ways, way)
 		}
@@ -106,7 +127,7 @@ func (a *Adviser) remedy(objection protocol.Objection) string {
 	case a.Request.Mode == request.Restore && !a.Attempt.Committed():
 		return "put the objects back with `" + a.commandFor(a.Attempt.Record, "restore") + "`"
 	case objection.Action == protocol.WakeTarget || objection.Action == protocol.DeleteOriginals:
-		return "put the objects back on the target, from a backup"
+		return putBackOnTarget
 	}
 	return "put the objects back on the source, as a restore of its etcd does"
 }

@@ -73,6 +73,9 @@ func Merge(stored, mirror *record.Record) Reading {
 	} else if other != nil && other.Attempt == merged.Attempt {
 		keepWasLive(merged.Entries, other.Entries)
 	}
+	if merged.Taken && mirror != nil && mirror.Phase == protocol.Done && mirror.Attempt == merged.Attempt {
+		noteWoken(merged.Entries, mirror.Entries)
+	}
 	reading.Record, reading.Unsaved = &merged, lead != stored || !state.Equal(stored.State)
 	return reading
 }
@@ -81,6 +84,15 @@ func Merge(stored, mirror *record.Record) Reading {
 func keepWasLive(entries, others map[object.Key]*record.Entry) {
 	for key, other := range others {
 		if entry := entries[key]; other.WasLive && entry != nil && entry.CopyUID == other.CopyUID {
+			entry.WasLive = true
+		}
+	}
+}
+
+// noteWoken notes which Clusters a finished takeover has woken.
+func noteWoken(entries, receipt map[object.Key]*record.Entry) {
+	for key, moved := range receipt {
+		if entry := entries[key]; entry != nil && key.Is(object.Cluster) && !moved.LeftPaused {
 			entry.WasLive = true
 		}
 	}

@@ -61,7 +61,7 @@ func (c *Copier) QuiescedSnapshot(ctx context.Context) (*snapshot.Snapshot, erro
 	s.Transfer.Discard = func(ctx context.Context, outdated *object.Object) error {
 		return c.deleteCopies(ctx, target, deletion.NewCandidate(outdated, object.Key{}, c.Attempt.Mover(), c.Attempt.Selection.Profiles))
 	}
-	if err := c.requireNoLiveCopy(ctx, s); err != nil || !c.Attempt.IsIn(protocol.Verified) || c.Attempt.Record.Mending {
+	if err := c.requireWritable(ctx, s); err != nil || !c.Attempt.IsIn(protocol.Verified) || c.Attempt.Record.Mending {
 		return s, err
 	}
 	for _, item := range s.Transfer.Items {
@@ -72,9 +72,9 @@ func (c *Copier) QuiescedSnapshot(ctx context.Context) (*snapshot.Snapshot, erro
 	return s, c.Journal.Save(ctx)
 }
 
-// requireNoLiveCopy stops a move before its commit. After it, such a copy holds back only its own Cluster.
-func (c *Copier) requireNoLiveCopy(ctx context.Context, s *snapshot.Snapshot) error {
-	objections := c.Guard.Objections(protocol.WriteCopies, s.Live)
+// requireWritable stops a move before its commit at a live copy or a namesake. After it, either holds back only its own Cluster.
+func (c *Copier) requireWritable(ctx context.Context, s *snapshot.Snapshot) error {
+	objections := append(c.Guard.Objections(protocol.WriteCopies, s.Live), c.Guard.Objections(protocol.CreateCopies, s.Namesakes)...)
 	if c.Attempt.Committed() || len(objections) == 0 {
 		return nil
 	}

@@ -44,7 +44,7 @@ func (v *Verifier) Compare(ctx context.Context) (*snapshot.Snapshot, snapshot.Fi
 		return nil, nil, err
 	}
 	s.ListIn(v.Attempt)
-	if err := cmp.Or(v.Guard.RequireOriginals(s.Survey.Objects), v.Copier.requireNoLiveCopy(ctx, s)); err != nil {
+	if err := cmp.Or(v.Guard.RequireOriginals(s.Survey.Objects), v.Copier.requireWritable(ctx, s)); err != nil {
 		return nil, nil, err
 	}
 	return s, s.Compare(v.Attempt), nil

@@ -134,7 +134,6 @@ func (s *Snapshot) keepLiveCopies(a *attempt.Attempt, targetKinds object.Kinds) 
 			continue
 		}
 		var own []*transfer.Item
-		var strangers []object.Key
 		cluster := protocol.Cluster{Key: entry.Key, WasLive: true}
 		for key, selected := range s.Plan.Items {
 			if a.Record.Taken || (selected.Cluster != entry.Key && !slices.Contains(selected.EssentialTo, entry.Key)) {
@@ -142,14 +141,9 @@ func (s *Snapshot) keepLiveCopies(a *attempt.Attempt, targetKinds object.Kinds) 
 			}
 			item := s.Transfer.Items[key]
 			own = append(own, item)
-			if s.Transfer.Diverged(item) {
+			if s.Transfer.Diverged(item) || (item.Ownership == transfer.Foreign && !item.Shared) {
 				cluster.Differing = append(cluster.Differing, key)
-			} else if item.Ownership == transfer.Foreign && !item.Shared {
-				strangers = append(strangers, key)
 			}
-		}
-		if len(cluster.Differing) > 0 { // The comparison will pass over them, and whoever accepts the risk gives up their originals.
-			cluster.Differing = append(cluster.Differing, strangers...)
 		}
 		s.Live, s.wasLive = append(s.Live, cluster), append(s.wasLive, entry.Key)
 		for _, item := range own {

@@ -50,11 +50,14 @@ func (s *Snapshot) hasStranger(a *attempt.Attempt, entry *record.Entry) bool {
 		return false
 	case item.Ownership == transfer.Foreign:
 		return item.Kept || !item.Shared
-	case item.Ownership == transfer.Adopted && item.Kept && !entry.Is(object.Cluster):
-		// It is equal, but nothing will give it its owners or its status.
-		return s.Sides().IsBare(a, entry) || (item.Exclusive && !item.Pause.IsOn(item.Copy))
+	case item.Ownership != transfer.Adopted || !item.Kept:
+		return false
+	case entry.Is(object.Cluster): // Nothing would check that it is whole, or lift its pause.
+		return !entry.WasLive || (item.Copy.Paused() && !item.Desired.Paused())
+	default: // It is equal, but nothing will give it its owners or its status.
+		lacksStatus := item.KeepStatus && item.Desired.Has("status") && !item.Copy.Has("status")
+		return s.Sides().IsBare(a, entry) || (item.Exclusive && (lacksStatus || !item.Pause.IsOn(item.Copy)))
 	}
-	return false
 }
 
 // findNamesakes finds the Clusters and hosts whose places on the target are taken while the copies may be the last. It names them as they are there.

@@ -41,15 +41,15 @@ func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
 
 // holdBack holds each Cluster back for its first reason, so a cause comes before its effects.
 func (o *originals) holdBack(ctx context.Context, s *snapshot.Snapshot, findings snapshot.Findings, copyErr error) {
-	o.held.add(o.guard.Objections(protocol.WriteCopies, s.Live))
-	o.held.add(o.guard.Objections(protocol.CreateCopies, s.Namesakes))
+	o.held.add(s, o.guard.Objections(protocol.WriteCopies, s.Live))
+	o.held.add(s, o.guard.Objections(protocol.CreateCopies, s.Namesakes))
 	// An original that could be copied again is never given up, so no risk is offered or accepted for it.
 	unequal := map[object.Key]error{}
 	for i, problem := range o.verifier.Explain(ctx, s, findings) {
 		unequal[findings[i].Key] = whyUnequal(problem, copyErr)
 	}
-	clusters := withOriginals(s, o.guard.Clusters(s.Sides()))
-	o.held.add(slices.DeleteFunc(o.guard.Objections(protocol.DeleteOriginals, clusters), func(objection protocol.Objection) bool {
+	clusters := append(withOriginals(s, o.guard.Clusters(s.Sides())), o.spareHosts(s)...)
+	o.held.add(s, slices.DeleteFunc(o.guard.Objections(protocol.DeleteOriginals, clusters), func(objection protocol.Objection) bool {
 		return unequal[objection.Object] != nil
 	}))
 	if len(findings) == 0 {

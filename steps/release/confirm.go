@@ -45,7 +45,7 @@ func (o *originals) confirmCopies(s *snapshot.Snapshot, candidates []deletion.Ca
 	compared, clusters := map[object.Key]types.UID{}, sets.New[object.Key]()
 	for _, one := range candidates {
 		clusters.Insert(one.Cluster)
-		if item := s.Transfer.Items[one.Object.Key()]; item.Copy != nil && (!item.Kept || one.Cluster.IsZero()) {
+		if item := s.Transfer.Items[one.Object.Key()]; item.Copy != nil && (!item.Kept || !o.guard.PresenceOf(item.Copy).IsLost()) {
 			compared[one.Object.Key()] = item.Copy.Meta.UID
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
@@ -33,11 +34,19 @@ func newHeldBack() *heldBack {
 
 func (h *heldBack) isNew(finding snapshot.Finding) bool { return h.stuck[finding.Cluster] == nil }
 
-func (h *heldBack) add(objections []protocol.Objection) {
+// add holds back each objection's Cluster, and the one with whose members its object would be deleted.
+func (h *heldBack) add(s *snapshot.Snapshot, objections []protocol.Objection) {
 	known := sets.KeySet(h.stuck)
 	for _, objection := range objections {
-		if !known.Has(objection.Cluster) {
-			h.stuck[objection.Cluster], h.objections = advice.ErrHalted, append(h.objections, objection)
+		clusters := sets.New(objection.Cluster)
+		if item := s.Plan.Items[objection.Object]; item != nil && item.IsMember() {
+			clusters.Insert(item.Cluster)
+		}
+		for cluster := range clusters {
+			h.hold(cluster, advice.ErrHalted)
+		}
+		if !known.IsSuperset(clusters) {
+			h.objections = append(h.objections, objection)
 		}
 	}
 }
@@ -76,13 +85,14 @@ func (h *heldBack) problems() (problems []fault.Problem, code int) {
 }
 
 // failure returns the error for what is held back, or nil if nothing is.
-func (o *originals) failure() error {
+func (o *originals) failure(s *snapshot.Snapshot) error {
 	problems, code := o.held.problems()
 	if len(o.held.objections) > 0 || len(problems) == 0 {
 		return o.guard.Halt(o.held.objections, problems...)
 	}
 	headline := "the move is committed, but some originals are still on the source, paused like their copies"
-	if len(o.held.stuck) < o.attempt.Record.ClusterCount || o.held.stuck[object.Key{}] != nil {
+	left := clustersLeft(s)
+	if slices.ContainsFunc(o.attempt.Clusters(), func(cluster *record.Entry) bool { return !left.Has(cluster.Key) }) {
 		headline += fmt.Sprintf("; `%s` wakes the other Clusters", o.adviser.Command("unpause"))
 	}
 	return fault.WithProblems(code, headline, problems)
@@ -97,8 +107,7 @@ func (o *originals) holdBackLaterChanges(s *snapshot.Snapshot) {
 		unchanged := entry.Verified == item.Meta.ResourceVersion || pausing.IsMarkedForDeletion(item.Object, o.attempt.Mover())
 		isEqual := paired.Copy != nil && len(paired.Differences) == 0
 		// Where a stranger has replaced the copy, the original may be the last. An equal host still lacks its status.
-		isLast := (paired.Ownership == transfer.Foreign && (entry.IsLasting() || entry.Essential || len(entry.NeededBy) > 0)) ||
-			(paired.Exclusive && o.attempt.IsReplaced(entry, paired.Copy))
+		isLast := paired.Ownership == transfer.Foreign || (paired.Exclusive && o.attempt.IsReplaced(entry, paired.Copy))
 		if item.Fate == object.Moved && (isLast || (!unchanged && !isEqual)) {
 			changed[item.Cluster] = append(changed[item.Cluster], item.Key())
 		}
@@ -109,17 +118,6 @@ func (o *originals) holdBackLaterChanges(s *snapshot.Snapshot) {
 			others = " (as with " + selection.List(keys[1:]) + ")"
 		}
 		o.held.hold(cluster, fault.Fail("%s was written after the target took over, or its copy was%s; carry over by hand what the copy lacks, and then run `%s`",
-			keys[0], others, o.adviser.Command("move", "--allow", protocol.LiveCopy)))
+			keys[0], others, o.adviser.MoveAccepting(protocol.LiveCopy)))
 	}
-}
-
-// withOriginals returns those of the Clusters that the source still has something of.
-func withOriginals(s *snapshot.Snapshot, clusters []protocol.Cluster) []protocol.Cluster {
-	left := sets.New[object.Key]()
-	for _, item := range s.Plan.Items {
-		if item.Fate == object.Moved && !snapshot.IsRemembered(item.Object) {
-			left.Insert(item.Cluster)
-		}
-	}
-	return slices.DeleteFunc(clusters, func(cluster protocol.Cluster) bool { return !left.Has(cluster.Key) })
 }

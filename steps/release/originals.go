@@ -69,7 +69,7 @@ func (o *originals) deleteAll(ctx context.Context, s *snapshot.Snapshot) (_ *sna
 		if len(candidates) > 0 {
 			lastChange = cmp.Or(o.delete(ctx, s, candidates), lastChange)
 		} else if missed, err := o.late.CatchUp(ctx, o.wait); !missed || err != nil {
-			return s, cmp.Or(err, o.failure())
+			return s, cmp.Or(err, o.failure(s))
 		}
 		s = nil
 	}
@@ -106,7 +106,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 		return nil, nil // Any Cluster may need what is stuck.
 	}
 	var members []deletion.Candidate
-	common := sets.New[object.Key]()
+	common, givenUp := sets.New[object.Key](), o.givenUpWithHosts(s)
 	for _, item := range s.Items() {
 		switch paired := s.Transfer.Items[item.Key()]; {
 		case stuck[cmp.Or(item.Cluster, item.Key())] != nil:
@@ -115,7 +115,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 		case item.IsMember():
 			members = append(members, o.candidate(s, item, item.Cluster))
 		case item.Fate != object.Moved && (!item.MayLeave || taken || o.held.protected.Has(item.Key())):
-		case o.guard.PresenceOf(paired.Copy).IsLost():
+		case o.guard.PresenceOf(paired.Copy).IsLost() && !givenUp.Has(item.Key()):
 			o.out.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", item.Key(), o.guard.PresenceOf(paired.Copy)))
 		case len(paired.Differences) == 0 || taken || (paired.Kept && paired.Exclusive):
 			common.Insert(item.Key())

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/keeper"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
@@ -80,7 +81,9 @@ func (s step) run(ctx context.Context) error {
 	}
 	var staying []snapshot.Found
 	for key, item := range last.Plan.Items {
-		staying = append(staying, snapshot.Found{Object: item.Object, Entry: s.attempt.Record.Entries[key]})
+		if item.Fate != object.Moved || !s.attempt.IsExclusive(key) { // A moved host that stays would be a second driver.
+			staying = append(staying, snapshot.Found{Object: item.Object, Entry: s.attempt.Record.Entries[key]})
+		}
 	}
 	if err := s.waker.Lift(ctx, s.source, staying); err != nil {
 		return err

@@ -63,7 +63,7 @@ func TestWorld_ACAThatIsReplacedAfterATakeoverStaysOnTheSource(t *testing.T) {
 	c.Target.Remove("Secret", "c0-ca")
 	c.Target.Apply("issuer", anotherCA)
 
-	stopped := c.Pivot("move").Expect(5, "/c0-ca was written after the target took over, or its copy was")
+	stopped := c.Pivot("move").Expect(5, "/c0-ca"+writtenSinceTakeover)
 
 	c.Same("the CA has changed", lab.DiffUntouched(originals.Only("c0-ca"), c.Source.Snapshot().Only("c0-ca")))
 	follow(c, stopped, "live-copy").Expect(0)
@@ -105,7 +105,7 @@ func TestWorld_AnOriginalOutlastsATakeoverIfAStrangerHasReplacedItsCopy(t *testi
 			c.Target.Apply("gitops", test.manifest)
 			takeOver(c, proxy)
 
-			stopped := c.Pivot("move").Expect(5, "/"+test.name+" was written after the target took over, or its copy was")
+			stopped := c.Pivot("move").Expect(5, "/"+test.name+writtenSinceTakeover)
 
 			expectEqual(t, "the original's UID", c.Source.Get(kind, test.name).GetUID(), originals[kind+"/"+test.name].GetUID())
 			follow(c, stopped, "live-copy").Expect(0)

@@ -84,23 +84,21 @@ func TestWorld_ANamesakeHidesNoOtherClustersCause(t *testing.T) {
 
 func TestWorld_ANamesakeOfAClusterThatTheSourceHasLostIsGivenNoMembers(t *testing.T) {
 	t.Parallel()
-	for name, test := range map[string]struct {
-		begin func(*lab.Case)
-		text  string
-	}{
-		"before the commit": {func(c *lab.Case) { verified(c) }, "/c0: its copy on the target was replaced"},
-		"after the commit":  {killAfterTheCommit, removeNamesake},
+	for name, begin := range map[string]func(*lab.Case){
+		"before the commit": func(c *lab.Case) { verified(c) },
+		"after the commit":  killAfterTheCommit,
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, _ := worldCase(t, plainCluster)
-			test.begin(c)
+			begin(c)
 			c.Source.RemoveAlone("Cluster", "c0")
 			c.Target.Wipe()
 			createNamesake(c, "c0")
-			found := c.Target.Snapshot()
+			left, found := c.Source.Snapshot(), c.Target.Snapshot()
 
-			c.Pivot("move", "--allow", "lost-original").Expect(5, test.text)
+			c.Pivot("move", "--allow", "lost-original", "--allow", "last-copy").Expect(5, removeNamesake)
 
+			c.Same("the source was written", lab.DiffUntouched(left, c.Source.Snapshot()))
 			c.Same("the target was written", lab.DiffUntouched(found, c.Target.Snapshot()))
 		})
 	}

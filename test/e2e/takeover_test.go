@@ -1,0 +1,209 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+// In these tests the copies have been live, so nothing is copied again, and an original may be the last.
+
+const writtenSinceTakeover = " was written after the target took over, or its copy was"
+
+func twoSmallClusters(c *lab.Case) {
+	for _, name := range []string{"c0", "c1"} {
+		c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
+	}
+}
+
+// commonSecret is needed by both Clusters, and is a member of c0.
+func commonSecret(c *lab.Case) {
+	twoSmallClusters(c)
+	const refers = "{spec: {credentialsRef: {name: common}}}"
+	c.Source.Secret("gitops", "common", c.Source.Patch("gitops", "LabCluster", "c0", refers), c.Source.Patch("gitops", "LabCluster", "c1", refers))
+}
+
+func spareHostWithSecret(c *lab.Case) {
+	smallCluster(c)
+	c.Source.Apply("admin", spareHost)
+	c.Source.Secret("admin", "bmc", c.Source.Patch("admin", "BareMetalHost", "host", "{spec: {bmc: {credentialsName: bmc}}}"))
+}
+
+func expectKept(c *lab.Case, originals lab.Snapshot, kind, name string) {
+	c.T.Helper()
+	if kept := c.Source.Get(kind, name); kept == nil || kept.GetUID() != originals[kind+"/"+name].GetUID() {
+		c.T.Fatalf("the original of %s %s is gone", kind, name)
+	}
+}
+
+func TestWorld_ASecretThatALiveClusterNeedsDoesNotLeaveWithAnother(t *testing.T) {
+	t.Parallel()
+	for name, event := range map[string]func(*lab.Case){
+		"replaced": func(c *lab.Case) {
+			c.Target.Remove("Secret", "common")
+			c.Target.Apply("gitops", "{kind: Secret, metadata: {name: common}}")
+		},
+		"rotated on the source": func(c *lab.Case) { c.Source.Patch("rotator", "Secret", "common", "{stringData: {value: rotated}}") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, originals := worldCase(t, commonSecret)
+			killAfterTheCommit(c)
+			c.Target.Patch("someone", "Cluster", "c1", "{spec: {paused: false}}")
+			event(c)
+
+			stopped := c.Pivot("move").Expect(5, "/common: its copy differs")
+
+			expectKept(c, originals, "Secret", "common")
+			follow(c, stopped, "live-copy").Expect(0)
+			expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+		})
+	}
+}
+
+func TestWorld_ALostSecretThatOnlyAnotherClusterNeedsOutlastsATakeover(t *testing.T) {
+	c, originals := worldCase(t, func(c *lab.Case) {
+		twoSmallClusters(c)
+		c.Source.Secret("gitops", "common", c.Source.Get("LabCluster", "c0"), c.Source.Patch("gitops", "LabCluster", "c1", "{spec: {credentialsRef: {name: common}}}"))
+	})
+	proxy := c.Proxy()
+	verified(c)
+	takeOver(c, proxy)
+	c.Target.Remove("Secret", "common")
+
+	stopped := c.Pivot("move").Expect(5, "/common: its copy on the target is gone")
+
+	expectKept(c, originals, "Secret", "common")
+	follow(c, stopped, "last-copy").Expect(0)
+}
+
+func TestWorld_ALiveClustersOwnCAIsNotToBeDeleted(t *testing.T) {
+	c, originals := worldCase(t, plainCluster)
+	killAfterTheCommit(c)
+	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
+	c.Target.Remove("Secret", "c0-ca")
+	c.Target.Apply("gitops", anotherCA)
+
+	stopped := c.Pivot("move").Expect(5, "/c0-ca: its copy differs")
+
+	expectEqual(t, "the advice to delete it", strings.Contains(stopped.Stdout+stopped.Stderr, "delete or rename"), false)
+	expectKept(c, originals, "Secret", "c0-ca")
+	follow(c, stopped, "live-copy").Expect(0)
+}
+
+func TestWorld_ACAIsReplacedAfterATakeoverWhileTheOriginalsAreMarked(t *testing.T) {
+	c, originals := worldCase(t, plainCluster)
+	proxy := c.Proxy()
+	verified(c)
+	takeOver(c, proxy)
+	before(proxy, write("source", http.MethodPatch, "labmachines"), func() {
+		c.Target.Remove("Secret", "c0-ca")
+		c.Target.Apply("issuer", anotherCA)
+	})
+
+	c.Pivot("move").Expect(5, "/c0-ca"+writtenSinceTakeover)
+
+	expectKept(c, originals, "Secret", "c0-ca")
+}
+
+func TestWorld_AClusterThatATakeoverHasNotWokenCannotBeReplaced(t *testing.T) {
+	t.Parallel()
+	for name, replace := range map[string]func(*lab.Case, *lab.Object){
+		"by a namesake": func(c *lab.Case, _ *lab.Object) {
+			createNamesake(c, "c0")
+			c.Target.Patch("manager", "Cluster", "c0", "{metadata: {finalizers: [cluster.cluster.x-k8s.io]}}")
+		},
+		"from a backup": func(c *lab.Case, saved *lab.Object) { putBack(c, saved) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, originals := worldCase(t, twoSmallClusters)
+			proxy := c.Proxy()
+			verified(c)
+			saved := c.Target.Get("Cluster", "c0")
+			c.Target.RemoveAlone("Cluster", "c0")
+			replace(c, saved)
+			lose(proxy, "source")
+			c.Pivot("unpause", "--source-lost").Expect(5, "/c0: its copy on the target was replaced", "with their UIDs")
+			proxy.Hook(nil)
+
+			c.Pivot("move").Expect(5, "/c0: its copy on the target was replaced")
+
+			expectEqual(t, "what the source holds", fmt.Sprint(c.Source.Snapshot().Names()), fmt.Sprint(originals.Only("/c0").Names()))
+		})
+	}
+}
+
+func TestWorld_ASpareHostWhoseCopyIsLostAfterATakeoverStaysPaused(t *testing.T) {
+	t.Parallel()
+	for presence, event := range map[string]func(*lab.Case){
+		"is gone": func(c *lab.Case) {
+			c.Target.Remove("Secret", "bmc")
+			c.Target.Remove("BareMetalHost", "host")
+		},
+		"is being deleted": func(c *lab.Case) {
+			c.Target.Patch("bmo", "BareMetalHost", "host", "{metadata: {finalizers: [baremetalhost.metal3.io]}}")
+			c.Target.Delete("BareMetalHost", "host")
+		},
+	} {
+		t.Run(presence, func(t *testing.T) {
+			c, originals := worldCase(t, spareHostWithSecret)
+			proxy := c.Proxy()
+			verified(c)
+			takeOver(c, proxy)
+			event(c)
+
+			stopped := c.Pivot("move").Expect(5, "/host: its copy on the target "+presence)
+
+			expectKept(c, originals, "Secret", "bmc")
+			expectEqual(t, "the host's annotations", fmt.Sprint(c.Source.Get("BareMetalHost", "host").GetAnnotations()), "map[baremetalhost.metal3.io/paused:]")
+			follow(c, stopped, "last-copy").Expect(0)
+			expectEqual(t, "the source's hosts", len(c.Source.List("BareMetalHost", "")), 0)
+		})
+	}
+}
+
+func TestWorld_ASpareHostsSecretOutlastsATakeover(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct{ says, risk string }{
+		"lost":     {"/bmc: its copy on the target is gone", "last-copy"},
+		"replaced": {"/bmc" + writtenSinceTakeover, "live-copy"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, originals := worldCase(t, spareHostWithSecret)
+			proxy := c.Proxy()
+			verified(c)
+			takeOver(c, proxy)
+			c.Target.Remove("Secret", "bmc")
+			if name == "replaced" {
+				c.Target.Apply("gitops", "{kind: Secret, metadata: {name: bmc}}")
+			}
+
+			stopped := c.Pivot("move").Expect(5, test.says)
+
+			expectKept(c, originals, "Secret", "bmc")
+			expectEqual(t, "the printed unpause commands", len(stopped.Commands("pivot unpause")), 0)
+			follow(c, stopped, test.risk).Expect(0)
+			expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+		})
+	}
+}
+
+func TestWorld_AHostsStatusOutlastsATakeover(t *testing.T) {
+	withEachHost(t, func(t *testing.T, c *lab.Case, host string) {
+		c.Source.Patch("bmo", "BareMetalHost", "host", "{status: {provisioning: {state: provisioned}}}", "status")
+		originals, proxy := c.Source.Snapshot(), c.Proxy()
+		verified(c)
+		takeOver(c, proxy)
+		c.Target.Remove("BareMetalHost", "host")
+		c.Target.Apply("gitops", host)
+		c.Target.Patch("admin", "BareMetalHost", "host", `{metadata: {annotations: {baremetalhost.metal3.io/paused: ""}}}`)
+
+		stopped := c.Pivot("move", "--allow", "last-copy").Expect(5, "/host"+writtenSinceTakeover)
+
+		expectKept(c, originals, "BareMetalHost", "host")
+		follow(c, stopped, "--allow last-copy --allow live-copy").Expect(0)
+		expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
+	})
+}
