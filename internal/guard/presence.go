@@ -23,12 +23,24 @@ func (g *Guard) Clusters(sides snapshot.Sides) []protocol.Cluster {
 	return clusters
 }
 
+// SpareHosts does the same for each host of an open move that is in no Cluster, and so stands for itself.
+func (g *Guard) SpareHosts(sides snapshot.Sides) (hosts []protocol.Cluster) {
+	isSpare := func(entry *record.Entry) bool {
+		return entry.Fate == object.Moved && !entry.IsMember() && g.Attempt.IsExclusive(entry.Key)
+	}
+	for _, entry := range g.Attempt.Entries(isSpare) {
+		pair := protocol.Pair{Key: entry.Key, Original: g.originalOf(entry, sides), Copy: g.copyOf(entry, sides)}
+		hosts = append(hosts, protocol.Cluster{Key: entry.Key, Essentials: []protocol.Pair{pair}})
+	}
+	return hosts
+}
+
 func (g *Guard) originalOf(entry *record.Entry, sides snapshot.Sides) protocol.Presence {
 	original := sides.Originals[entry.Key]
 	switch {
 	case sides.Originals == nil:
 		return protocol.Unread
-	case original != nil && original.Meta.UID != entry.UID && entry.IsMember() && !entry.IsInert():
+	case original != nil && original.Meta.UID != entry.UID && (entry.IsMember() || g.Attempt.IsExclusive(entry.Key)) && !entry.IsInert():
 		return protocol.Replaced
 	}
 	return g.PresenceOf(original)

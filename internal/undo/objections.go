@@ -26,6 +26,7 @@ func (u *Undoer) Objections(ctx context.Context) (objections Objections, err err
 	}
 	clusters := u.Guard.Clusters(sides)
 	objections.ToWaking = u.Guard.Objections(protocol.WakeSource, u.toWake(clusters, sides.Originals, namesakes))
+	clusters = append(clusters, u.Guard.SpareHosts(sides)...)
 	for _, key := range u.liveHosts(sides) {
 		clusters = append(clusters, protocol.Cluster{Key: key, WasLive: true})
 	}

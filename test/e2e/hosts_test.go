@@ -143,3 +143,32 @@ func TestWorld_AHostIsPutBackOnlyWithItsPause(t *testing.T) {
 
 	c.Pivot("unpause").Expect(0, "/host on the target is not the copy that was verified")
 }
+
+func TestWorld_ARollbackKeepsTheLastCopyOfASpareHost(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		says, way string
+		recreated bool
+	}{
+		"finished":  {says: "is gone", way: "lost-original"},
+		"given up":  {says: "is gone", way: "last-copy"},
+		"recreated": {says: "was replaced", way: "last-copy", recreated: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, _ := worldCase(t, spareHostWithSecret)
+			verified(c)
+			copies := c.Target.Snapshot()
+			c.Source.Remove("Secret", "bmc")
+			c.Source.Remove("BareMetalHost", "host")
+			if test.recreated {
+				c.Source.Apply("gitops", spareHost)
+			}
+
+			stopped := c.Pivot("rollback").Expect(5, "/host: its original on the source "+test.says)
+
+			c.Same("the target was written", lab.DiffUntouched(copies, c.Target.Snapshot()))
+			follow(c, stopped, test.way).Expect(0)
+			expectEqual(t, "whether the target has the host", c.Target.Get("BareMetalHost", "host") != nil, test.way == "lost-original")
+		})
+	}
+}
