@@ -90,7 +90,10 @@ func (o *originals) failure(s *snapshot.Snapshot) error {
 	if len(o.held.objections) > 0 || len(problems) == 0 {
 		return o.guard.Halt(o.held.objections, problems...)
 	}
-	headline := "the move is committed, but some originals are still on the source, paused like their copies"
+	headline := "the move is committed, but some originals are still on the source, paused"
+	if !o.attempt.Record.Taken {
+		headline += " like their copies"
+	}
 	left := clustersLeft(s)
 	if slices.ContainsFunc(o.attempt.Clusters(), func(cluster *record.Entry) bool { return !left.Has(cluster.Key) }) {
 		headline += fmt.Sprintf("; `%s` wakes the other Clusters", o.adviser.Command("unpause"))
