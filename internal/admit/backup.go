@@ -13,7 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
-var refuseBackups = []string{selection.RuleUnknownCluster, selection.RuleUnknownObject, selection.RuleStrict, config.AllowEmpty, rules.Permission}
+var refuseBackups = []string{selection.RuleUnknownCluster, selection.RuleUnknownObject, selection.RuleStrict, config.AllowEmpty, rules.Permission, rules.LostField}
 
 // AdmitBackup runs the few rules that concern a backup. It deletes nothing, so most of a move's refusals are warnings here.
 func (c *Checker) AdmitBackup(ctx context.Context) error {
@@ -29,7 +29,7 @@ func (c *Checker) AdmitBackup(ctx context.Context) error {
 		}
 		c.Out.WarnAll(s.Exceptions())
 		noteBreaks(breakage.Of(s.Plan))
-		problems, err := c.run(ctx, c.Rules.Named(rules.Selected, rules.Held), s)
+		problems, err := c.run(ctx, c.Rules.Named(rules.Selected, rules.Held, rules.Unheld), s)
 		if err != nil {
 			return nil, err
 		}
@@ -41,13 +41,26 @@ func (c *Checker) AdmitBackup(ctx context.Context) error {
 			return !refuses
 		})
 		if len(problems) > 0 {
-			return nil, fault.Refuse(problems...)
+			return nil, fault.Refuse(withoutPausing(problems)...)
 		}
 		pending := rules.Unready(c.input(s))
 		if options.NoPause || options.DryRun || len(pending) == 0 {
 			return nil, nil
 		}
 		c.Snapshots.Invalidate()
-		return pending, nil
+		return withoutPausing(pending), nil
 	})
+}
+
+// withoutPausing gives a backup's own remedy for a Cluster that cannot be paused now. It must not keep the others from their backup.
+func withoutPausing(problems []fault.Problem) []fault.Problem {
+	for i, problem := range problems {
+		switch problem.Rule {
+		case config.AllowUnready:
+			problems[i].Remedy = "back it up as it is with --no-pause"
+		case journal.RuleHeld:
+			problems[i].Remedy += "; or back it up as it is with --no-pause"
+		}
+	}
+	return problems
 }

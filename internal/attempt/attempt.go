@@ -4,7 +4,6 @@
 package attempt
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -30,6 +29,8 @@ type Attempt struct {
 	Move string
 	// deleted holds the keys of the originals that this process has deleted.
 	deleted sync.Map
+	// statusWrites counts by key how often this process has written a copy's status.
+	statusWrites sync.Map
 }
 
 // IsOpen reports whether there is an attempt that has neither finished nor been undone.
@@ -76,6 +77,20 @@ func RelocationOf(s record.Selection) selection.Relocation {
 // NoteDeleted notes that this process has deleted an original. It is safe for concurrent use.
 func (a *Attempt) NoteDeleted(key object.Key) { a.deleted.Store(key, true) }
 
+// NoteStatusWrite notes that this process has written a copy's status. It is safe for concurrent use on different objects.
+func (a *Attempt) NoteStatusWrite(key object.Key) {
+	a.statusWrites.Store(key, a.countStatusWrites(key)+1)
+}
+
+// IsRestless reports whether an object's status has had to be written so often that a controller must be rewriting it.
+func (a *Attempt) IsRestless(key object.Key) bool { return a.countStatusWrites(key) >= 3 }
+
+func (a *Attempt) countStatusWrites(key object.Key) int {
+	stored, _ := a.statusWrites.Load(key)
+	count, _ := stored.(int)
+	return count
+}
+
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.
 func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
 	return a.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
@@ -96,18 +111,13 @@ func (a *Attempt) HostWasLive(entry *record.Entry, current *object.Object) bool 
 	return entry.WasLive || (showsPause && !pause.IsOn(current))
 }
 
-// WasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil, and kinds are the target's.
-func (a *Attempt) WasLive(entry *record.Entry, current *object.Object, kinds object.Kinds) bool {
+// WasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil.
+func (a *Attempt) WasLive(entry *record.Entry, current *object.Object) bool {
 	if current == nil || entry.WasLive || !a.Created(entry, current) {
 		return entry.WasLive
 	}
-	statusIsCopied := slices.ContainsFunc(a.Selection.KeepStatus, func(name string) bool {
-		found, _ := kinds.Find(name)
-		return found == object.Cluster
-	})
-	statusIsCopied = statusIsCopied || a.Selection.Profiles.Of(object.Cluster).KeepStatus
-	// Only a controller that finds a Cluster unpaused sets its observedGeneration.
-	return pausing.WasUnpaused(current) || (current.Has("status", "observedGeneration") && !statusIsCopied)
+	// Only a controller that finds a Cluster unpaused sets its observedGeneration, which never travels.
+	return pausing.WasUnpaused(current) || current.Has("status", "observedGeneration")
 }
 
 // IsDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.

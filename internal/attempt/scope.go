@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,7 +20,7 @@ import (
 // Scope resolves the selection against the source's kinds, and adds what the open move has taken on already.
 func (a *Attempt) Scope(kinds object.Kinds) (scope selection.Scope, err error) {
 	scope = selection.Scope{
-		Clusters: a.Selection.Clusters, Profiles: a.Selection.Profiles, Strict: a.Selection.Strict,
+		Clusters: a.Selection.Clusters, Profiles: a.Selection.Profiles, Strict: a.Selection.Strict, Now: time.Now(),
 		LeftOut: a.Selection.LeftOut, OnlyNeeded: a.Selection.OnlyNeeded, Listed: map[object.Key]selection.Listed{},
 	}
 	if a.Selection.Selector != "" {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,7 +89,9 @@ func (a *auditor) essentialSecrets(cluster *object.Object, members []*object.Obj
 
 func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 	const lookAtControllers = "wait, or look at the logs of the target's controllers"
-	status, _ := object.Field[map[string]any](cluster, "status")
+	const unknownRest = " shows no sign of a controller, nor does either side, so it is not known to be at rest"
+	// The rest of its status may have travelled with it.
+	isLookedAfter := pausing.Controlled(cluster) || cluster.Has("status", "observedGeneration")
 	switch key := cluster.Key(); {
 	case cluster.Terminating():
 		a.found(RuleUnrest, key, "it is being deleted", "wait until it is gone")
@@ -96,21 +99,26 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 	case isPaused(cluster):
 		a.inherited(RuleUnrest, key, "it is paused on the target, so nothing looks after it", "finish its move, or lift the pause if it is yours")
 		return
-	case len(status) == 0 && !a.expectsControllers():
-		a.warnings = append(a.warnings, key.String()+" has no status, and neither side shows a controller, so it is not known to be at rest")
-		return
-	case len(status) == 0 || pausing.Controlled(cluster):
+	case pausing.Controlled(cluster) || (!isLookedAfter && a.expectsControllers()):
 		if why := pausing.Unrest(cluster); why != "" {
 			a.found(RuleUnrest, key, why, lookAtControllers)
 			return
 		}
+	case !isLookedAfter && !cluster.Has("status"):
+		a.warnings = append(a.warnings, key.String()+unknownRest)
+		return
 	case cluster.Unprovisioned() != "":
 		a.found(RuleUnrest, key, cluster.Unprovisioned(), lookAtControllers)
 		return
+	case !isLookedAfter:
+		a.warnings = append(a.warnings, key.String()+unknownRest)
 	}
 	for _, member := range members {
-		item := selection.Item{Object: member, NeedsNoNode: a.Target.NeedsNoNode(member)}
-		if why := item.Unready(); why != "" {
+		why := a.Target.Unready(member)
+		if member.Is(object.MachinePool) && isLookedAfter {
+			why = cmp.Or(why, pausing.Unrest(member))
+		}
+		if why != "" {
 			a.found(RuleUnrest, member.Key(), why, lookAtControllers)
 		}
 	}

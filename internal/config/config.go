@@ -28,7 +28,7 @@ type Config struct {
 	All              bool     `env:"ALL" group:"selection" help:"Move the whole namespace."`
 	RequireSelection bool     `env:"REQUIRE_SELECTION" group:"pods" help:"Move a whole namespace only when --all says so. The templates set this."`
 	ToNamespace      string   `env:"TO_NAMESPACE" group:"copies" help:"Put the objects into this namespace on the target."`
-	KeepStatus       []string `env:"KEEP_STATUS" group:"copies" help:"Copy and verify the status of these kinds."`
+	KeepStatus       []string `env:"KEEP_STATUS" group:"copies" help:"The status of these kinds has to keep still and be equal, and travels even if a profile drops it."`
 	IncludeKind      []string `env:"INCLUDE_KIND" group:"copies" help:"Move dependents of these built-in kinds too."`
 	AbandonKind      []string `env:"ABANDON_KIND" group:"copies" help:"Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."`
 	Include          []string `env:"INCLUDE" group:"copies" help:"Bring these objects along, each as Kind/name or Kind/namespace/name."`
@@ -40,9 +40,9 @@ type Config struct {
 	ProfileYAML      string   `env:"PROFILE_YAML" group:"pods" help:"The content of such a file."`
 	DropManager      []string `env:"DROP_MANAGER" group:"copies" help:"Leave the entries of these field managers out of the copies."`
 	IgnoreField      []string `env:"IGNORE_FIELD" group:"copies" help:"Copy these fields and do not compare them, each as Kind.group:path."`
-	Strict           bool     `env:"STRICT" group:"copies" help:"Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."`
+	Strict           bool     `env:"STRICT, default=true" group:"copies" help:"Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."`
 	SuspendGitOps    bool     `env:"SUSPEND_GITOPS" group:"safety" help:"Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."`
-	Allow            []string `env:"ALLOW" group:"safety" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."`
+	Allow            []string `env:"ALLOW" group:"safety" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."`
 
 	Name            string        `env:"NAME" group:"selection" help:"The move's name. Without it, one is made from the selection."`
 	RecordNamespace string        `env:"RECORD_NAMESPACE, default=capi-pivot" group:"selection" help:"The namespace of the move's record, on both sides."`
@@ -124,6 +124,8 @@ const (
 	AllowShortCredential  = "short-credential"
 	AllowIncompleteBackup = "incomplete-backup"
 	AllowOutdatedBackup   = "outdated-backup"
+	AllowUnready          = "unready"
+	AllowOtherNamespace   = "other-namespace"
 )
 
 // RunPlan is the value of --save-plan and --plan for the plan that the source keeps for the run of --run-id.

@@ -34,7 +34,7 @@ var Choices = map[string][]string{
 	"allow": {
 		AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowDeniedDelete,
 		protocol.LiveCopy, protocol.LostOriginal, protocol.LastCopy, protocol.StayPaused, AllowOtherAddress, AllowShortCredential,
-		AllowIncompleteBackup, AllowOutdatedBackup,
+		AllowIncompleteBackup, AllowOutdatedBackup, AllowUnready, AllowOtherNamespace,
 	},
 }
 

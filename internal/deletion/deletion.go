@@ -40,7 +40,7 @@ type Candidate struct {
 	WithStatus bool
 	// Ignored are the fields whose change does not.
 	Ignored object.Ignored
-	// Stopped says that its controller is known to leave it alone, even if it sees the deletion.
+	// Stopped says that its own controller is known to leave it alone, even if it sees the deletion.
 	Stopped bool
 	// Harmless says that its controller may see the deletion, as the last resort against a finalizer that keeps coming back.
 	Harmless bool

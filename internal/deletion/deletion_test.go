@@ -1,6 +1,7 @@
 package deletion
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -11,17 +12,18 @@ func candidateOf(line string) *Candidate {
 	return new(NewCandidate(objecttest.New(line), object.Key{}, object.Mover{Move: "fleet", Attempt: "one"}, nil))
 }
 
-func TestStripsFirst_UnlessTheControllerIsKnownToBeStopped(t *testing.T) {
-	const acknowledged = `status: {conditions: [{type: Paused, status: "True"}]}`
-	for line, want := range map[string]bool{
-		"Widget w: {metadata: {finalizers: [example.com/database]}}":                     true,
-		"KubeadmControlPlane k: {metadata: {finalizers: [example.com/f]}}":               false,
-		"LabMachine m: {metadata: {finalizers: [example.com/vm]}}":                       true,
-		"LabMachine m: {metadata: {finalizers: [example.com/vm]}, " + acknowledged + "}": false,
-		"LabMachine m: {metadata: {finalizers: [orphan]}, " + acknowledged + "}":         true,
+func TestMayOutlast_OnlyTheFinalizersOfAStoppedController(t *testing.T) {
+	const acknowledged, own = `status: {conditions: [{type: Paused, status: "True"}]}`, "labmachine.infrastructure.cluster.x-k8s.io"
+	for line, want := range map[string]string{
+		"Widget w: {metadata: {finalizers: [example.com/database]}}":                                                  "",
+		"KubeadmControlPlane k: {metadata: {finalizers: [kubeadm.controlplane.cluster.x-k8s.io, example.com/f]}}":     "kubeadm.controlplane.cluster.x-k8s.io",
+		"Cluster c: {metadata: {finalizers: [capicluster.turtles.cattle.io, cluster.cluster.x-k8s.io, " + own + "]}}": "cluster.cluster.x-k8s.io",
+		"MachineSet s: {metadata: {finalizers: [cluster.x-k8s.io/machineset, machineset.topology.cluster.x-k8s.io]}}": "cluster.x-k8s.io/machineset machineset.topology.cluster.x-k8s.io",
+		"LabMachine m: {metadata: {finalizers: [" + own + "]}}":                                                       "",
+		"LabMachine m: {metadata: {finalizers: [" + own + ", example.com/backup, orphan]}, " + acknowledged + "}":     own,
 	} {
-		if candidate := candidateOf(line); candidate.StripsFirst(candidate.Object) != want {
-			t.Errorf("%s: want %t", line, want)
+		if candidate := candidateOf(line); strings.Join(candidate.MayOutlast(candidate.Object), " ") != want {
+			t.Errorf("%s: got %q, want %q", line, candidate.MayOutlast(candidate.Object), want)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -15,12 +17,24 @@ import (
 // maxStrips is how often an object's finalizers are removed before the deletion gives up on a controller that puts them back.
 const maxStrips = 8
 
-// StripsFirst reports whether the object loses its finalizers before its DELETE, and so goes in one stroke that no
-// controller can act on. If its controller is known to be stopped, the DELETE comes first: a paused controller may put a
-// finalizer back, but not on an object that is being deleted.
-func (candidate *Candidate) StripsFirst(current *object.Object) bool {
-	// The server fails a conditional DELETE if it has to remove the garbage collector's finalizers itself.
-	return !candidate.Stopped || slices.ContainsFunc(current.Meta.Finalizers, object.IsGarbageCollectorFinalizer)
+// MayOutlast returns the finalizers that may be on the object at its DELETE, because their controller is known to be stopped.
+// A paused controller may put a finalizer back, but not on an object that is being deleted. Any other finalizer is removed
+// first: a pause does not stop a third party, and the server fails a conditional DELETE over the garbage collector's.
+func (candidate *Candidate) MayOutlast(current *object.Object) []string {
+	return slices.DeleteFunc(slices.Clone(current.Meta.Finalizers), func(finalizer string) bool {
+		return !candidate.Stopped || !current.IsOwnFinalizer(finalizer)
+	})
+}
+
+// isLastResort reports whether a finalizer that keeps coming back may stay for the DELETE: a profile calls it harmless,
+// or it is a stopped provider's only one, and comes from whoever writes the status, so only its name is unusual.
+func (candidate *Candidate) isLastResort(current *object.Object) bool {
+	writers := object.Writers(current.Meta.ManagedFields, "metadata.finalizers")
+	isControllers := len(writers) == 1 && slices.ContainsFunc(object.Writers(current.Meta.ManagedFields, "status"), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == writers[0].Manager
+	})
+	isProviders := candidate.Stopped && current.Kind.Group != object.Cluster.Group && len(current.Meta.Finalizers) == 1 && isControllers
+	return candidate.Harmless || isProviders
 }
 
 // delete strips and deletes a marked object, each write on the condition that it is as the last one left it.
@@ -32,14 +46,17 @@ func (d *round) delete(ctx context.Context, candidate *Candidate) (err error) {
 				return nil, d.changed(current, changes)
 			}
 		}
-		deletesFirst := !candidate.StripsFirst(current) || (candidate.Harmless && strips == maxStrips-1)
-		if len(current.Meta.Finalizers) == 0 || (deletesFirst && !current.Terminating()) {
+		var kept []string
+		if !current.Terminating() {
+			kept = candidate.MayOutlast(current)
+		}
+		if len(kept) == len(current.Meta.Finalizers) || (strips == maxStrips-1 && !current.Terminating() && candidate.isLastResort(current)) {
 			return d.deleteWithRetry(ctx, candidate, current)
 		}
 		if strips == maxStrips {
-			return nil, d.keepsFinalizer(current)
+			return nil, d.keepsFinalizer(current, kept)
 		}
-		stripped, err := d.strip(ctx, current)
+		stripped, err := d.strip(ctx, current, kept)
 		if err == nil {
 			strips++
 			marked = stripped // A webhook may add to any write.
@@ -58,10 +75,10 @@ func (d *round) delete(ctx context.Context, candidate *Candidate) (err error) {
 	return err
 }
 
-// strip removes an object's finalizers, and returns nil if the object is then gone.
-func (d *round) strip(ctx context.Context, current *object.Object) (*object.Object, error) {
+// strip removes an object's finalizers but those kept, and returns nil if the object is then gone.
+func (d *round) strip(ctx context.Context, current *object.Object, kept []string) (*object.Object, error) {
 	want := current.Clone()
-	want.Meta.Finalizers = nil
+	want.Meta.Finalizers = kept
 	stripped, err := d.Cluster.Patch(ctx, current, want, kube.Write{Manager: d.Mover.Holder()})
 	if err == nil && current.Terminating() && len(stripped.Meta.Finalizers) == 0 {
 		return nil, nil
@@ -69,13 +86,14 @@ func (d *round) strip(ctx context.Context, current *object.Object) (*object.Obje
 	return stripped, err
 }
 
-func (d *round) keepsFinalizer(current *object.Object) error {
+func (d *round) keepsFinalizer(current *object.Object, kept []string) error {
+	back := slices.DeleteFunc(slices.Clone(current.Meta.Finalizers), func(finalizer string) bool { return slices.Contains(kept, finalizer) })
 	writer := object.WrittenBy(d.Cluster.Side, object.Writers(current.Meta.ManagedFields, "metadata.finalizers"))
 	if writer == "" {
 		writer = "no field manager owns it, so it comes from an admission webhook"
 	}
 	return fault.Fail("%s was not deleted: its finalizer %s keeps coming back (%s), and its controller would see the deletion; "+
-		"stop that controller, and run the command again", current.Key(), strings.Join(current.Meta.Finalizers, ", "), writer)
+		"stop that controller, and run the command again", current.Key(), strings.Join(back, ", "), writer)
 }
 
 // deleteWithRetry waits for the webhook of a class or a pool, whose cache may still hold the users just deleted.

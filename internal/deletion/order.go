@@ -142,7 +142,7 @@ func (candidate *Candidate) changes(before, now *object.Object) []object.Differe
 	before.Meta.Finalizers = nil
 	changes := slices.DeleteFunc(object.DiffOwners(before, now), func(d object.Difference) bool { return d.Change == object.Missing })
 	if candidate.WithStatus {
-		changes = append(changes, object.DiffStatus(before, now)...)
+		changes = append(changes, candidate.Ignored.Of(object.DiffStatus(before.CarriedStatus(nil), now.CarriedStatus(nil)))...)
 	}
 	return append(candidate.Ignored.Content(before, now), changes...)
 }
@@ -196,7 +196,7 @@ func (d *round) breakCycles(ctx context.Context, order graph.Graph, byUID map[ty
 			return uid
 		}
 		outlives := slices.ContainsFunc(candidate.Object.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return keep(owner.UID) == "" })
-		if outlives && len(candidate.Object.Meta.Finalizers) > 0 && !candidate.Stopped && !d.failed(candidate) {
+		if outlives && len(candidate.Object.Meta.Finalizers) > len(candidate.MayOutlast(candidate.Object)) && !d.failed(candidate) {
 			// Its deletion reads it again, and so still notices any other change.
 			_, err := d.Cluster.Amend(ctx, candidate.Object, d.Mover.Holder(), func(current *object.Object) (*object.Object, error) {
 				return current.Reowned(keep), nil

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"context"
 	"log/slog"
 
 	"github.com/capi-pivot/capi-pivot/internal/admission"
@@ -15,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/handover"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/quiesce"
 	"github.com/capi-pivot/capi-pivot/internal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
@@ -86,7 +88,7 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	a := &attempt.Attempt{Move: r.Name, Selection: r.Asked()}
 	p := Parts{Request: r, Attempt: a, Out: out, Log: process.Log, Endpoints: sides, Source: originals}
 	p.Adviser = &advice.Adviser{Request: r, Attempt: a, IsGivenTarget: sides.IsGivenTarget}
-	p.Guard = &guard.Guard{Request: r, Attempt: a, Adviser: p.Adviser, TargetKinds: sides.TargetKinds, Warn: out.Warn}
+	p.Guard = &guard.Guard{Request: r, Attempt: a, Adviser: p.Adviser, Warn: out.Warn}
 	p.Workload = &endpoint.Workload{Endpoints: sides, Attempt: a, Adviser: p.Adviser, RecordNamespace: r.Options.RecordNamespace}
 
 	p.Reader = &snapshot.Reader{Request: r, Source: originals, Endpoints: sides, Warn: out.Warn}
@@ -113,6 +115,9 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 		Originals: originals, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace,
 		Held: p.Directory.HeldProblem, Uncleared: p.Loader.Uncleared, TargetDryRuns: onTarget, SourceDryRuns: onSource,
 		Fences: p.Fences.Finder, Kubectl: p.Adviser.Kubectl, Out: out,
+		Strays: func(ctx context.Context, copies map[object.Key]*object.Object) (map[object.Key][]object.Key, error) {
+			return p.Reader.Strays(ctx, a, copies)
+		},
 	})
 	p.Checker = &admit.Checker{
 		Request: r, Attempt: a, Source: originals, Endpoints: sides, Snapshots: p.Snapshots, Loader: p.Loader, Guard: p.Guard, Out: out,

@@ -23,14 +23,16 @@ type Guard struct {
 	Request *request.Request
 	Attempt *attempt.Attempt
 	Adviser *advice.Adviser
-	// TargetKinds returns the kinds that the target serves, or nil while it is not connected.
-	TargetKinds func() object.Kinds
-	Warn        func(string)
+	Warn    func(string)
 }
 
 // Objections returns the objections to an action, but for those whose risk is accepted.
 func (g *Guard) Objections(action protocol.Action, clusters []protocol.Cluster) []protocol.Objection {
-	return protocol.All.Check(action, g.Request.Accepted(action, g.Attempt.Selection), clusters...)
+	guards := protocol.All
+	if g.Attempt.Selection.Strict {
+		guards = slices.Concat(guards, protocol.Doubts)
+	}
+	return guards.Check(action, g.Request.Accepted(action, g.Attempt.Selection), clusters...)
 }
 
 // MayStayPaused reports whether the move may end although the guards keep some Clusters from being woken.

@@ -26,7 +26,7 @@ func verified() *Guard {
 		stored.Entries[key] = &record.Entry{Key: key, UID: objecttest.UID(key), CopyUID: objecttest.UID(key), Fate: object.Moved, Cluster: cluster, Essential: essential}
 	}
 	r, a := &request.Request{Options: &config.Config{}, Name: "fleet"}, &attempt.Attempt{Record: stored}
-	return &Guard{Request: r, Attempt: a, Adviser: &advice.Adviser{Request: r, Attempt: a}, TargetKinds: objecttest.Kinds}
+	return &Guard{Request: r, Attempt: a, Adviser: &advice.Adviser{Request: r, Attempt: a}}
 }
 
 func TestRequireOriginals(t *testing.T) {

@@ -14,7 +14,7 @@ func (g *Guard) Clusters(sides snapshot.Sides) []protocol.Cluster {
 	essentials := stored.EssentialEntries()
 	clusters := make([]protocol.Cluster, 0, len(essentials))
 	for _, key := range object.SortedKeys(essentials) {
-		cluster := protocol.Cluster{Key: key, WasLive: stored.Taken || g.Attempt.WasLive(stored.Entries[key], sides.Copies[key], g.TargetKinds())}
+		cluster := protocol.Cluster{Key: key, WasLive: stored.Taken || g.Attempt.WasLive(stored.Entries[key], sides.Copies[key])}
 		for _, entry := range essentials[key] {
 			cluster.Essentials = append(cluster.Essentials, protocol.Pair{Key: entry.Key, Original: g.originalOf(entry, sides), Copy: g.copyOf(entry, sides)})
 		}

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -46,6 +45,9 @@ func (c *Cluster) Discover(ctx context.Context) error {
 		kinds, isRead = kindsOf(resources, definitions.Objects), false
 		return c.checkComplete(ctx, kinds, definitions.Objects)
 	})
+	if err == nil {
+		err = c.findCompleteVersions(ctx, kinds)
+	}
 	if err != nil {
 		return fmt.Errorf("discover the %s's kinds: %w", c.Side, err)
 	}
@@ -105,9 +107,9 @@ func addKinds(kinds object.Kinds, list *metav1.APIResourceList, definitionLabels
 		groupKind := groupVersion.WithKind(resource.Kind).GroupKind()
 		kind := kinds[groupKind]
 		kind.Versions = append(kind.Versions, groupVersion.Version)
-		slices.SortFunc(kind.Versions, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+		slices.SortFunc(kind.Versions, newestFirst)
 		if kind.Versions[0] == groupVersion.Version {
-			kind.GroupKind, kind.Resource, kind.Version = groupKind, resource.Name, groupVersion.Version
+			kind.GroupKind, kind.Resource, kind.Version, kind.Complete = groupKind, resource.Name, groupVersion.Version, groupVersion.Version
 			kind.Aliases, kind.Namespaced = append(slices.Clone(resource.ShortNames), resource.SingularName), resource.Namespaced
 			kind.Collectable = slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
 			kind.HasStatus = slices.ContainsFunc(list.APIResources, func(other metav1.APIResource) bool {
@@ -151,16 +153,4 @@ func (c *Cluster) checkComplete(ctx context.Context, kinds object.Kinds, definit
 		}
 	}
 	return nil
-}
-
-// Agree makes both clusters use, for each kind, the most mature version that they both serve.
-func Agree(source, target *Cluster) {
-	for groupKind, kind := range source.Kinds {
-		other := target.Kinds[groupKind]
-		at := slices.IndexFunc(kind.Versions, func(version string) bool { return slices.Contains(other.Versions, version) })
-		if at >= 0 {
-			kind.Version, other.Version = kind.Versions[at], kind.Versions[at]
-			source.Kinds[groupKind], target.Kinds[groupKind] = kind, other
-		}
-	}
 }

@@ -22,6 +22,8 @@ type Write struct {
 	DryRun  bool
 	// Status sends the write to the status subresource.
 	Status bool
+	// Prune lets the server drop the fields that it does not know.
+	Prune bool
 }
 
 // Create creates an object, strictly: a field that the server does not know is an error, not a silent loss.
@@ -47,8 +49,12 @@ func (c *Cluster) writeWhole(ctx context.Context, verb string, o *object.Object,
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", o.Key(), err)
 	}
+	validation := metav1.FieldValidationStrict
+	if how.Prune {
+		validation = metav1.FieldValidationIgnore
+	}
 	return c.sendForObject(ctx, how.verb(verb), o.Key(), func() *rest.Request {
-		return how.apply(start()).SetHeader("Content-Type", runtime.ContentTypeJSON).Param("fieldValidation", metav1.FieldValidationStrict).Body(body)
+		return how.apply(start()).SetHeader("Content-Type", runtime.ContentTypeJSON).Param("fieldValidation", validation).Body(body)
 	})
 }
 
@@ -79,7 +85,23 @@ func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, how Writ
 			return nil, err
 		}
 	}
-	return c.MergePatch(ctx, key, body, how)
+	kind := c.Kinds[key.GroupKind()]
+	if kind.Complete == "" || kind.Complete == kind.Version {
+		return c.MergePatch(ctx, key, body, how)
+	}
+	// The target's object may have fields that the source's version lacks, and a patch in that version would drop them.
+	complete := c.With(c.Options)
+	kind.Version = kind.Complete
+	complete.Kinds[kind.GroupKind], complete.withheld = kind, c.withheld
+	patched, err := complete.MergePatch(ctx, key, body, how)
+	if err != nil || how.DryRun || (patched.Terminating() && len(patched.Meta.Finalizers) == 0) {
+		return patched, err
+	}
+	converted, err := c.GetAt(ctx, key, patched.Meta.ResourceVersion)
+	if converted == nil && err == nil {
+		err = fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)
+	}
+	return converted, err
 }
 
 // MergePatch sends a JSON merge patch, which should name the UID and resourceVersion that it was made for.

@@ -166,7 +166,8 @@ func (c *Case) ExpectMoved(originals Snapshot) {
 	if len(originals) == 0 {
 		c.T.Fatalf("the test has no originals to look for")
 	}
-	c.Same("the copies differ from the originals", DiffMoved(originals, c.Target.Snapshot()))
+	copies := c.Target.Snapshot()
+	c.Same("the copies differ from the originals", DiffMoved(originals, copies)+DiffStatus(originals, copies))
 	c.Same("the source is not empty", strings.Join(c.Source.Snapshot().Names(), " "))
 }
 

@@ -83,6 +83,21 @@ func DiffMoved(originals, copies Snapshot) string {
 	return cmp.Diff(originals.comparable(true, fresh...), copies.comparable(true, fresh...))
 }
 
+// DiffStatus returns how the status of copies differs from their originals', where no controller runs, or "".
+// That of a class or a Deployment does not travel, nor do the signs that a controller has looked.
+func DiffStatus(originals, copies Snapshot) string {
+	statuses := func(s Snapshot) map[string]any {
+		all := map[string]any{}
+		for name, o := range s.Without("ClusterClass/", "Deployment/").comparable(true, "status.observedGeneration", "status.conditions") {
+			if status, _ := o.(map[string]any)["status"].(map[string]any); len(status) > 0 {
+				all[name] = status
+			}
+		}
+		return all
+	}
+	return cmp.Diff(statuses(originals), statuses(copies))
+}
+
 // DiffKept returns how objects differ from what they were, but for the counters that any write moves, or "".
 func DiffKept(before, after Snapshot) string {
 	counters := []string{"metadata.resourceVersion", "metadata.generation"}

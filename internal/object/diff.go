@@ -68,17 +68,6 @@ func DiffContent(want, got *Object) []Difference {
 	return d
 }
 
-// DiffStatus compares status, except the fields in which a controller acknowledges a pause.
-func DiffStatus(want, got *Object) []Difference {
-	state := func(o *Object) map[string]any {
-		status, _ := Field[map[string]any](o, "status")
-		return without(status, "conditions", "observedGeneration", "v1beta2")
-	}
-	var d differ
-	diffMaps(&d, "status", state(want), state(got))
-	return d
-}
-
 // DiffOwners compares owner references.
 func DiffOwners(want, got *Object) []Difference {
 	var d differ

@@ -35,11 +35,6 @@ func TestDiffContent_NamesPathsAndNoValues(t *testing.T) {
 	}
 }
 
-func TestDiffStatus_LeavesOutTheAcknowledgementOfAPause(t *testing.T) {
-	original := objecttest.New("Widget w: {status: {id: 1, observedGeneration: 5, conditions: [{type: Paused}], v1beta2: {}}}")
-	expectDifferences(t, object.DiffStatus(original, objecttest.New("Widget w: {status: {id: 2, observedGeneration: 1}}")), "status.id differs")
-}
-
 func TestDiffOwners_ComparesAsASet(t *testing.T) {
 	original := objecttest.New("Secret s: {owners: [Cluster a, Cluster b]}")
 	controlled := original.Clone()

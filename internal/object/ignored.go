@@ -52,7 +52,12 @@ func covers(field, path string) bool {
 
 // Content is DiffContent without the ignored fields.
 func (ignored Ignored) Content(want, got *Object) []Difference {
-	return slices.DeleteFunc(DiffContent(want, got), func(d Difference) bool {
+	return ignored.Of(DiffContent(want, got))
+}
+
+// Of takes the ignored fields out of differences.
+func (ignored Ignored) Of(differences []Difference) []Difference {
+	return slices.DeleteFunc(differences, func(d Difference) bool {
 		return slices.ContainsFunc(ignored, func(field string) bool { return covers(field, d.Path) })
 	})
 }

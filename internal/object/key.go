@@ -24,6 +24,8 @@ var (
 	Cluster      = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind()
 	ClusterClass = clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind()
 	Machine      = clusterv1.GroupVersion.WithKind("Machine").GroupKind()
+	MachineSet   = clusterv1.GroupVersion.WithKind("MachineSet").GroupKind()
+	MachinePool  = clusterv1.GroupVersion.WithKind("MachinePool").GroupKind()
 	HealthCheck  = clusterv1.GroupVersion.WithKind("MachineHealthCheck").GroupKind()
 	ResourceSet  = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSet"}
 	Binding      = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSetBinding"}

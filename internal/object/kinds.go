@@ -14,9 +14,12 @@ type Kind struct {
 	Resource string
 	// Aliases are the singular and the short names.
 	Aliases []string
-	// Versions are those served, the most mature first. Version is the one that requests use.
-	Versions   []string
-	Version    string
+	// Versions are those served, the newest first. Complete is the one that holds all fields, which for a CRD is its storage version.
+	// Version is the one that objects are read and created in: that, or on a target the source's.
+	Versions          []string
+	Complete, Version string
+	// Unheld are the fields that even Complete lacks, where the storage version is not served.
+	Unheld     []string
 	Namespaced bool
 	// Collectable says that the kind can be listed and deleted, so the garbage collector can take its objects.
 	Collectable bool

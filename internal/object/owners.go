@@ -3,6 +3,7 @@ package object
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -66,4 +67,15 @@ func NamesOwners(entry metav1.ManagedFieldsEntry) bool {
 // IsGarbageCollectorFinalizer reports whether a finalizer is one that a DELETE adds for the garbage collector.
 func IsGarbageCollectorFinalizer(finalizer string) bool {
 	return finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
+}
+
+// IsOwnFinalizer reports whether a finalizer is named as those of the object's own controller are: after its group.
+// Every provider's group ends in Cluster API's, so on an object of that group it has to name the kind too.
+func (o *Object) IsOwnFinalizer(finalizer string) bool {
+	domain, _, _ := strings.Cut(finalizer, "/")
+	if o.Kind.Group == Cluster.Group {
+		kind := strings.ToLower(o.Kind.Kind)
+		return slices.Contains([]string{kind + "." + Cluster.Group, kind + ".topology." + Cluster.Group, Cluster.Group + "/" + kind}, finalizer)
+	}
+	return domain == o.Kind.Group || strings.HasSuffix(domain, "."+o.Kind.Group)
 }

@@ -13,7 +13,7 @@ type Condition struct {
 
 // Condition finds a condition, also where the v1beta1 contract keeps those of v1beta2.
 func (o *Object) Condition(conditionType string) Condition {
-	for _, path := range [][]string{{"status", "v1beta2", "conditions"}, {"status", "conditions"}} {
+	for _, path := range conditionPaths {
 		conditions, _ := Field[[]any](o, path...)
 		for _, entry := range conditions {
 			fields, _ := entry.(map[string]any)

@@ -1,21 +1,47 @@
 package pausing
 
 import (
+	"fmt"
+
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Unrest says what keeps a Cluster that was woken on the target from being at rest, or "" if nothing does.
-func Unrest(cluster *object.Object) string {
-	paused := cluster.Condition(clusterv1.PausedCondition)
+// Unrest says what keeps a Cluster, a Machine or a MachinePool that was woken on the target from being at rest, or "" if nothing does.
+// Most of its status may have travelled with it. Only the pause, observedGeneration and the connection's probe are the target's word.
+func Unrest(o *object.Object) string {
+	paused := o.Condition(clusterv1.PausedCondition)
 	switch {
-	case !paused.Present || paused.True || !cluster.Reconciled():
+	case paused.True, !o.Is(object.Machine) && !o.Reconciled(), o.Is(object.Cluster) && !paused.Present:
 		return "the target's controller has not taken it up yet"
-	case cluster.Unprovisioned() != "":
-		return cluster.Unprovisioned()
-	case !cluster.Class().IsZero() && !cluster.Condition(clusterv1.ClusterTopologyReconciledCondition).True:
+	case o.Is(object.MachinePool):
+		return PoolLacks(o)
+	case o.Unprovisioned() != "":
+		return o.Unprovisioned()
+	case !o.Class().IsZero() && !o.Condition(clusterv1.ClusterTopologyReconciledCondition).True:
 		return "its topology is not reconciled yet"
+	}
+	return ""
+}
+
+// SeesNodes reports whether a woken Cluster's controllers on the target have taken it up, and do not say that its workload cluster is out of reach.
+func SeesNodes(cluster *object.Object) bool {
+	probe := cluster.Condition(clusterv1.ClusterRemoteConnectionProbeCondition)
+	return probe.True || (!probe.Present && cluster.Reconciled())
+}
+
+// PoolLacks says why a MachinePool is not working, or "" if it is.
+func PoolLacks(pool *object.Object) string {
+	instances, _ := object.Field[[]any](pool, "spec", "providerIDList")
+	nodes, _ := object.Field[[]any](pool, "status", "nodeRefs")
+	switch phase := pool.Text("status", "phase"); {
+	case pool.Has("status", "failureReason") || pool.Has("status", "deprecated", "v1beta1", "failureReason") || phase == "Failed":
+		return "it has failed"
+	case phase == "Pending" || phase == "Provisioning":
+		return "it is not provisioned yet"
+	case len(nodes) < len(instances):
+		return fmt.Sprintf("only %d of its %d instances have a Node", len(nodes), len(instances))
 	}
 	return ""
 }

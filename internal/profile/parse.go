@@ -140,8 +140,12 @@ func (p parser) traits(node *yaml.Node) *Traits {
 		"secrets": endings(&t.Secrets), "requiredSecrets": endings(&t.RequiredSecrets),
 		"unlock":          func(value *yaml.Node) { t.Unlock = p.names(value, "an annotation's name", isAnnotation) },
 		"stopsWhenPaused": flag(&t.StopsWhenPaused), "harmlessFinalizer": flag(&t.HarmlessFinalizer),
+		"dropStatus": verdict(&t.DropStatus), "relocatable": verdict(&t.Relocatable),
 		"skip": verdict(&t.Skip), "refuse": verdict(&t.Refuse), "warn": verdict(&t.Warn),
 	})
+	if t.KeepStatus && t.DropStatus.Reason != "" {
+		p.Fail(node, "keepStatus and dropStatus exclude each other; choose one")
+	}
 	if t.Exclusive && (t.Shared || t.Pool) {
 		p.Fail(node, "an exclusive kind is never shared, and is no pool; choose one")
 	}
@@ -177,7 +181,11 @@ func (p parser) references(node *yaml.Node) (all []Reference) {
 			"annotation": func(value *yaml.Node) {
 				r.Annotation, places = p.checked(value, "an annotation's name", isAnnotation), places+1
 			},
-			"kind":     func(value *yaml.Node) { r.Kind = p.kind(value, false) },
+			"kind": func(value *yaml.Node) { r.Kind = p.kind(value, false) },
+			"default": func(value *yaml.Node) {
+				r.Default = p.checked(value, "an object's name", validation.IsDNS1123Subdomain)
+			},
+			"prefix":   func(value *yaml.Node) { r.Prefix = p.Word(value, "the text before the name") },
 			"optional": func(value *yaml.Node) { r.Optional = p.Bool(value) },
 			"when": func(value *yaml.Node) {
 				r.When = map[string]string{}
@@ -188,6 +196,8 @@ func (p parser) references(node *yaml.Node) (all []Reference) {
 			p.Fail(element, "give one of path, selector and annotation")
 		} else if r.When != nil && r.Path == "" {
 			p.Fail(element, "when is about the fields beside a path; give path, or take when out")
+		} else if (r.Default != "" && r.Annotation == "") || (r.Prefix != "" && r.Path == "") {
+			p.Fail(element, "default goes with annotation, and prefix with path; take it out")
 		}
 		all = append(all, r)
 	})
@@ -204,10 +214,27 @@ func (p parser) verdict(node *yaml.Node) (v Verdict) {
 	}
 	p.read(node, keys{
 		"reason": func(value *yaml.Node) { v.Reason = p.Word(value, "the reason, as a sentence") },
-		"if":     func(value *yaml.Node) { v.If = p.path(value, "spec.", "status.", Annotations, Labels) },
-		"unless": func(value *yaml.Node) { v.Unless = p.path(value, "spec.", "status.", Annotations, Labels) },
+		"if":     func(value *yaml.Node) { v.If = p.condition(value) },
+		"unless": func(value *yaml.Node) { v.Unless = p.condition(value) },
 	}, "reason")
 	return v
+}
+
+func (p parser) condition(node *yaml.Node) Condition {
+	var terms []string
+	for term := range strings.SplitSeq(node.Value, or) {
+		written := *node
+		path, value, hasValue := strings.Cut(term, "=")
+		written.Value = strings.TrimSpace(path)
+		term = string(p.path(&written, "spec.", "status.", Annotations, Labels))
+		if value = strings.TrimSpace(value); hasValue && (value == "" || value[0] == '=') {
+			p.Fail(node, "%q is no condition; write PATH, or PATH=VALUE", node.Value)
+		} else if hasValue {
+			term += "=" + value
+		}
+		terms = append(terms, term)
+	}
+	return Condition(strings.Join(terms, or))
 }
 
 // path reads a path with one of these beginnings.

@@ -221,7 +221,7 @@ func TestParse_MistakesInTraits(t *testing.T) {
 		"refuse: {if: spec.a}":                 "reason is missing; add it",
 		"skip: {reason: a, if: metadata.name}": path,
 		"skip: {reason: a, if: metadata.labels.}":    path,
-		"skip: {reason: a, if: metadata.labels.a=b}": path,
+		"skip: {reason: a, if: metadata.labels.a b}": path,
 	} {
 		expectMistake(t, "format: 1\nname: acme\nkinds:\n  Rack.acme.example:\n    warn: first\n    "+trait+"\n    pauseLast: true\n", 6, remedy)
 	}

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,28 +38,48 @@ func (p Path) Covers(field string) bool {
 	return true
 }
 
-// IsIn reports whether an object has a value at the path.
-func (p Path) IsIn(o *object.Object) bool {
-	if name, is := strings.CutPrefix(string(p), Annotations); is {
-		return o.Annotated(name)
+// Condition is a Path that must have a value, or PATH=VALUE, or several of these joined by " or ".
+type Condition string
+
+const or = " or "
+
+// Terms yields each path, with the value that it must have, or "" for any.
+func (c Condition) Terms(yield func(Path, string) bool) {
+	for term := range strings.SplitSeq(string(c), or) {
+		if path, value, _ := strings.Cut(term, "="); path != "" && !yield(Path(path), value) {
+			return
+		}
 	}
-	if name, is := strings.CutPrefix(string(p), Labels); is {
-		_, has := o.Meta.Labels[name]
-		return has
-	}
-	return has(o.Body, strings.Split(string(p), "."))
 }
 
-func has(value any, path []string) bool {
+// Holds reports whether an object meets the condition.
+func (c Condition) Holds(o *object.Object) bool {
+	for path, want := range c.Terms {
+		value, names := any(o.Body), strings.Split(string(path), ".")
+		for prefix, keyed := range map[string]map[string]string{Annotations: o.Meta.Annotations, Labels: o.Meta.Labels} {
+			if name, is := strings.CutPrefix(string(path), prefix); is {
+				if text, isSet := keyed[name]; isSet {
+					value, names = text, nil
+				}
+			}
+		}
+		if has(value, names, want) {
+			return true
+		}
+	}
+	return false
+}
+
+func has(value any, path []string, want string) bool {
 	if len(path) == 0 {
-		return value != nil
+		return value != nil && (want == "" || fmt.Sprint(value) == want)
 	}
 	switch value := value.(type) {
 	case []any:
-		return slices.ContainsFunc(value, func(element any) bool { return has(element, path) })
+		return slices.ContainsFunc(value, func(element any) bool { return has(element, path, want) })
 	case map[string]any:
 		for name, inner := range value {
-			if (name == path[0] || path[0] == "*") && has(inner, path[1:]) {
+			if (name == path[0] || path[0] == "*") && has(inner, path[1:], want) {
 				return true
 			}
 		}

@@ -30,15 +30,16 @@ func TestPath_IsAndCovers(t *testing.T) {
 	}
 }
 
-func TestPath_IsIn(t *testing.T) {
+func TestCondition_Holds(t *testing.T) {
 	o := objecttest.New(`Widget w: {metadata: {labels: {a.example/b: ""}, annotations: {c.example/d: ""}},
   spec: {unset: null, disks: [{size: 1}, {source: {name: a}}], zones: {north: {rack: a}}}, status: {task: a}}`)
-	for path, want := range map[Path]bool{
+	for path, want := range map[Condition]bool{
+		"status.task=a": true, "status.task=b": false, "spec.disks.size=1": true, "spec.task or status.task": true, "spec.task or status.task=b": false,
 		"status.task": true, "spec.disks.source.name": true, "spec.zones.*.rack": true,
 		"metadata.labels.a.example/b": true, "metadata.annotations.c.example/d": true,
 		"spec.unset": false, "spec.task": false, "status.task.id": false, "spec.zones.*.shelf": false, "metadata.labels.c.example/d": false,
 	} {
-		expectSame(t, string(path), path.IsIn(o), want)
+		expectSame(t, string(path), path.Holds(o), want)
 	}
 }
 

@@ -66,6 +66,10 @@ type Traits struct {
 	StopsWhenPaused   bool     `json:"stopsWhenPaused,omitempty"`
 	HarmlessFinalizer bool     `json:"harmlessFinalizer,omitempty"`
 
+	DropStatus Verdict `json:"dropStatus,omitzero"`
+	// Relocatable says that nothing outside the cluster depends on the object's namespace.
+	Relocatable Verdict `json:"relocatable,omitzero"`
+
 	Skip   Verdict `json:"skip,omitzero"`
 	Refuse Verdict `json:"refuse,omitzero"`
 	Warn   Verdict `json:"warn,omitzero"`
@@ -77,6 +81,10 @@ type Reference struct {
 	Selector   Path   `json:"selector,omitempty"`
 	Annotation string `json:"annotation,omitempty"`
 	Kind       Kind   `json:"kind"`
+	// Default is the name that holds without the annotation, if there is such an object.
+	Default string `json:"default,omitempty"`
+	// Prefix is what the field has before the name. A value without it is not this reference.
+	Prefix string `json:"prefix,omitempty"`
 	// When are the values that the fields beside the name must have.
 	When map[string]string `json:"when,omitempty"`
 	// Optional says that the name may also mean something outside Kubernetes.
@@ -85,14 +93,14 @@ type Reference struct {
 
 // Verdict is a reason that holds for every object of a kind, or only for those with or without a field.
 type Verdict struct {
-	Reason string `json:"reason"`
-	If     Path   `json:"if,omitempty"`
-	Unless Path   `json:"unless,omitempty"`
+	Reason string    `json:"reason"`
+	If     Condition `json:"if,omitempty"`
+	Unless Condition `json:"unless,omitempty"`
 }
 
 // On returns the reason if it holds for the object, and otherwise "".
 func (v Verdict) On(o *object.Object) string {
-	if (v.If != "" && !v.If.IsIn(o)) || (v.Unless != "" && v.Unless.IsIn(o)) {
+	if (v.If != "" && !v.If.Holds(o)) || v.Unless.Holds(o) {
 		return ""
 	}
 	return v.Reason

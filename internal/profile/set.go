@@ -136,6 +136,6 @@ func (s Set) References() []Reference {
 // HasNoNode reports whether a Machine has a label that says it never gets a Node.
 func (s Set) HasNoNode(machine *object.Object) bool {
 	return slices.ContainsFunc(append(slices.Clip(s), merged()), func(p Profile) bool {
-		return slices.ContainsFunc(p.MachinesWithoutNode, func(label string) bool { return Path(Labels + label).IsIn(machine) })
+		return slices.ContainsFunc(p.MachinesWithoutNode, func(label string) bool { return Condition(Labels + label).Holds(machine) })
 	})
 }

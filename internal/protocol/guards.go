@@ -19,6 +19,7 @@ const (
 	Replaced    Presence = "was replaced by another object"
 	Leaving     Presence = "is being released by another move"
 	Unfinished  Presence = "was never completed"
+	NotInBackup Presence = "is missing, and the backup does not have it; create it there"
 )
 
 // IsLost reports whether the object was read, and cannot be relied on.
@@ -42,6 +43,8 @@ type Cluster struct {
 	// WasLive says that the copy is or has been unpaused, and Differing which copies differ from their originals.
 	WasLive   bool
 	Differing []object.Key
+	// Strays are the members that its copy has, and that the source never had.
+	Strays []object.Key
 	// MovedOn says that a finished move has since taken the Cluster to a third cluster.
 	MovedOn bool
 }
@@ -81,7 +84,11 @@ const (
 const (
 	Incomplete = "incomplete"
 	OneDriver  = "one-driver"
+	Stray      = "stray"
 )
+
+// StrayCause is what is wrong with one of a Cluster's Strays.
+const StrayCause = "the target has it and the source never had, so a controller there may have ignored the pause"
 
 // Objection is one guard's reason against an action.
 type Objection struct {
@@ -114,6 +121,11 @@ var All = Guards{
 	{OneDriver, CreateCopies, namesakes("it appeared on the target during the move")},
 	{OneDriver, WakeSource, namesakes("the target has a live one of this name")},
 	{OneDriver, WakeTarget, namesakes("it was recreated on the source")},
+}
+
+// Doubts are the guards that --strict=false turns off.
+var Doubts = Guards{
+	{Stray, WakeTarget, func(cluster Cluster) map[object.Key]string { return sameCause(cluster.Strays, StrayCause) }},
 }
 
 // Check returns the objections to an action on the Clusters, but for those whose risk is accepted.

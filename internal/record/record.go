@@ -151,7 +151,9 @@ type Entry struct {
 	Verified string `json:"verified,omitempty"`
 	// HadNode says that a controller on the source had found this Machine's Node.
 	HadNode bool `json:"hadNode,omitempty"`
-	// Controlled says that a controller on the source looked after this Cluster.
+	// Lacks are the objects that this Cluster cannot do without, and that its backup does not have.
+	Lacks []object.Key `json:"lacks,omitempty"`
+	// Controlled says that a controller on the source looked after this Cluster or MachinePool, and had provisioned it.
 	Controlled bool `json:"controlled,omitempty"`
 	// WasLive says that this Cluster's or host's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`

@@ -89,6 +89,9 @@ func (v *Verifier) pass(s *snapshot.Snapshot) error {
 		if item.Kept {
 			continue
 		}
+		if item.Status == transfer.RestlessStatus {
+			v.Out.Warn(key.String() + " has a controller that keeps rewriting its status, so the copy's may not be the latest")
+		}
 		if len(item.Defaults) > 0 {
 			v.Out.Warn(key.String() + " has the target's defaults: " + object.Summarize(item.Defaults))
 		}

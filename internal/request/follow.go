@@ -19,7 +19,10 @@ func (r *Request) Follow(s record.Selection) {
 	if !c.HasTarget() {
 		c.ToCluster = s.ToCluster
 	}
-	c.ToNamespace, c.Strict, c.SuspendGitOps = cmp.Or(c.ToNamespace, s.ToNamespace), c.Strict || s.Strict, c.SuspendGitOps || s.SuspendGitOps
+	if !c.Given("strict") {
+		c.Strict = s.Strict
+	}
+	c.ToNamespace, c.SuspendGitOps = cmp.Or(c.ToNamespace, s.ToNamespace), c.SuspendGitOps || s.SuspendGitOps
 	c.Allow = union(c.Allow, s.Allow)
 	for list, approved := range map[*[]string][]string{
 		&c.KeepStatus: s.KeepStatus, &c.IncludeKind: s.Include, &c.AbandonKind: s.Abandon, &c.Exclude: s.Exclude, &c.Include: s.IncludeObjects,

@@ -81,7 +81,10 @@ func (r *Request) Join(stored *record.Record) (record.Selection, error) {
 	joined.KeepStatus, joined.Allow = union(recorded.KeepStatus, asked.KeepStatus), union(recorded.Allow, asked.Allow)
 	joined.DropManagers, joined.IgnoreFields = union(recorded.DropManagers, asked.DropManagers), union(recorded.IgnoreFields, asked.IgnoreFields)
 	joined.Include, joined.Abandon = union(recorded.Include, asked.Include), union(recorded.Abandon, asked.Abandon)
-	joined.Profiles, joined.Strict = recorded.Profiles.With(asked.Profiles), recorded.Strict || asked.Strict
+	joined.Profiles = recorded.Profiles.With(asked.Profiles)
+	if c.Given("strict") || startsAnew {
+		joined.Strict = asked.Strict
+	}
 	joined.SuspendGitOps = asked.SuspendGitOps || (recorded.SuspendGitOps && !startsAnew)
 	if startsAnew {
 		joined.IncludeObjects, joined.Spares = asked.IncludeObjects, asked.Spares

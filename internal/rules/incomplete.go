@@ -15,7 +15,11 @@ type incomplete struct{ sides *endpoint.Endpoints }
 
 func (r incomplete) check(ctx context.Context, in Input) (Result, error) {
 	var places []object.Key
-	for _, key := range withheld(in) {
+	keys := withheld(in)
+	for _, item := range in.Plan.Items {
+		keys = append(keys, item.Lacks...)
+	}
+	for _, key := range keys {
 		places = append(places, in.relocation().Key(key))
 	}
 	theirs, err := r.sides.Target.Find(ctx, places)
@@ -28,6 +32,13 @@ func withheld(in Input) []object.Key {
 }
 
 func judgeWithheld(in Input, onTarget map[object.Key]*object.Object) (result Result) {
+	for _, cluster := range in.Clusters() {
+		for _, key := range cluster.Lacks {
+			if onTarget[in.relocation().Key(key)] == nil {
+				result.warnf("%s cannot do without %s, which the backup lacks; it stays paused until the target has that", cluster.Key(), key)
+			}
+		}
+	}
 	for _, key := range withheld(in) {
 		if theirs := onTarget[in.relocation().Key(key)]; theirs == nil || theirs.Terminating() {
 			problem := fault.Problem{

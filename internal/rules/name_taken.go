@@ -7,6 +7,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -26,13 +27,22 @@ func nameTaken(in Input) (result Result) {
 			problem.Cause = "the target already has a " + key.Kind + " of this name"
 			problem.Remedy = "find out which side drives its machines before you remove either"
 		case item.Ownership == transfer.Adopted:
+			if lost := statusNotAdopted(in.Plan.Items[key], item); len(lost) > 0 {
+				problem.Cause = "the target has an equal object of this name, but without its status (" + object.Summarize(lost) + ")"
+				result.doubt(in, problem)
+			}
 			continue
 		case !item.Shared:
-		case key.IsCredential() && differsInBody(item) && !in.Selection.Allows(config.AllowOtherCredentials):
+		case !differsInBody(item), key.IsCredential() && in.Selection.Allows(config.AllowOtherCredentials):
+			continue
+		case key.IsCredential():
 			problem.Rule = config.AllowOtherCredentials
 			problem.Remedy = "make them equal, or let the Clusters use the target's with --allow other-credentials"
-		default:
+		case in.Plan.Items[key].OfClass || !in.Selection.Strict: // The rule on classes says what another version of one would change.
 			continue
+		default:
+			problem.Cause += ", so its Clusters would wake with other settings"
+			problem.Remedy = "make them equal, or let the Clusters use the target's with --exclude " + key.Kind + "/" + key.Path()
 		}
 		result.refuse(problem)
 	}
@@ -41,4 +51,14 @@ func nameTaken(in Input) (result Result) {
 
 func differsInBody(item *transfer.Item) bool {
 	return slices.ContainsFunc(item.Differences, func(d object.Difference) bool { return !strings.HasPrefix(d.Path, "metadata.") })
+}
+
+// statusNotAdopted returns what only the status of a Cluster's own object holds. A move never writes that of an object which it adopts.
+func statusNotAdopted(selected *selection.Item, item *transfer.Item) []object.Difference {
+	if !selected.IsMember() || selected.Key().IsInert() || item.Status == transfer.DropStatus || item.Kept {
+		return nil
+	}
+	return slices.DeleteFunc(item.Ignored.Of(object.DiffStatus(item.Desired.CarriedStatus(nil), item.Copy.CarriedStatus(nil))), func(d object.Difference) bool {
+		return d.Change == object.Added || strings.HasPrefix(d.Path, "status.conditions")
+	})
 }

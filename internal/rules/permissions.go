@@ -19,6 +19,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 const permissionRemedy = "grant it; docs/permissions.md has the roles"
@@ -96,7 +97,7 @@ func neededAccess(in Input, recordNamespace string) (onSource, onTarget needs) {
 		}
 		onTarget.namespaces.Insert(there)
 		onTarget.add(kind, there, "get", "list", "create", "update", "patch", "delete")
-		if in.Transfer != nil && in.Transfer.Items[key].KeepStatus && in.SourceKinds[kind].HasStatus {
+		if in.Transfer != nil && in.Transfer.Items[key].Status != transfer.DropStatus && item.Has("status") && in.TargetKinds[kind].HasStatus {
 			onTarget.add(kind, there, "update/status")
 		}
 	}

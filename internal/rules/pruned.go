@@ -21,8 +21,9 @@ import (
 
 // pruned refuses copies that a GitOps tool would delete on the target. No flag accepts that.
 type pruned struct {
-	sides   *endpoint.Endpoints
-	kubectl kubectl
+	sides      *endpoint.Endpoints
+	namespaces namespaces
+	kubectl    kubectl
 }
 
 func (r pruned) check(ctx context.Context, in Input) (result Result, _ error) {
@@ -40,29 +41,40 @@ func (r pruned) check(ctx context.Context, in Input) (result Result, _ error) {
 	if onTarget.Unreadable.Has(gitops.Application) {
 		result.warnf("the target does not list Argo CD's Applications, so pivot cannot tell whether one would prune the copies")
 	}
-	result.add(r.judge(in, kube.Target, onTarget, onTarget.PrunersOf))
-	result.add(r.judge(in, kube.Source, onSource, onSource.RemotePrunersOf))
-	return result, nil
+	if len(onTarget.Objects)+len(onSource.Objects) == 0 {
+		return result, nil
+	}
+	arriving := arrivals(in)
+	pairs, err := r.namespaces.each(ctx, in, func(string) bool { return true })
+	for _, pair := range pairs { // Its deletion would take every copy along, whoever has created it.
+		arriving[pair.original.Key()] = gitops.Arrival{Object: pair.arrival, IsThere: pair.isThere}
+	}
+	result.add(r.judge(arriving, kube.Target, onTarget, onTarget.PrunersOf))
+	result.add(r.judge(arriving, kube.Source, onSource, onSource.RemotePrunersOf))
+	return result, err
 }
 
-// judge looks at the tools of one side.
-func (r pruned) judge(in Input, side string, tools *gitops.Tools, prunersOf func(gitops.Arrival) []gitops.Pruner) (result Result) {
-	if len(tools.Objects) == 0 {
-		return result
-	}
-	coming := sets.New[types.UID]()
+// arrivals returns the copies that the move creates, by their keys on the source.
+func arrivals(in Input) map[object.Key]gitops.Arrival {
+	coming, arriving := sets.New[types.UID](), map[object.Key]gitops.Arrival{}
 	for _, item := range in.Plan.Items {
 		coming.Insert(item.Meta.UID)
 	}
+	for key, item := range in.Transfer.Items {
+		if item.Ownership <= transfer.Ours {
+			isOwned := len(in.Transfer.Dropped(item, coming.Has)) < len(item.Desired.Meta.OwnerReferences)
+			arriving[key] = gitops.Arrival{Object: item.Desired, IsOwned: isOwned, IsThere: item.Copy != nil}
+		}
+	}
+	return arriving
+}
+
+// judge looks at the tools of one side.
+func (r pruned) judge(arriving map[object.Key]gitops.Arrival, side string, tools *gitops.Tools, prunersOf func(gitops.Arrival) []gitops.Pruner) (result Result) {
 	var pruners []gitops.Pruner
 	victims := map[gitops.Pruner][]object.Key{}
-	for _, key := range object.SortedKeys(in.Transfer.Items) {
-		item := in.Transfer.Items[key]
-		if item.Ownership > transfer.Ours {
-			continue
-		}
-		isOwned := len(in.Transfer.Dropped(item, coming.Has)) < len(item.Desired.Meta.OwnerReferences)
-		for _, pruner := range prunersOf(gitops.Arrival{Object: item.Desired, IsOwned: isOwned, IsThere: item.Copy != nil}) {
+	for _, key := range object.SortedKeys(arriving) {
+		for _, pruner := range prunersOf(arriving[key]) {
 			if victims[pruner] == nil {
 				pruners = append(pruners, pruner)
 			}

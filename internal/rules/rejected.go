@@ -41,13 +41,20 @@ type tried struct {
 
 // dryRunOf returns what is sent for an object. No garbage collector sees a dry run, so the source's UIDs can stand in for the owners.
 func dryRunOf(in Input, key object.Key) *object.Object {
-	return in.Transfer.ForCreate(in.Transfer.Items[key], func(uid types.UID) types.UID { return uid })
+	item := in.Transfer.Items[key]
+	sent := in.Transfer.ForCreate(item, func(uid types.UID) types.UID { return uid })
+	// A create stores no status, but does reject a field of it that the target does not know.
+	if status := item.Desired.CarriedStatus(nil); status != nil && item.Status != transfer.DropStatus && !item.IgnoresStatus() {
+		sent.Body["status"] = status
+	}
+	return sent
 }
 
-// contentOf leaves out the mover's marks, which name the attempt and the time.
+// contentOf leaves out the mover's marks, which name the attempt and the time, and the status, which the pause changes.
 func contentOf(sent *object.Object) [sha256.Size]byte {
-	unmarked := *sent
+	unmarked := sent.Clone()
 	unmarked.Meta.ManagedFields = nil
+	delete(unmarked.Body, "status")
 	encoded, _ := unmarked.MarshalJSON() // If it cannot be encoded, its dry run fails too.
 	return sha256.Sum256(encoded)
 }
@@ -147,6 +154,8 @@ func judgeCreate(in Input, key object.Key, sent, answer *object.Object, err erro
 		result.warnf("not every object could be tried on the target: its user may not create %s objects in %s", key.Kind, sent.Meta.Namespace)
 	case waitsForAnother(in.Transfer, key, err, ask.isOnSource):
 		result.warnf("%s objects cannot be tried on the target before the objects that they name are there", key.Kind)
+	case strings.Contains(err.Error(), `unknown field "status.`):
+		refuse("the target would reject it: "+err.Error(), "if the field does not matter, name it with --ignore-field Kind.group:path")
 	default:
 		refuse("the target would reject it: "+err.Error(), "change the object")
 	}

@@ -15,10 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/fence"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -45,6 +47,7 @@ const (
 const (
 	Selected   = "selected"
 	Held       = "held"
+	Unheld     = "unheld-field"
 	Kind       = "kind"
 	Permission = "permission"
 	Provider   = "provider"
@@ -64,8 +67,10 @@ type Servers struct {
 	Endpoints       *endpoint.Endpoints
 	RecordNamespace string
 	// Held returns the problem of a Cluster that another move holds, and Uncleared that of a target with an earlier attempt's copies.
-	Held          func(ctx context.Context, cluster object.Key, holder string) fault.Problem
-	Uncleared     func() []fault.Problem
+	Held      func(ctx context.Context, cluster object.Key, holder string) fault.Problem
+	Uncleared func() []fault.Problem
+	// Strays returns, by Cluster, the members that its copy has and the move did not bring.
+	Strays        func(ctx context.Context, copies map[object.Key]*object.Object) (map[object.Key][]object.Key, error)
 	TargetDryRuns *TargetDryRuns
 	SourceDryRuns *SourceDryRuns
 	Fences        *fence.Finder
@@ -81,14 +86,22 @@ func Table(s Servers) Rules {
 		{"gitops", OfSource, gitOps{s.Endpoints, s.Kubectl}.check},
 		{"outside-owners", OfSource, pure(outsideOwners)},
 		{"to-namespace", OfSource, pure(relocation)},
+		{config.AllowOtherNamespace, OfSource, pure(otherNamespace)},
+		{config.AllowUnready, OfSource, pure(takenUnready)},
+		{"foreign-finalizer", OfSource, pure(foreignFinalizers)},
 		{"field-manager-limit", OfSource, pure(fieldManagerLimit)},
 		{"clusterctl-owner", OfSource, pure(clusterctlOwner)},
+		{Unheld, OfSource, pure(unheldFields)},
 		{Kind, OfBothSides, pure(servedKinds)},
+		{LostField, OfBothSides, pure(lostFields)},
 		{"name-taken", OfBothSides, pure(nameTaken)},
 		{"incomplete", OfBothSides, incomplete{s.Endpoints}.check},
-		{"pruned", OfBothSides, pruned{s.Endpoints, s.Kubectl}.check},
+		{"pruned", OfBothSides, pruned{s.Endpoints, namespaces{s.Originals, s.Endpoints}, s.Kubectl}.check},
+		{"locked-out", OfBothSides, lockedOut{namespaces{s.Originals, s.Endpoints}}.check},
+		{protocol.Stray, OfBothSides, strays{s.Strays}.check},
 		{"fenced", OfServers, fenced{s.Endpoints, s.Fences, s.Out}.check},
 		{"short-credential", OfServers, shortCredential{s.Endpoints}.check},
+		{"namespace", OfServers, namespaces{s.Originals, s.Endpoints}.check},
 		{"uncleared", OfServers, pure(func(Input) Result { return Result{Problems: s.Uncleared()} })},
 		{Permission, OfServers, permissions{s.Endpoints, s.RecordNamespace}.check},
 		{Provider, OfServers, providers{s.Originals, s.Endpoints}.check},
@@ -132,6 +145,11 @@ func (r *Result) refuseUnless(accepted bool, problem fault.Problem) {
 	} else {
 		r.refuse(problem)
 	}
+}
+
+// doubt notes a sign that a Cluster may be worse off after the move: as a warning with --strict=false.
+func (r *Result) doubt(in Input, problem fault.Problem) {
+	r.refuseUnless(!in.Selection.Strict, problem)
 }
 
 func (r *Result) add(other Result) {

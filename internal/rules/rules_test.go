@@ -61,7 +61,7 @@ func expect(t *testing.T, name string, result Result, want ...string) {
 func TestTable_RunsEveryRuleOfAStage(t *testing.T) {
 	in := all("Cluster a", "Deployment d: {owners: [Cluster a]}")
 	delete(in.TargetKinds, object.Cluster)
-	table, askingServers := Table(Servers{}), []string{"incomplete", "gitops", "pruned"}
+	table, askingServers := Table(Servers{}), []string{"incomplete", "gitops", "pruned", "locked-out"}
 
 	for stage, want := range map[Stage]string{OfSource: "lost-dependent: ", OfBothSides: "kind: "} {
 		result, err := slices.DeleteFunc(table.In(stage), func(rule Rule) bool { return slices.Contains(askingServers, rule.Name) }).Run(t.Context(), in)

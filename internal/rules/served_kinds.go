@@ -36,5 +36,5 @@ func servedKinds(in Input) (result Result) {
 
 func (in Input) targetTakes(kind schema.GroupKind) bool {
 	ours, theirs := in.SourceKinds[kind], in.TargetKinds[kind]
-	return slices.Contains(theirs.Versions, ours.Version) && ours.Namespaced == theirs.Namespaced
+	return slices.Contains(ours.Versions, theirs.Version) && ours.Namespaced == theirs.Namespaced
 }

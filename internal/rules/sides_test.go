@@ -38,7 +38,7 @@ func TestPruned(t *testing.T) {
 	} {
 		in, tools := all(underFlux), gitops.NewTools(objecttest.Objects(test.tool), "")
 		in.Transfer.Items[objecttest.Key("Cluster a")].Ownership = test.ownership
-		expect(t, name, rule.judge(in, kube.Target, tools, tools.PrunersOf), test.want...)
+		expect(t, name, rule.judge(arrivals(in), kube.Target, tools, tools.PrunersOf), test.want...)
 	}
 }
 

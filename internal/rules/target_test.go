@@ -33,7 +33,7 @@ func TestServedKinds(t *testing.T) {
 	}
 	expect(t, "one more version", with(func(kind *object.Kind) { kind.Versions = []string{"v1", "v1beta2"} }))
 	expect(t, "no such kind", with(func(kind *object.Kind) { kind.Kind = "Other" }), "kind: LabMachine fleet/m: the target does not serve")
-	expect(t, "no shared version", with(func(kind *object.Kind) { kind.Versions = []string{"v1"} }), "kind: .* as v1beta2 and the target as v1;")
+	expect(t, "no shared version", with(func(kind *object.Kind) { kind.Version, kind.Versions = "v1", []string{"v1"} }), "kind: .* as v1beta2 and the target as v1;")
 	expect(t, "another scope", with(func(kind *object.Kind) { kind.Namespaced = false }), "kind: ")
 }
 

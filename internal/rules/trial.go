@@ -105,23 +105,26 @@ func (t *trialRound) run(ctx context.Context, in Input) (result Result, _ error)
 func (t *trialRound) tryUpdate(ctx context.Context, mover object.Mover, item *selection.Item) (string, error) {
 	candidate := deletion.NewCandidate(item.Object, item.Cluster, mover, t.profiles)
 	candidate.Stopped = candidate.Stopped || (!t.final && pausing.Controlled(item.Object)) // It will have acknowledged the pause.
+	keeping := func(finalizers []string) func(*object.Object) *object.Object {
+		return func(o *object.Object) *object.Object {
+			stripped := candidate.Mark(o)
+			stripped.Meta.Finalizers = finalizers
+			return stripped
+		}
+	}
 	var answer *object.Object
 	denial, err := t.tryMarked(ctx, mover, item, func(current *object.Object) (err error) {
-		answer, err = t.tryPatch(ctx, mover, current, func(o *object.Object) *object.Object {
-			stripped := candidate.Mark(o)
-			stripped.Meta.Finalizers = nil
-			return stripped
-		})
-		// Such an object loses its finalizers only after its DELETE, which a policy may be asking for.
-		if err != nil && !candidate.StripsFirst(current) && t.mayWantDeletion(err) {
-			answer, err = t.tryPatch(ctx, mover, current, candidate.Mark)
+		answer, err = t.tryPatch(ctx, mover, current, keeping(nil))
+		// A stopped controller's finalizers go only after the DELETE, which a policy may be asking for.
+		if kept := candidate.MayOutlast(current); err != nil && len(kept) > 0 && t.mayWantDeletion(err) {
+			answer, err = t.tryPatch(ctx, mover, current, keeping(kept))
 		}
 		return err
 	})
 	switch {
 	case denial != nil:
 		return "the source would not let release mark it and remove its finalizers: " + denial.Error(), nil
-	case answer != nil && len(answer.Meta.Finalizers) > 0 && !candidate.Stopped:
+	case answer != nil && len(answer.Meta.Finalizers) > len(candidate.MayOutlast(answer)):
 		return "the source's admission puts back its finalizer " + strings.Join(answer.Meta.Finalizers, ", "), nil
 	}
 	return "", err

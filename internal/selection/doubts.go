@@ -1,18 +1,21 @@
 package selection
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/profile"
 )
 
-// RuleStrict is the rule under which --strict refuses what is otherwise a warning.
+// RuleStrict is the rule under which a doubt refuses a move, unless --strict=false makes a warning of it.
 const RuleStrict = "strict"
 
 // mostRead is the number of objects of another team's kind up to which they are read, to see what they point at.
@@ -33,6 +36,13 @@ func (s *selector) doubt(subject object.Key, statement, remedy string) {
 	}
 }
 
+// broken notes a fault that the source has already. The move makes it no worse.
+func (s *selector) broken(subject object.Key, statement string) {
+	if !s.scope.Committed {
+		s.warnf("%s %s; create it, or take the reference out", subject, statement)
+	}
+}
+
 // List names the first few objects.
 func List(keys []object.Key) string {
 	const most = 20
@@ -50,6 +60,7 @@ func (s *selector) noteUnmet(from *object.Object, pointer reference, target *obj
 	refers := fmt.Sprintf("refers in %s to %s, ", pointer.path, pointer.to)
 	switch {
 	case s.scope.Fixed && s.scope.Listed[pointer.to] != Listed{}: // The move itself has deleted it.
+	case target != nil && s.scope.Excludes(pointer.to): // The target then has to have its own.
 	case target != nil && s.isCommon(target):
 		if !pointer.selected {
 			s.doubt(from.Key(), refers+"which cannot be on both sides, and stays", "move it with --include")
@@ -67,13 +78,13 @@ func (s *selector) noteUnmet(from *object.Object, pointer reference, target *obj
 		if item := s.plan.Items[from.Key()]; item != nil {
 			item.Dangling = append(item.Dangling, pointer.to)
 		}
-		s.doubt(from.Key(), refers+"which does not exist", "create it, or take the reference out")
+		s.broken(from.Key(), refers+"which does not exist")
 	}
 }
 
-// checkItems warns of what the profiles say, and of what no profile does.
+// checkItems warns of what the profiles say, and doubts what no profile does.
 func (s *selector) checkItems() {
-	unknown := sets.New[schema.GroupKind]()
+	named := sets.New[string]() // One object of a kind is enough to ask for its profile.
 	for _, item := range s.items() {
 		key, kind := item.Key(), item.Kind.GroupKind()
 		if why := s.traits(item.Object).Warn.On(item.Object); why != "" && !s.scope.Committed {
@@ -83,34 +94,62 @@ func (s *selector) checkItems() {
 			continue
 		}
 		s.checkUnclearNames(item.Object)
-		status, _ := object.Field[map[string]any](item.Object, "status")
-		isControlled := len(status) > 0 || len(item.Meta.Finalizers) > 0
-		if isControlled && !profile.IsClusterAPIs(kind.Group) && !s.profiles.Knows(kind) && !unknown.Has(kind) {
-			unknown.Insert(kind)
-			s.doubt(key, "has a controller that the pause may not stop", fmt.Sprintf("say what stops it, or that nothing need, with "+
-				"--profile-yaml '{format: 1, name: mine, kinds: {%s: {pause: {annotation: NAME}}}}' or {pause: none}", kind))
+		if sort := fmt.Sprint(kind, len(item.Meta.Finalizers) > 0); !named.Has(sort) && s.checkController(item) {
+			named.Insert(sort)
 		}
-		if key.Is(object.Cluster) && !s.scope.Fixed {
-			s.checkClusterUID(item.Object)
+		if !s.scope.Fixed {
+			s.checkWhatIsNew(item)
 		}
 	}
 }
 
+// checkController doubts an object whose controller may act on both sides, and reports whether it has. A finalizer shows
+// that the controller owns something outside, and a Cluster's pause stops only its own members, in providers that heed it.
+func (s *selector) checkController(item *Item) bool {
+	key, kind := item.Key(), item.Kind.GroupKind()
+	heedsCluster := profile.IsClusterAPIs(kind.Group) || item.Condition(clusterv1.PausedCondition).Present
+	if s.profiles.Knows(kind) || !item.Pause.IsZero() || (heedsCluster && (item.IsMember() || key.IsInert())) || s.scope.Committed {
+		return false
+	}
+	remedy := fmt.Sprintf("say what stops it, or that nothing need, with --profile-yaml '{format: 1, name: mine, kinds: {%s: {pause: {annotation: NAME}}}}' or {pause: none}", kind)
+	switch {
+	case len(item.Meta.Finalizers) > 0 && !s.scope.OnlyCopies:
+		s.doubt(key, "has the finalizer "+item.Meta.Finalizers[0]+", and would be on both sides with nothing known to stop its controller", remedy)
+	case !heedsCluster && (len(item.Meta.Finalizers) > 0 || item.CarriedStatus(nil) != nil):
+		s.warnf("%s has a controller that the pause may not stop; %s", key, remedy)
+	default:
+		return false
+	}
+	return true
+}
+
 func (s *selector) checkUnclearNames(o *object.Object) {
 	for _, path := range s.pointersOf(o).dangling {
-		s.doubt(o.Key(), "refers in "+path+" to an object that does not exist", "create it, or take the reference out")
+		s.broken(o.Key(), "refers in "+path+" to an object that does not exist")
 	}
-	for _, name := range s.pointersOf(o).unclear {
+	for _, name := range slices.Concat(s.pointersOf(o).unclear, s.namesakes(o)) {
 		staying := slices.DeleteFunc(slices.Clone(name.candidates), func(key object.Key) bool {
 			return s.plan.Items[key] != nil || s.scope.Excludes(key) || !s.isCommon(s.Objects[key])
 		})
 		for _, key := range staying {
 			s.leave(s.Objects[key], o.Key().String()+" has its name in "+name.path+", but may mean something else")
 		}
-		if len(staying) > 0 && !name.farFetched {
+		if len(staying) > 0 && !name.farFetched && !slices.ContainsFunc(name.candidates, s.scope.includes) {
 			s.doubt(o.Key(), "has a name in "+name.path+" that could mean "+List(name.candidates),
-				"bring the right one with --include, or give the field's kind in a profile")
+				"bring the right one with --include, leave the wrong ones with --exclude, or give the field's kind in a profile")
 		}
+	}
+}
+
+// checkWhatIsNew warns where a controller goes by an object's UID or its age, which no copy keeps.
+func (s *selector) checkWhatIsNew(item *Item) {
+	if item.Is(object.Cluster) {
+		s.checkClusterUID(item.Object)
+	}
+	order := cmp.Or(item.Text("spec", "deletion", "order"), item.Text("spec", "deletePolicy"))
+	if item.Is(object.MachineSet) && (order == "Oldest" || order == "Newest") && len(s.dependents[item.Meta.UID]) > 0 {
+		s.warnf("%s deletes the %s Machine first, and on the target all are equally old; choose one with the annotation %s",
+			item.Key(), strings.ToLower(order), clusterv1.DeleteMachineAnnotation)
 	}
 }
 
@@ -148,7 +187,7 @@ func (s *selector) checkRelated() {
 		}
 		if s.isCommon(o) {
 			s.checkCommon(o)
-		} else if s.scope.Fixed {
+		} else if s.scope.Fixed || s.scope.OnlyCopies {
 			continue
 		} else if pointer := s.pointerToLeaving(o); pointer != nil {
 			s.doubt(o.Key(), fmt.Sprintf("stays, and refers in %s to %s, which leaves", pointer.path, pointer.to), "select its Cluster too")
@@ -161,13 +200,13 @@ func (s *selector) checkCommon(o *object.Object) {
 	if o.Is(volumeClaim) {
 		remedy = "its data cannot move, so make sure that the Cluster does not need it"
 	}
-	isCertain, why := true, ""
+	why := ""
 	if o.ClusterName() != "" && s.plan.Items[clusterNamedBy(o)] != nil {
 		why = "carries the name of Cluster " + o.ClusterName() + ", but nothing that moves owns it or refers to it"
 	} else if pointer := s.pointerToLeaving(o); pointer != nil {
 		why = fmt.Sprintf("refers in %s to %s, which leaves", pointer.path, pointer.to)
-	} else if cluster := s.namedAfter(o); o.Is(object.Secret) && cluster != nil && s.taken(cluster) && o.ClusterName() == "" {
-		isCertain, why = s.lacksProfile(cluster), "is named after Cluster "+cluster.Meta.Name+", but nothing that moves is known to need it"
+	} else if cluster := s.namedAfter(o); o.Is(object.Secret) && cluster != nil && s.taken(cluster) && o.ClusterName() == "" && !s.neededByRemaining.Has(o) {
+		why = "is named after Cluster " + cluster.Meta.Name + ", but nothing that moves is known to need it"
 	}
 	switch skipped := s.whySkipped(o); {
 	case why == "":
@@ -175,10 +214,20 @@ func (s *selector) checkCommon(o *object.Object) {
 		s.skip(o, skipped)
 	default:
 		s.leave(o, why)
-		if isCertain {
+		if !s.followsItsOwner(o) {
 			s.doubt(o.Key(), "stays on the source, and "+why, remedy)
 		}
 	}
+}
+
+// followsItsOwner reports whether an object has its Cluster's name from a controlling owner that stays, as a Deployment's Pods do. That owner is the one to ask about.
+func (s *selector) followsItsOwner(o *object.Object) bool {
+	reference := metav1.GetControllerOfNoCopy(&o.Meta)
+	if reference == nil || o.ClusterName() == "" {
+		return false
+	}
+	owner := s.byUID[reference.UID]
+	return owner != nil && owner != o && !s.taken(owner) && s.isCommon(owner) && owner.ClusterName() == o.ClusterName()
 }
 
 func (s *selector) pointerToLeaving(o *object.Object) *reference {

@@ -61,7 +61,7 @@ func (s *selector) markEssential(cluster object.Key, keys []object.Key) {
 		case seen.Has(key):
 		case item != nil:
 			item.EssentialTo = append(item.EssentialTo, cluster)
-			for _, pointer := range s.references(item.Object) {
+			for _, pointer := range s.needsOf(item.Object) {
 				if !pointer.guessed || !s.scope.Excludes(pointer.to) || s.isProviders(pointer.to.GroupKind()) { // The user knows better than a guess.
 					keys = append(keys, pointer.to)
 				}

@@ -24,12 +24,15 @@ type selector struct {
 	// left holds the keys of the plan's Left, and skipped the objects that a profile keeps back, by its reason.
 	left    sets.Set[object.Key]
 	skipped map[string][]object.Key
+	// neededByRemaining are the objects that something which stays on the source needs.
+	neededByRemaining sets.Set[*object.Object]
 }
 
 func newSelector(inventory *Inventory, scope Scope) *selector {
 	return &selector{
 		index: newIndex(inventory, scope), itemOf: map[*object.Object]*Item{}, left: sets.New[object.Key](), skipped: map[string][]object.Key{},
-		plan: &Plan{Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{}, Withheld: map[object.Key]object.Key{}},
+		neededByRemaining: sets.New[*object.Object](),
+		plan:              &Plan{Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{}, Withheld: map[object.Key]object.Key{}},
 	}
 }
 
@@ -221,6 +224,7 @@ func (s *selector) shareWithRemaining() {
 		share(o, "a host that stays owns it too")
 	}
 	for _, found := range (search{index: s.index, bySelector: true}).needs(slices.Concat(remaining, ofSpareHosts)) {
+		s.neededByRemaining.Insert(found.to)
 		share(found.to, found.via.String()+" stays and needs it")
 	}
 }
@@ -233,9 +237,9 @@ func (s *selector) annotate() {
 		if key.Namespace == "" {
 			s.unseen.Everywhere.Insert(object.Secret) // An identity owns its Secret in its provider's namespace.
 		}
-		item.Pause, item.NeedsNoNode = s.pauseOf(item), s.needsNoNode(item.Object)
+		item.Pause, item.Pending = s.pauseOf(item), s.pending(item.Object)
 		item.OfClass = key.Is(object.ClusterClass) || (via != nil && via.Is(object.ClusterClass) && item.Cluster.IsZero())
-		for _, pointer := range s.references(item.Object) {
+		for _, pointer := range s.needsOf(item.Object) {
 			item.Referents = append(item.Referents, pointer.to)
 		}
 		for _, reference := range item.Meta.OwnerReferences {

@@ -40,7 +40,7 @@ func Split(inventory *Inventory, scope Scope, splitPools bool) *Fleet {
 	}
 	for _, cluster := range picked {
 		for _, member := range s.members[cluster.Key()] {
-			if why := (&Item{Object: member.to, NeedsNoNode: s.needsNoNode(member.to)}).Unready(); why != "" {
+			if why := s.unready(member.to); why != "" {
 				g.of[cluster.Key()].Unready = cmp.Or(g.of[cluster.Key()].Unready, member.to.Key().String()+": "+why)
 			}
 			s.bindThrough(g, cluster.Key(), member.to)

@@ -15,6 +15,8 @@ type unclearName struct {
 	candidates []object.Key
 	// farFetched says that nothing but the equal name speaks for them.
 	farFetched bool
+	// fits says that the field's name speaks for them.
+	fits bool
 }
 
 // How well a kind fits the field that a name is in.
@@ -99,11 +101,11 @@ func (from *referrer) guess(m mention, hasImplied bool) bool {
 		}
 	}
 	if hasImplied && len(candidates) > 0 {
-		from.unclear = append(from.unclear, unclearName{path: m.path(), candidates: candidates})
+		from.unclear = append(from.unclear, unclearName{path: m.path(), candidates: candidates, fits: true})
 		return false
 	}
 	if len(candidates) == 1 && len(fitting) > 1 { // The best fit comes along, and the others are named.
-		from.unclear = append(from.unclear, unclearName{path: m.path(), candidates: fitting})
+		from.unclear = append(from.unclear, unclearName{path: m.path(), candidates: fitting, fits: true})
 	}
 	from.addIfOnly(candidates, reference{path: m.path(), guessed: !m.isPlainlyReference()})
 	return len(candidates) > 0
@@ -123,7 +125,7 @@ func (from *referrer) addIfOnly(candidates []object.Key, pointer reference) {
 		pointer.to = candidates[0]
 		from.pointers.references = append(from.pointers.references, pointer)
 	} else if len(candidates) > 1 {
-		from.unclear = append(from.unclear, unclearName{path: pointer.path, candidates: slices.SortedFunc(slices.Values(candidates), object.Key.Compare)})
+		from.unclear = append(from.unclear, unclearName{path: pointer.path, candidates: slices.SortedFunc(slices.Values(candidates), object.Key.Compare), fits: true})
 	}
 }
 

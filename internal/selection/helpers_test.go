@@ -56,8 +56,9 @@ func listed(moved ...string) map[object.Key]Listed {
 	return all
 }
 
-// outcome is a plan in short. SharedAndLeaving are the shared objects that nothing on the source needs any more.
-type outcome struct{ Moved, Shared, SharedAndLeaving, Left, Bystanders, Withheld, Problems string }
+// outcome is a plan in short. SharedAndLeaving are the shared objects that nothing on the source needs any more,
+// and Broken those with a reference that dangles already.
+type outcome struct{ Moved, Shared, SharedAndLeaving, Left, Bystanders, Withheld, Problems, Broken string }
 
 func outcomeOf(plan *Plan) outcome {
 	var moved, shared, leaving, left, bystanders []object.Key
@@ -82,9 +83,16 @@ func outcomeOf(plan *Plan) outcome {
 		problems = append(problems, problem.Rule+": "+strings.Replace(problem.Object, objecttest.Namespace+"/", "", 1))
 	}
 	slices.Sort(problems)
+	var broken []string
+	for _, warning := range plan.Warnings {
+		if subject, _, _ := strings.Cut(warning, " refers in "); strings.Contains(warning, "does not exist") {
+			broken = append(broken, strings.Replace(subject, objecttest.Namespace+"/", "", 1))
+		}
+	}
 	return outcome{
 		Moved: names(moved...), Shared: names(shared...), SharedAndLeaving: names(leaving...), Left: names(left...),
 		Bystanders: names(bystanders...), Withheld: names(object.SortedKeys(plan.Withheld)...), Problems: strings.Join(problems, ", "),
+		Broken: strings.Join(broken, ", "),
 	}
 }
 

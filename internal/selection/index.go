@@ -42,6 +42,8 @@ type index struct {
 	softOwned  map[object.Key][]link
 	// poolKinds are those that an address claim names.
 	poolKinds sets.Set[schema.GroupKind]
+	// unattached are the providers' objects that belong to no Cluster, by name.
+	unattached map[string][]*object.Object
 	membership
 	unseen Unseen
 }
@@ -74,6 +76,7 @@ func newIndex(inventory *Inventory, scope Scope) *index {
 	}
 	x.findMembers()
 	takeOverPointers()
+	x.findUnattached()
 	return x
 }
 

@@ -24,9 +24,9 @@ type Inspection struct {
 	Hosts      []*object.Object
 	Pools      []Pool
 	References *References
-	// NeedsNoNode reports whether a Machine is complete without one.
-	NeedsNoNode func(*object.Object) bool
-	Unseen      Unseen
+	// Unready says what work on an object is half done, or "" if none is.
+	Unready func(*object.Object) string
+	Unseen  Unseen
 }
 
 // Loose is a reference to an object that does not exist. Its Key is zero where only the field is known.
@@ -46,7 +46,7 @@ type Pool struct {
 func Inspect(inventory *Inventory, scope Scope) *Inspection {
 	s := newSelector(inventory, scope)
 	s.pickClusters()
-	in := &Inspection{Members: map[object.Key][]*object.Object{}, Hosts: s.hosts, References: s.References, NeedsNoNode: s.needsNoNode}
+	in := &Inspection{Members: map[object.Key][]*object.Object{}, Hosts: s.hosts, References: s.References, Unready: s.unready}
 	var own []*object.Object
 	for _, cluster := range s.items() {
 		key := cluster.Key()

@@ -32,10 +32,10 @@ func TestSelect_NamesWhatLooksRelatedAndStays(t *testing.T) {
 	selectCases{
 		"by the Cluster's name": {
 			[]string{
-				"Cluster a", "Secret labelled: {metadata: {labels: {cluster.x-k8s.io/cluster-name: a}}}",
+				"Cluster a", "ConfigMap labelled: {metadata: {labels: {cluster.x-k8s.io/cluster-name: a}}}",
 				"Widget named: {spec: {clusterName: a}}", "Widget unrelated: {spec: {clusterName: b}}",
 			},
-			onlyA, outcome{Moved: "Cluster a", Left: "Secret labelled, Widget named"},
+			onlyA, outcome{Moved: "Cluster a", Left: "ConfigMap labelled, Widget named"},
 		},
 		"by an exclusion without a namespace": {
 			[]string{"ClusterClass x", "ClusterClass z"}, Scope{Exclude: sets.New(object.KeyOf(object.ClusterClass, "", "x"))},

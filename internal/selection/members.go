@@ -2,11 +2,8 @@ package selection
 
 import (
 	"slices"
-	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/profile"
@@ -215,22 +212,4 @@ func (x *index) membersOf(counts func(cluster *object.Object) bool) []*object.Ob
 		}
 	}
 	return objects
-}
-
-// needsNoNode reports whether a Machine is complete without a Node, as one that only runs etcd is.
-func (x *index) needsNoNode(machine *object.Object) bool {
-	if !machine.Is(object.Machine) || machine.HasNode() {
-		return false
-	}
-	if x.profiles.HasNoNode(machine) {
-		return !slices.Contains([]string{"Pending", "Provisioning"}, machine.Text("status", "phase"))
-	}
-	owner := metav1.GetControllerOfNoCopy(&machine.Meta)
-	_, isControlPlanes := machine.Meta.Labels[clusterv1.MachineControlPlaneLabel]
-	if owner == nil || isControlPlanes {
-		return false
-	}
-	kind := object.OwnerKind(*owner)
-	makesNodes := kind.Group == object.Cluster.Group || strings.HasSuffix(kind.Kind, "ControlPlane") || strings.HasSuffix(kind.Kind, "MachinePool")
-	return !makesNodes && machine.HasInfrastructure()
 }

@@ -61,7 +61,7 @@ func (s search) needs(given []*object.Object) []link {
 func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object.Object]) []link {
 	key := o.Key()
 	var links []link
-	for _, pointer := range s.references(o) {
+	for _, pointer := range s.needsOf(o) {
 		target := s.Objects[pointer.to]
 		if seen.Has(target) {
 			continue

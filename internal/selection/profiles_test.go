@@ -86,9 +86,9 @@ func TestSelect_IsSafeWithoutAProfile(t *testing.T) {
 		"a namesake that no word speaks for": {
 			[]string{"Cluster a", machineWith("{sshKeyName: default, region: default}"), "Widget default"}, strict, outcome{Moved: "Cluster a, LabMachine m", Left: "Widget default"},
 		},
-		"a dangling reference": {[]string{"Cluster a", machineWith("{secretName: s}")}, strict, outcome{Moved: "Cluster a, LabMachine m", Problems: "strict: LabMachine m"}},
+		"a dangling reference": {[]string{"Cluster a", machineWith("{secretName: s}")}, strict, outcome{Moved: "Cluster a, LabMachine m", Broken: "LabMachine m"}},
 		"an unknown controller": {
-			[]string{"Cluster a", "Widget w: {owners: [Cluster a], status: {ready: true}}"}, strict, outcome{Moved: "Cluster a, Widget w", Problems: "strict: Widget w"},
+			[]string{"Cluster a", "Widget w: {owners: [Cluster a], metadata: {finalizers: [example.com/f]}}"}, strict, outcome{Moved: "Cluster a, Widget w", Problems: "strict: Widget w"},
 		},
 		"lost owners": {
 			[]string{"Cluster a", "Machine m: {" + labelledA + "}", "LabMachine m: {owners: [Machine m]}", "LabData d: {spec: {machineName: m}}"},
@@ -207,10 +207,10 @@ func TestSelect_MissesNoReference(t *testing.T) {
 			outcome{Moved: "Cluster a, Machine m", Shared: "GlobalZone z"},
 		},
 		"a field that ends in ss": {[]string{"Cluster a", machineWith("{ipAddress: i}"), "IPAddress i"}, onlyA, outcome{Moved: "Cluster a, LabMachine m", Shared: "IPAddress i"}},
-		"one that dangles":        {[]string{"Cluster a", machineWith("{imageRef: {name: gone}}")}, strict, outcome{Moved: "Cluster a, LabMachine m", Problems: "strict: LabMachine m"}},
+		"one that dangles":        {[]string{"Cluster a", machineWith("{imageRef: {name: gone}}")}, strict, outcome{Moved: "Cluster a, LabMachine m", Broken: "LabMachine m"}},
 		"an identity's that dangles": {
 			[]string{"Cluster a", machineWith("{identityRef: {kind: GlobalIdentity, name: i}}"), "GlobalIdentity i: {spec: {secretRef: gone}}"},
-			strict, outcome{Moved: "Cluster a, LabMachine m", Shared: "GlobalIdentity i", Problems: "strict: GlobalIdentity i"},
+			strict, outcome{Moved: "Cluster a, LabMachine m", Shared: "GlobalIdentity i", Broken: "GlobalIdentity i"},
 		},
 		"a wrong guess can be excluded": {[]string{"Cluster a", machineWith("{image: i}"), "Image i"}, excluding, outcome{Moved: "Cluster a, LabMachine m", Left: "Image i"}},
 		"a kind with a profile guesses nothing of other projects": {

@@ -134,6 +134,8 @@ func (r *References) find(o *object.Object) pointers {
 		case rule.Annotation != "" && o.Annotated(rule.Annotation):
 			namespace, name := splitPath(o.Meta.Annotations[rule.Annotation])
 			from.add(r.Kinds[kind], namespace, name, reference{path: "annotation " + rule.Annotation, optional: rule.Optional})
+		case rule.Default != "":
+			from.add(r.Kinds[kind], "", rule.Default, reference{path: "default of annotation " + rule.Annotation, optional: true})
 		case rule.Selector != "":
 			from.addSelected(r.Kinds[kind], string(rule.Selector))
 		}
@@ -172,11 +174,11 @@ func (from *referrer) resolve(m mention) {
 	}
 	m = m.withNamespace()
 	path := m.path()
-	if slices.ContainsFunc(from.ignored, func(ignored profile.Path) bool { return ignored.Covers(path) }) {
+	if from.ignores(path) {
 		return
 	}
 	if rule != nil && (m.kind == "" || (m.kind == rule.Kind.Kind && m.group == nil)) {
-		namespace, name := splitPath(m.name)
+		namespace, name := splitPath(strings.TrimPrefix(m.name, rule.Prefix))
 		kind := from.Kinds[schema.GroupKind(rule.Kind)]
 		if !rule.Optional || from.exists(kind, m) || !from.guess(m, false) { // The field may be another provider's.
 			from.add(kind, cmp.Or(namespace, m.namespace), name, reference{path: path, optional: rule.Optional})
@@ -194,26 +196,33 @@ func (from *referrer) resolve(m mention) {
 	}
 }
 
+func (from *referrer) ignores(path string) bool {
+	return slices.ContainsFunc(from.ignored, func(ignored profile.Path) bool { return ignored.Covers(path) })
+}
+
 // mayBeElsewhere reports whether a name comes with a namespace of its own, which has not been listed.
 func (from *referrer) mayBeElsewhere(m mention) bool {
 	return m.namespace != "" && (m.isMap || m.namespaceField != "namespace") && !from.covers(object.Key{Namespace: m.namespace})
 }
 
-func (from *referrer) ruleFor(m mention) *profile.Reference {
+// ruleFor prefers a rule that is not optional, or whose object exists: several providers have one for the same field.
+func (from *referrer) ruleFor(m mention) (first *profile.Reference) {
 	for i, rule := range from.rules {
 		written := strings.TrimSuffix(string(rule.Path), ".name")
 		if !strings.HasSuffix(written, m.field) && !strings.HasSuffix(written, "*") {
 			continue
 		}
-		applies := isAt(m.path(), profile.Path(written).Is)
+		applies := isAt(m.path(), profile.Path(written).Is) && strings.HasPrefix(m.name, rule.Prefix)
 		for field, value := range rule.When {
 			applies = applies && fmt.Sprint(m.holder[field]) == value
 		}
-		if applies {
+		if applies && (!rule.Optional || from.exists(from.Kinds[schema.GroupKind(rule.Kind)], m.withNamespace())) {
 			return &from.rules[i]
+		} else if applies && first == nil {
+			first = &from.rules[i]
 		}
 	}
-	return nil
+	return first
 }
 
 // resolveKind finds a kind by its name. Without a group, it takes the only kind of that name,

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
@@ -35,16 +37,15 @@ func (x *index) joinNamedSecrets(cluster object.Key) {
 	}
 }
 
-// joinLabelledSecrets stands in for the list of Secrets that a control plane without a profile lacks.
+// joinLabelledSecrets gives a Cluster the Secrets that have its label. Nothing says that they are its alone, so they also stay.
 func (x *index) joinLabelledSecrets() {
 	for _, o := range x.sorted {
 		if !o.Is(object.Secret) || !x.isCommon(o) {
 			continue
 		}
-		cluster := x.Objects[clusterNamedBy(o)]
-		if cluster != nil && strings.HasPrefix(o.Meta.Name, cluster.Meta.Name+"-") && x.lacksProfile(cluster) && x.travels(o) {
-			x.kept[o] = "no profile says whether its control plane needs it"
-			x.join(claim{link{to: o, via: cluster.Key(), reason: "named after the Cluster"}, cluster.Key()})
+		if cluster := x.Objects[clusterNamedBy(o)]; cluster != nil && x.travels(o) {
+			x.kept[o] = "others may use it too"
+			x.join(claim{link{to: o, via: cluster.Key(), reason: "carries the Cluster's name"}, cluster.Key()})
 		}
 	}
 }
@@ -100,14 +101,66 @@ func (s *selector) namesThatStay() sets.Set[string] {
 	return names
 }
 
-// requireSecrets notes the Secrets that are missing although a member would make new ones in their place.
+// requireSecrets notes the Secrets that are missing although a controller would make new ones in their place.
+// A move is refused for them. A restore goes on, since that may be all that is left, and keeps their Cluster paused.
 func (s *selector) requireSecrets() {
+	if s.scope.Fixed && !s.scope.Everything {
+		return
+	}
+	endings, hasMachines := map[object.Key][]string{}, sets.New[object.Key]()
 	for _, item := range s.plan.Items {
-		cluster := s.Objects[item.Cluster]
-		for _, ending := range s.traits(item.Object).RequiredSecrets {
-			if key := secretOf(item.Cluster, ending); !s.scope.Fixed && cluster != nil && cluster.Unprovisioned() == "" && s.Objects[key] == nil {
-				s.plan.Withheld[key] = item.Cluster
+		endings[item.Cluster] = append(endings[item.Cluster], item.Traits.RequiredSecrets...)
+		if cluster := s.Objects[item.Cluster]; cluster != nil && isControlPlaneMachine(item.Object, cluster) {
+			hasMachines.Insert(item.Cluster)
+		}
+	}
+	for key, required := range endings {
+		cluster := s.plan.Items[key]
+		if cluster == nil || (cluster.Unprovisioned() != "" && !hasMachines.Has(key)) {
+			continue
+		}
+		if ca := secretOf(key, "ca"); hasMachines.Has(key) && s.scope.Strict {
+			required = append(required, "ca")
+		} else if hasMachines.Has(key) && s.Objects[ca] == nil && !slices.Contains(required, "ca") {
+			s.warnf("%s has control-plane Machines and no %s, so the target may make a new CA", key, ca)
+		}
+		for _, ending := range required {
+			if secret := secretOf(key, ending); s.Objects[secret] == nil && s.scope.Everything {
+				cluster.lack(secret)
+			} else if s.Objects[secret] == nil {
+				s.plan.Withheld[secret] = key
 			}
 		}
+	}
+}
+
+func isControlPlaneMachine(o, cluster *object.Object) bool {
+	if !o.Is(object.Machine) {
+		return false
+	}
+	_, isLabelled := o.Meta.Labels[clusterv1.MachineControlPlaneLabel]
+	owner := metav1.GetControllerOfNoCopy(&o.Meta)
+	return isLabelled || (owner != nil && owner.Kind == cluster.Text("spec", "controlPlaneRef", "kind"))
+}
+
+// noteGaps gives the Clusters of a backup what they refer to and it lacks. No backup shows whether its source lacked that too.
+func (s *selector) noteGaps() {
+	if !s.scope.Everything || !s.scope.Strict {
+		return
+	}
+	for _, item := range s.plan.Items {
+		for _, key := range item.Missing() {
+			for _, cluster := range item.EssentialTo {
+				if user := s.plan.Items[cluster]; user != nil && !key.Is(object.ClusterClass) { // It may get another class, which a rule checks.
+					user.lack(key)
+				}
+			}
+		}
+	}
+}
+
+func (item *Item) lack(key object.Key) {
+	if at, has := slices.BinarySearchFunc(item.Lacks, key, object.Key.Compare); !has {
+		item.Lacks = slices.Insert(item.Lacks, at, key)
 	}
 }

@@ -8,6 +8,7 @@ package selection
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -48,6 +49,10 @@ type Scope struct {
 	Profiles         profile.Set
 	// Strict makes a problem of each doubt.
 	Strict bool
+	// OnlyCopies says that nothing leaves the source, as in a backup or a restore.
+	OnlyCopies bool
+	// Now tells whether a rollout is due.
+	Now time.Time
 	// LeftOut are spare roots that are not to be selected, and OnlyNeeded says that none is.
 	LeftOut    []object.Key
 	OnlyNeeded bool
@@ -111,8 +116,10 @@ type Item struct {
 	Referents []object.Key
 	// Dangling are what it refers to, and does not exist.
 	Dangling []object.Key
-	// NeedsNoNode says that it is a Machine which is complete without one.
-	NeedsNoNode bool
+	// Pending says what work of its controller's is half done, or is "".
+	Pending string
+	// Lacks are the objects that a Cluster in a backup cannot do without, and that the backup does not have.
+	Lacks []object.Key
 	// SpareWith is the cluster-scoped root with which it comes along, if nothing selected needs it.
 	SpareWith object.Key
 	// AlsoServes are the remaining Clusters that use this class or add-on.
@@ -130,20 +137,15 @@ func (item *Item) Acknowledges() bool {
 	return !item.Traits.NeverAcknowledges && (!item.Key().IsInert() || !item.Traits.Pause.IsZero())
 }
 
-// Unprovisioned says what a Cluster or a Machine still lacks before it can move, or "" if nothing.
-func (item *Item) Unprovisioned() string {
-	if item.NeedsNoNode {
-		return ""
-	}
-	return item.Object.Unprovisioned()
-}
-
 // Unready says what a move would wait for before it takes the object, or "" if nothing.
-func (item *Item) Unready() string {
-	if item.Terminating() {
-		return "it is being deleted"
-	}
-	return item.Unprovisioned()
+func (item *Item) Unready() string { return unready(item.Object, item.Pending) }
+
+// Missing returns those of Dangling that its Clusters cannot do without. An old MachineSet outlives its templates, and a Machine its bootstrap data.
+func (item *Item) Missing() []object.Key {
+	return slices.DeleteFunc(slices.Clone(item.Dangling), func(key object.Key) bool {
+		isEssential := profile.IsClusterAPIs(key.Group) || (key.Is(object.Secret) && !item.Is(object.Machine))
+		return !isEssential || len(item.EssentialTo) == 0 || item.Terminating() || item.Is(object.MachineSet)
+	})
 }
 
 // Leaves reports whether release would delete the object, as things are now.
@@ -198,6 +200,7 @@ func Select(inventory *Inventory, scope Scope) *Plan {
 	s.annotate()
 	s.findEssentials()
 	s.requireSecrets()
+	s.noteGaps()
 	s.findBystanders()
 	s.checkDependents(s.checkSupported())
 	s.checkPools()

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -44,8 +43,8 @@ func (s *Snapshot) Compare(a *attempt.Attempt) Findings {
 			differences = append(differences, object.Difference{Path: "the original", Change: "is being deleted"})
 		}
 		if len(differences) > 0 {
-			entry := a.Entry(key)
-			drifted := cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion
+			// A status that the target's controller has rewritten is mended like one that is out of date.
+			drifted := item.Drifted || (item.Status != transfer.KeepStatus && item.Copy != nil && slices.Equal(differences, s.Transfer.StatusDifferences(item)))
 			findings = append(findings, Finding{Key: key, Cluster: selected.Cluster, Differences: differences, Drifted: drifted})
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
 	"github.com/capi-pivot/capi-pivot/internal/source"
 )
 
@@ -49,12 +48,8 @@ func (s *Snapshot) lacks(mover object.Mover) (gaps []string) {
 		if holder := mover.OtherHolder(item.Object); holder != "" && item.Is(object.Cluster) && !strings.HasSuffix(holder, config.BackupSuffix) {
 			gaps = append(gaps, item.Key().String()+" is in the middle of move "+holder)
 		}
-		// An old MachineSet outlives its templates, and a Machine its bootstrap data.
-		if len(item.EssentialTo) == 0 || item.Terminating() || item.Kind.Kind == "MachineSet" {
-			continue
-		}
-		for _, key := range item.Dangling {
-			if isEssential := profile.IsClusterAPIs(key.Group) || (key.Is(object.Secret) && !item.Is(object.Machine)); isEssential && !s.Scope.Excludes(key) {
+		for _, key := range item.Missing() {
+			if !s.Scope.Excludes(key) {
 				gaps = append(gaps, item.Key().String()+" refers to "+key.String()+", which does not exist")
 			}
 		}

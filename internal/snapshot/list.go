@@ -57,7 +57,9 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 		entry.MarkEssential(cluster)
 	}
 	entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
-	entry.Controlled = selected.Is(object.Cluster) && pausing.Controlled(selected.Object)
+	entry.Controlled = (selected.Is(object.Cluster) && pausing.Controlled(selected.Object) && selected.Unprovisioned() == "") ||
+		(selected.Is(object.MachinePool) && selected.Has("status", "observedGeneration") && pausing.PoolLacks(selected.Object) == "")
+	entry.Lacks = selected.Lacks
 }
 
 // listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.

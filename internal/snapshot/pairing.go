@@ -6,23 +6,29 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
 	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // pair returns a snapshot of the source with the target's side of each object.
 func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapshot, read targetReader) (_ *Snapshot, err error) {
 	s := new(*selected)
-	t := &transfer.Transfer{Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed()}
+	t := &transfer.Transfer{
+		Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed(), WroteStatus: a.NoteStatusWrite,
+	}
 	s.Transfer = t
-	if t.Items, err = r.transferItems(a, s); err != nil {
+	if t.Items, err = r.transferItems(ctx, a, s); err != nil {
 		return nil, err
 	}
 	if err := r.changeClasses(ctx, a, s); err != nil {
@@ -51,14 +57,18 @@ func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapsho
 		return nil, err
 	}
 	s.keepClassesThatDiffer()
-	s.keepLiveCopies(a, r.Endpoints.Target.Kinds)
+	s.keepLiveCopies(a)
 	s.keepLiveHosts(a)
 	s.findNamesakes(a, gone)
 	return s, nil
 }
 
-func (r *Reader) transferItems(a *attempt.Attempt, s *Snapshot) (map[object.Key]*transfer.Item, error) {
+func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snapshot) (map[object.Key]*transfer.Item, error) {
 	keepStatus, err := a.StatusKinds(r.Source.Kinds())
+	if err != nil {
+		return nil, err
+	}
+	converted, err := r.inTargetVersions(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +76,7 @@ func (r *Reader) transferItems(a *attempt.Attempt, s *Snapshot) (map[object.Key]
 	items := make(map[object.Key]*transfer.Item, len(s.Plan.Items))
 	for key, selected := range s.Plan.Items {
 		entry := a.Entry(key)
-		desired := relocation.Apply(asNew(selected.Object, entry.Displaced, a.Selection.DropManagers), s.Plan.References)
+		desired := relocation.Apply(asNew(cmp.Or(converted[key], selected.Object), entry.Displaced, a.Selection.DropManagers), s.Plan.References)
 		if kind, served := target.Kinds[key.GroupKind()]; served {
 			for _, manager := range desired.FitVersions(kind.Versions) {
 				r.Warn(fmt.Sprintf("the target does not serve the version of field manager %s on %s objects; it owns the same fields in %s",
@@ -81,8 +91,12 @@ func (r *Reader) transferItems(a *attempt.Attempt, s *Snapshot) (map[object.Key]
 			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
 			Shared: selected.Fate == object.Shared, Kept: a.IsOpen() && a.Record.Taken, Fenced: a.Fenced().Target,
 			Ignored:         s.Ignored[key.GroupKind()],
-			KeepStatus:      keepStatus.Has(key.GroupKind()) || selected.Traits.KeepStatus,
+			Status:          statusRule(a, selected, s.Survey.Kinds[key.GroupKind()], keepStatus),
+			Drifted:         cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion,
 			DeletionStarted: a.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsMarkedForDeletion(selected.Object, mover)),
+		}
+		if converted[key] != nil {
+			item.Lost = lostFields(selected.Object, converted[key], item)
 		}
 		for _, referent := range selected.Referents {
 			item.Referents = append(item.Referents, relocation.Key(referent))
@@ -93,6 +107,19 @@ func (r *Reader) transferItems(a *attempt.Attempt, s *Snapshot) (map[object.Key]
 		items[key] = item
 	}
 	return items, nil
+}
+
+func statusRule(a *attempt.Attempt, selected *selection.Item, kind object.Kind, keepStatus sets.Set[schema.GroupKind]) transfer.StatusRule {
+	switch {
+	case keepStatus.Has(kind.GroupKind) || selected.Traits.KeepStatus:
+		return transfer.KeepStatus
+	// Kubernetes' own controllers know no pause, and the target has to reconcile a class before any Cluster comes.
+	case !strings.Contains(kind.Group, ".") || !kind.Custom || selected.Is(object.ClusterClass) || selected.Traits.DropStatus.On(selected.Object) != "":
+		return transfer.DropStatus
+	case a.IsRestless(selected.Key()):
+		return transfer.RestlessStatus
+	}
+	return transfer.CarryStatus
 }
 
 // asNew returns an original without what any move, the server or a DELETE has added to it.
@@ -128,9 +155,9 @@ func (s *Snapshot) keepClassesThatDiffer() {
 }
 
 // keepLiveCopies finds the Clusters whose copies have been live. If any of such a Cluster's objects has changed, none of them is written.
-func (s *Snapshot) keepLiveCopies(a *attempt.Attempt, targetKinds object.Kinds) {
+func (s *Snapshot) keepLiveCopies(a *attempt.Attempt) {
 	for _, entry := range a.Clusters() {
-		if !a.WasLive(entry, s.Copies[entry.Key], targetKinds) {
+		if !a.WasLive(entry, s.Copies[entry.Key]) {
 			continue
 		}
 		var own []*transfer.Item

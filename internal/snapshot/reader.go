@@ -3,9 +3,11 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/request"
@@ -26,6 +28,16 @@ func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func
 	scope, err := a.Scope(r.Source.Kinds())
 	if err != nil {
 		return nil, err
+	}
+	scope.OnlyCopies = r.Request.Mode == request.Backup || r.Request.Mode == request.Restore
+	if !a.IsOpen() {
+		mistakes, absent := a.Selection.Profiles.Unserved(r.Source.Kinds())
+		if len(mistakes) > 0 && r.Request.Mode != request.Restore { // A backup brings its own profiles, which nobody can mend.
+			return nil, fault.Usage("%s", strings.Join(mistakes, "\n"))
+		}
+		for _, text := range append(mistakes, absent...) {
+			r.Warn(text)
+		}
 	}
 	s := &Snapshot{Scope: scope, FromBackup: r.Request.Mode == request.Restore}
 	if s.Ignored, err = a.IgnoredFields(r.Source.Kinds()); err != nil {

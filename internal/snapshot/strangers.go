@@ -55,7 +55,7 @@ func (s *Snapshot) hasStranger(a *attempt.Attempt, entry *record.Entry) bool {
 	case entry.Is(object.Cluster): // Nothing would check that it is whole, or lift its pause.
 		return !entry.WasLive || (item.Copy.Paused() && !item.Desired.Paused())
 	default: // It is equal, but nothing will give it its owners or its status.
-		lacksStatus := item.KeepStatus && item.Desired.Has("status") && !item.Copy.Has("status")
+		lacksStatus := item.Status != transfer.DropStatus && item.Desired.CarriedStatus(nil) != nil && item.Copy.CarriedStatus(nil) == nil
 		return s.Sides().IsBare(a, entry) || (item.Exclusive && (lacksStatus || !item.Pause.IsOn(item.Copy)))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Compare lists how an item's copy differs from its original: in content, hold, owners, field managers and kept status.
+// Compare lists how an item's copy differs from its original: in content, hold, owners, field managers and status.
 func (t *Transfer) Compare(item *Item) []object.Difference {
 	switch {
 	case item.Kept:
@@ -23,7 +23,7 @@ func (t *Transfer) Compare(item *Item) []object.Difference {
 	if item.Ownership == Foreign && item.Shared {
 		return differences
 	}
-	differences = slices.Concat(differences, item.Differences, t.ownerDifferences(item), item.statusDifferences())
+	differences = slices.Concat(differences, item.Differences, t.ownerDifferences(item), t.StatusDifferences(item))
 	if restoresFields(item) {
 		restored := t.withFieldOwners(item, item.Want().Reowned(t.Resolve), item.Copy)
 		differences = append(differences, item.Ignored.FieldOwners(StableManagedFields(restored), StableManagedFields(item.Copy))...)
@@ -37,5 +37,5 @@ func (t *Transfer) Diverged(item *Item) bool {
 		return true
 	}
 	gainedOwner := slices.ContainsFunc(t.ownerDifferences(item), func(d object.Difference) bool { return d.Change != object.Missing })
-	return item.Ownership == Ours && (len(item.Differences) > 0 || gainedOwner || (item.Copy.Has("status") && len(item.statusDifferences()) > 0))
+	return item.Ownership == Ours && (len(item.Differences) > 0 || gainedOwner || (item.Copy.CarriedStatus(nil) != nil && len(t.statusChanges(item)) > 0))
 }

@@ -50,8 +50,20 @@ func TestCompareAndDiverged_JudgeACopy(t *testing.T) {
 		"a status of its own": {otherStatus, "", false},
 		"a status that was to be kept": {func(item *Item) {
 			otherStatus(item)
-			item.KeepStatus = true
+			item.Status = KeepStatus
 		}, "status.id differs", true},
+		"a status that travels": {func(item *Item) {
+			otherStatus(item)
+			item.Status = CarryStatus
+		}, "status.id differs", true},
+		"a status that a controller keeps rewriting": {func(item *Item) {
+			otherStatus(item)
+			item.Status, item.Drifted = RestlessStatus, true
+		}, "", true},
+		"a new field of such a status": {func(item *Item) {
+			item.Desired.SetField("vpc-1", "status", "vpc")
+			item.Status, item.Drifted = RestlessStatus, true
+		}, "status.vpc is missing", true},
 		"a lost pause":                 {func(item *Item) { item.Pause, item.Copy = object.Pause{Annotation: "paused"}, item.Hold(item.Copy) }, "metadata.annotations.paused is missing", false},
 		"a shared copy's gained owner": {func(item *Item) { item.Shared, item.Copy = true, item.Hold(objecttest.Owned(item.Copy, "Widget w")) }, "", false},
 		"the target's own version of a shared object": {func(item *Item) {

@@ -119,8 +119,9 @@ func (t *Transfer) ForCreate(item *Item, resolve func(types.UID) types.UID) *obj
 	request = request.Clone()
 	request.Meta.ManagedFields = nil
 	request = request.Reowned(resolve)
-	if t.Target.Kinds[request.Kind.GroupKind()].HasStatus {
-		delete(request.Body, "status")
+	delete(request.Body, "status")
+	if status := item.Desired.CarriedStatus(resolve); status != nil && item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus {
+		request.Body["status"] = status
 	}
 	request.Meta.UID, request.Meta.ResourceVersion = "", ""
 	// On create, the server gives every field to the caller. These entries survive because their fields do not exist.

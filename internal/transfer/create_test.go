@@ -30,7 +30,7 @@ func TestForCreate_SendsAPausedAndMarkedCopy(t *testing.T) {
 				return objecttest.Managed(objecttest.New(test.original), "gitops", object.FinalizersPath)
 			}
 			transfer, item, want := newTransfer(), newItem(original()), objecttest.New(test.want)
-			item.Pause, want.Meta.UID = test.pause, ""
+			item.Pause, item.Status, want.Meta.UID = test.pause, CarryStatus, ""
 
 			got := transfer.ForCreate(item, transfer.Resolve)
 

@@ -9,34 +9,8 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
-	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
-
-// RestoreStatus writes the status of the copies that keep theirs.
-func (t *Transfer) RestoreStatus(ctx context.Context) error {
-	differs := func(item *Item) bool { return len(item.statusDifferences()) > 0 }
-	return t.each(ctx, "restoring status", differs, func(ctx context.Context, key object.Key, item *Item) error {
-		how := kube.Write{Manager: t.Mover.Copier(), Status: t.Target.Kinds[key.GroupKind()].HasStatus}
-		written, err := t.Target.OnConflict(ctx, item.Copy, func(current *object.Object) (*object.Object, error) {
-			want := current.Clone()
-			want.Body["status"] = item.Desired.Body["status"]
-			return t.Target.Update(ctx, want, how)
-		})
-		if err == nil {
-			item.Copy = written
-			t.Observer.Did(key, "status restored")
-		}
-		return err
-	})
-}
-
-func (item *Item) statusDifferences() []object.Difference {
-	if !item.KeepStatus || item.Ownership != Ours {
-		return nil
-	}
-	return object.DiffStatus(item.Desired, item.Copy)
-}
 
 // RestoreFields gives each copy's fields back to the managers that own them on the source.
 func (t *Transfer) RestoreFields(ctx context.Context) error {
@@ -95,10 +69,11 @@ func (t *Transfer) withFieldOwners(item *Item, want, current *object.Object) *ob
 			}
 			restored.Grant(entry, fields)
 		case object.IsMovers(entry):
-		case isStatus(entry) && current.Has("status") && !item.KeepStatus:
-			restored.Meta.ManagedFields = append(slices.DeleteFunc(restored.Meta.ManagedFields, func(wanted metav1.ManagedFieldsEntry) bool {
-				return object.Describe(wanted) == object.Describe(entry)
-			}), entry)
+		case isStatus(entry) && current.Has("status"):
+			isSame := func(wanted metav1.ManagedFieldsEntry) bool { return object.Describe(wanted) == object.Describe(entry) }
+			if item.Status == DropStatus || !slices.ContainsFunc(restored.Meta.ManagedFields, isSame) {
+				restored.Meta.ManagedFields = append(slices.DeleteFunc(restored.Meta.ManagedFields, isSame), entry)
+			}
 		case !added.Empty():
 			if owned := object.FieldsOf(entry).Intersection(added); !owned.Empty() {
 				restored.Grant(entry, owned)

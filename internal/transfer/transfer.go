@@ -54,7 +54,11 @@ type Item struct {
 	Fenced bool
 	// DeletionStarted says that release has begun to remove owner references from originals, so their managedFields are no longer copied.
 	DeletionStarted bool
-	KeepStatus      bool
+	Status          StatusRule
+	// Drifted says that the original has been written since it was copied.
+	Drifted bool
+	// Lost are the original's fields that the version in which the target takes it has no place for.
+	Lost []object.Difference
 	// Kept says that the copy belongs to a Cluster that has been live, so it is neither written nor compared.
 	Kept bool
 	// Ignored are the fields that are not compared, and Referents what the object refers to.
@@ -119,6 +123,8 @@ type Transfer struct {
 	Committed bool
 	// Irrevocable says that the commit itself has been made. Committed also holds where copies stand in for lost originals before that.
 	Irrevocable bool
+	// WroteStatus is told of each write of a copy's status.
+	WroteStatus func(object.Key)
 	// Discard deletes a copy, and nothing with it.
 	Discard func(context.Context, *object.Object) error
 

@@ -76,6 +76,21 @@ func (w *Waker) Lift(ctx context.Context, side *kube.Cluster, objects []snapshot
 	return nil
 }
 
+// Nudge makes controllers look at objects, by putting on and taking off a hold that owns no field.
+func (w *Waker) Nudge(ctx context.Context, side *kube.Cluster, objects []*object.Object) error {
+	mover := w.Attempt.Record.Mover()
+	return kube.Each(ctx, side.Concurrency, objects, func(ctx context.Context, o *object.Object) error {
+		held, err := side.Amend(ctx, o, mover.Holder(), func(current *object.Object) (*object.Object, error) { return pausing.Held(current, mover), nil })
+		if err == nil {
+			_, err = side.Amend(ctx, held, mover.Holder(), func(current *object.Object) (*object.Object, error) { return pausing.Lifted(current, mover, nil), nil })
+		}
+		if errors.Is(err, kube.ErrGone) {
+			return nil
+		}
+		return err
+	})
+}
+
 // HandOver takes the holds off objects but leaves their pauses, and says how to lift each.
 func (w *Waker) HandOver(ctx context.Context, side *kube.Cluster, objects []snapshot.Found) error {
 	mover := w.Attempt.Record.Mover()

@@ -140,7 +140,7 @@ func (s step) whileRunning(ctx context.Context) (written keeper.Written, _ error
 	return s.write(ctx, latest)
 }
 
-// changed ignores status, which never keeps still, and is not restored.
+// changed ignores status, which never keeps still. The backup has that of the last reading.
 func changed(one, other *snapshot.Snapshot) (pending []fault.Problem) {
 	for key, item := range one.Plan.Items {
 		twin := other.Plan.Items[key]

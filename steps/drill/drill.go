@@ -10,6 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/source"
 )
 
@@ -25,16 +26,17 @@ var Step = flow.Step{
 	OnRestore: true, DryRun: flow.OnlyDryRun,
 	Command: func(p flow.Parts) flow.Work {
 		backup, _ := p.Source.(*source.Backup)
-		return step{backup, p.Request.Options.MaxAge, p.Runner, p.Out}.run
+		return step{backup, p.Request.Options.MaxAge, p.Runner, p.Snapshots, p.Out}.run
 	},
 }
 
 type step struct {
 	// backup is nil if the options name none.
-	backup *source.Backup
-	maxAge time.Duration
-	runner *flow.Runner
-	out    *report.Observer
+	backup    *source.Backup
+	maxAge    time.Duration
+	runner    *flow.Runner
+	snapshots *snapshot.Cache
+	out       *report.Observer
 }
 
 func (s step) run(ctx context.Context) error {
@@ -52,10 +54,18 @@ func (s step) run(ctx context.Context) error {
 			Rule: "backup-age", Object: subject, Cause: fmt.Sprintf("the backup is dated %s ahead", -age), Remedy: "set the clock of what wrote it, and remove it",
 		})
 	}
-	for _, gap := range s.backup.Archive.Lacks {
+	err := s.runner.CheckRestore(ctx)
+	gaps := s.backup.Archive.Lacks
+	if read := s.snapshots.Cached(); len(gaps) == 0 && read != nil { // A backup from elsewhere does not say what it lacks.
+		for _, cluster := range read.Clusters() {
+			for _, key := range cluster.Lacks {
+				gaps = append(gaps, cluster.Key().String()+" lacks "+key.String())
+			}
+		}
+	}
+	for _, gap := range gaps {
 		problems = append(problems, fault.Problem{Rule: config.AllowIncompleteBackup, Object: subject, Cause: "the backup is incomplete: " + gap, Remedy: "mend that, and back up again"})
 	}
-	err := s.runner.CheckRestore(ctx)
 	if len(problems) > 0 {
 		if refusals := fault.Problems(err); len(refusals) > 0 {
 			problems = append(problems, refusals...)

@@ -1,5 +1,5 @@
 // Package patchfields gives each copy's fields back to the managers that own them on the source,
-// and copies the status of the kinds that keep theirs.
+// and copies its status.
 //
 // It expects the owners to be set, since managedFields name them. It leaves nothing of the mover's but its pauses.
 package patchfields
@@ -14,7 +14,7 @@ import (
 
 // Step is the command patch-fields.
 var Step = flow.Step{
-	Name: "patch-fields", Group: flow.Phases, Summary: "Put the copies' managedFields back",
+	Name: "patch-fields", Group: flow.Phases, Summary: "Put the copies' status and managedFields back",
 	Shows: flow.OfMove, Flags: []string{"allow", "keep-status", "drop-manager"},
 	Needs: protocol.Reowned, Until: protocol.Committed, Records: protocol.PatchFields, OnRestore: true,
 	Wire: func(p flow.Parts) flow.Work { return step{p.Gate, p.Copier}.run },

@@ -21,6 +21,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // maxRounds ends a release whose originals keep changing. Each round that meets no change deletes all that it can.
@@ -144,6 +145,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 func (o *originals) candidate(s *snapshot.Snapshot, item *selection.Item, cluster object.Key) deletion.Candidate {
 	o.late.Verified(item.Meta.UID)
 	candidate := deletion.NewCandidate(item.Object, cluster, o.attempt.Mover(), o.attempt.Selection.Profiles)
-	candidate.WithStatus = s.Transfer.Items[item.Key()].KeepStatus
+	status := s.Transfer.Items[item.Key()].Status
+	candidate.WithStatus = status == transfer.KeepStatus || (status == transfer.CarryStatus && item.IsMember())
 	return candidate
 }

@@ -109,7 +109,7 @@ func (c copies) noteLive(found []snapshot.Found) (anyLive bool) {
 		if one.Entry == nil {
 			continue
 		}
-		if c.attempt.HostWasLive(one.Entry, one.Object) || (one.Is(object.Cluster) && c.attempt.WasLive(one.Entry, one.Object, c.sides.Target.Kinds)) {
+		if c.attempt.HostWasLive(one.Entry, one.Object) || (one.Is(object.Cluster) && c.attempt.WasLive(one.Entry, one.Object)) {
 			one.Entry.WasLive, anyLive = true, true
 		}
 	}

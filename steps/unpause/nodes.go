@@ -38,7 +38,7 @@ func (n *nodeCheck) outdated(ctx context.Context, clusters []object.Key) (map[ob
 	isAccepted := slices.Contains(n.options.Allow, config.AllowOutdatedBackup)
 	machines := map[object.Key][]object.Key{}
 	for key, entry := range n.attempt.Record.Entries {
-		if key.Is(object.Machine) {
+		if key.Is(object.Machine) || key.Is(object.MachinePool) {
 			machines[entry.Cluster] = append(machines[entry.Cluster], n.attempt.Relocation().Key(key))
 		}
 	}
@@ -73,8 +73,8 @@ func (n *nodeCheck) judge(ctx context.Context, cluster object.Key, machineKeys [
 	}
 	var machines []*object.Object
 	for _, key := range object.SortedKeys(copies) {
-		// A pool's Machines follow its machines, and not the other way round.
-		if machine := copies[key]; !n.attempt.Selection.Profiles.HasNoNode(machine) && machine.Meta.Labels[clusterv1.MachinePoolNameLabel] == "" {
+		// A pool answers for its Machines, which only follow its instances.
+		if machine := copies[key]; !n.attempt.Selection.Profiles.HasNoNode(machine) && (machine.Is(object.MachinePool) || machine.Meta.Labels[clusterv1.MachinePoolNameLabel] == "") {
 			machines = append(machines, machine)
 		}
 	}
@@ -90,14 +90,10 @@ func (n *nodeCheck) judge(ctx context.Context, cluster object.Key, machineKeys [
 		return compareNodes(cluster, machines, nodes, n.attempt.Record.Source.Time), nil
 	}
 	cause := "its Nodes cannot be read, so nothing shows that the backup is up to date: " + err.Error()
-	if n.attempt.Selection.Strict {
-		return []fault.Problem{{Rule: config.AllowOutdatedBackup, Object: cluster.String(), Cause: cause}}, nil
-	}
-	n.out.Warn(cluster.String() + ": " + cause)
-	return nil, nil
+	return []fault.Problem{{Rule: config.AllowOutdatedBackup, Object: cluster.String(), Cause: cause}}, nil
 }
 
-// compareNodes names each Machine whose Node is gone, and each Node that is the Cluster's and has no Machine.
+// compareNodes names each Machine or MachinePool whose Node is gone, and each Node that is the Cluster's and has neither.
 // A Node that Cluster API has never annotated, and that is older than the backup, had none then either.
 func compareNodes(cluster object.Key, machines, nodes []*object.Object, backedUp time.Time) (problems []fault.Problem) {
 	find := func(subject, format string, args ...any) {
@@ -109,19 +105,22 @@ func compareNodes(cluster object.Key, machines, nodes []*object.Object, backedUp
 		ofNodes.Insert(providerID(node))
 	}
 	for _, machine := range machines {
-		if id := providerID(machine); id != "" {
-			if ofMachines.Insert(id); !ofNodes.Has(id) {
+		ids, _ := object.Field[[]any](machine, "spec", "providerIDList")
+		for _, value := range append(slices.Clip(ids), providerID(machine)) {
+			id, _ := value.(string)
+			if ofMachines.Insert(id); id != "" && !ofNodes.Has(id) {
 				find(machine.Key().String(), "%s has no Node with its provider ID %s", cluster, id)
 			}
 		}
 	}
 	for _, node := range nodes {
 		marks := node.Meta.Annotations
-		isOthers := cmp.Or(marks[clusterv1.ClusterNameAnnotation], cluster.Name) != cluster.Name || marks[clusterv1.OwnerKindAnnotation] == "MachinePool"
-		isClusterAPIs := marks[clusterv1.MachineAnnotation] != "" && cmp.Or(marks[clusterv1.ClusterNamespaceAnnotation], cluster.Namespace) == cluster.Namespace
-		isNew := marks[clusterv1.MachineAnnotation] == "" && len(machines) > 0 && !node.Meta.CreationTimestamp.Time.Before(backedUp)
-		if !ofMachines.Has(providerID(node)) && !isOthers && (isClusterAPIs || isNew) {
-			find("Node "+node.Meta.Name, "it is in %s, and the backup has no Machine for it", cluster)
+		isOthers := cmp.Or(marks[clusterv1.ClusterNameAnnotation], cluster.Name) != cluster.Name
+		isAnnotated := marks[clusterv1.MachineAnnotation] != "" || marks[clusterv1.OwnerKindAnnotation] == object.MachinePool.Kind
+		isClusterAPIs := isAnnotated && cmp.Or(marks[clusterv1.ClusterNamespaceAnnotation], cluster.Namespace) == cluster.Namespace
+		isNew := !isAnnotated && len(machines) > 0 && !node.Meta.CreationTimestamp.Time.Before(backedUp)
+		if id := providerID(node); (id == "" || !ofMachines.Has(id)) && !isOthers && (isClusterAPIs || isNew) {
+			find("Node "+node.Meta.Name, "it is in %s, and the backup has no Machine or MachinePool for it", cluster)
 		}
 	}
 	return problems

@@ -1,6 +1,7 @@
 package unpause
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -33,7 +34,7 @@ type restWaiter struct {
 }
 
 // await waits for each woken Cluster that had a controller on the source, and wakes its health checks last.
-// Before its Machines have their Nodes again, a check would take them for broken: a target that cannot reach
+// Before the target sees its Nodes, a check would take them for broken: a target that cannot reach
 // the workload cluster would replace healthy machines.
 func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks []snapshot.Found) error {
 	woken, limit := time.Now(), w.options.Wait
@@ -42,6 +43,7 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 	}
 	closeNow := w.adviser.Command("unpause", append(w.adviser.LostFlags(), "--close")...)
 	what := "the Clusters to come to rest; they are awake on the target, and `" + closeNow + "` ends the move without waiting"
+	nudges := nudger{waker: w.waker, target: w.sides.Target}
 	err := kube.Await(ctx, limit, what, func() (pending []fault.Problem, _ error) {
 		states, err := w.read(ctx, clusters)
 		if err != nil {
@@ -49,15 +51,22 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 		}
 		var ready, held []snapshot.Found
 		for _, check := range checks {
-			if lacking := states[check.Entry.Cluster].lackingNode; lacking.IsZero() {
+			if why := states[check.Entry.Cluster].blind; why == "" {
 				ready = append(ready, check)
 			} else {
 				held = append(held, check)
 				pending = append(pending, fault.Problem{
-					Rule: "health-check", Object: check.Key().String(), Cause: "it stays paused while " + lacking.String() + " has no Node on the target",
+					Rule: "health-check", Object: check.Key().String(), Cause: "it stays paused while " + why,
 					Remedy: "check that the target's controllers can reach the workload cluster",
 				})
 			}
+		}
+		var asleep []*object.Object
+		for _, state := range states {
+			asleep = append(asleep, state.asleep...)
+		}
+		if err := nudges.send(ctx, asleep); err != nil {
+			return nil, err
 		}
 		checks = held
 		clusters = slices.DeleteFunc(clusters, func(cluster *record.Entry) bool {
@@ -79,10 +88,31 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 	return err
 }
 
+// nudger wakes the Machines that have not seen their Cluster wake. Their controller does not watch for that, and with their status in place nothing else changes.
+type nudger struct {
+	waker  *wake.Waker
+	target *kube.Cluster
+	// next is the earliest time of the next nudge. They come ever more rarely.
+	next time.Time
+	sent int
+}
+
+func (n *nudger) send(ctx context.Context, asleep []*object.Object) error {
+	if len(asleep) == 0 || time.Now().Before(n.next) {
+		return nil
+	}
+	err := n.waker.Nudge(ctx, n.target, asleep)
+	n.sent++
+	n.next = time.Now().Add(time.Second << min(n.sent, 6))
+	return err
+}
+
 type clusterState struct {
-	watched     bool
-	unrest      string
-	lackingNode object.Key
+	watched bool
+	// unrest says why it is not at rest, and blind why its health checks cannot judge its Machines.
+	unrest, blind string
+	// asleep are its members that still say that they are paused.
+	asleep []*object.Object
 }
 
 func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[object.Key]clusterState, error) {
@@ -105,11 +135,20 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 			continue
 		}
 		state.watched = true
-		if entry.HadNode && !current.HasNode() {
-			state.lackingNode, state.unrest = current.Key(), current.Key().String()+" has no Node yet"
-		} else if entry.Controlled && state.unrest == "" {
-			state.unrest = pausing.Unrest(current)
+		why := pausing.Unrest(current)
+		switch {
+		case entry.HadNode && !current.HasNode():
+			state.blind = current.Key().String() + " has no Node on the target"
+		case entry.HadNode && !pausing.SeesNodes(cluster):
+			state.blind = "the target's controllers have not reached the workload cluster"
 		}
+		if why != "" && current != cluster {
+			why = current.Key().String() + ": " + why
+			if current.Condition(clusterv1.PausedCondition).True && !cluster.Condition(clusterv1.PausedCondition).True {
+				state.asleep = append(state.asleep, current)
+			}
+		}
+		state.unrest = cmp.Or(state.unrest, why, state.blind)
 		states[entry.Cluster] = state
 	}
 	return states, err

@@ -99,7 +99,7 @@ func (s step) run(ctx context.Context) error {
 	paused := s.guard.WarnOfPaused(found.objections)
 	for cluster, problems := range found.outdated {
 		paused.Insert(cluster)
-		s.out.Warn(fmt.Sprintf("%s was not woken, because its backup is out of date: %s", cluster, problems[0]))
+		s.out.Warn(fmt.Sprintf("%s was not woken, because its backup may be out of date: %s", cluster, problems[0]))
 	}
 	for cluster := range paused {
 		s.attempt.Entry(cluster).LeftPaused = true

@@ -52,9 +52,14 @@ func (i inspector) inspect(ctx context.Context) (*inspection, error) {
 		if entry.Held || entry.CopyUID == "" {
 			wanted.Insert(key)
 		}
+		wanted.Insert(entry.Lacks...)
 	}
 	slices.SortFunc(exclusive, object.Key.Compare)
 	sides, err := i.reader.Sides(ctx, i.attempt.Relocation(), exclusive, wanted.UnsortedList())
+	if err != nil {
+		return nil, err
+	}
+	strays, err := i.reader.Strays(ctx, i.attempt, sides.Copies)
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +79,16 @@ func (i inspector) inspect(ctx context.Context) (*inspection, error) {
 	}
 	clusters = slices.DeleteFunc(clusters, func(cluster protocol.Cluster) bool { return found.blocked.Has(cluster.Key) })
 	for at, cluster := range clusters {
-		clusters[at].Namesakes = namesakes[cluster.Key]
+		clusters[at].Namesakes, clusters[at].Strays = namesakes[cluster.Key], strays[cluster.Key]
 		// One that is awake already replaces its Machines as it pleases.
 		if current := sides.Copies[cluster.Key]; current != nil && (!i.attempt.Mover().Holds(current) || !current.Paused()) {
 			clusters[at].Essentials = slices.DeleteFunc(cluster.Essentials, func(pair protocol.Pair) bool { return !entries[pair.Key].IsLasting() })
+			continue
+		}
+		for _, key := range entries[cluster.Key].Lacks {
+			if i.guard.PresenceOf(sides.Copies[key]).IsLost() {
+				clusters[at].Essentials = append(clusters[at].Essentials, protocol.Pair{Key: key, Copy: protocol.NotInBackup})
+			}
 		}
 	}
 	found.objections = i.guard.Objections(protocol.WakeTarget, clusters)
@@ -127,7 +138,7 @@ func (found *inspection) holdBack(a *attempt.Attempt, adviser *advice.Adviser) e
 	if a.Committed() {
 		ways = "close the restore with " + command(protocol.StayPaused) + ", and mend it by hand; the other Clusters are awake"
 	}
-	cause := fault.WithProblems(fault.CodeFailed, "the backup is out of date, so "+selection.List(object.SortedKeys(found.outdated))+" stays paused", found.outdatedProblems())
+	cause := fault.WithProblems(fault.CodeFailed, "the backup may be out of date, so "+selection.List(object.SortedKeys(found.outdated))+" stays paused", found.outdatedProblems())
 	return fmt.Errorf("%w\n%s\n  - %s\n  - wake it as it is with %s, which may replace machines and leave others without an owner", cause, advice.WaysOn, ways, command(config.AllowOutdatedBackup))
 }
 

@@ -24,6 +24,7 @@ func TestGitOps(t *testing.T) {
 		t.Run("parents", parentsAreSuspendedAndResumedToo)
 		t.Run("silent", aToolThatDoesNotStopIsResumed)
 		t.Run("pruned", noFlagAcceptsAPrunedCopy)
+		t.Run("namespace", aNamespaceThatWouldBePrunedIsRefused)
 		t.Run("rights", suspendingNeedsTheRightToPatch)
 	})
 }
@@ -174,6 +175,20 @@ func noFlagAcceptsAPrunedCopy(t *testing.T) {
 
 	c.Source.Patch("admin", "Cluster", "c0", "{metadata: {annotations: {argocd.argoproj.io/sync-options: Prune=false}}}")
 	c.Pivot("move", "--allow", "gitops").Expect(0)
+}
+
+func aNamespaceThatWouldBePrunedIsRefused(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	argoCD := c.Target.In(c.Namespace + "-argocd").Create()
+	argoCD.Apply("admin", edgeApplication("automated: {prune: true}"))
+	c.Source.Patch("argocd-controller", "Namespace", c.Namespace,
+		fmt.Sprintf(`{metadata: {annotations: {argocd.argoproj.io/tracking-id: "%s_edge:/Namespace:/%s"}}}`, argoCD.Namespace, c.Namespace))
+
+	expectRefusal(c, []string{"Namespace " + c.Namespace + ": Argo CD would prune its copy"})
+
+	c.Target.Create()
+	c.Steps("move")
 }
 
 func suspendingNeedsTheRightToPatch(t *testing.T) {

@@ -123,9 +123,6 @@ func (i *item) content(o *lab.Object, owners []metav1.OwnerReference) map[string
 	for _, fresh := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		delete(o.Object["metadata"].(map[string]any), fresh)
 	}
-	if !i.KeepsStatus {
-		delete(o.Object, "status")
-	}
 	return o.Object
 }
 

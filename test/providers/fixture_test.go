@@ -42,8 +42,7 @@ type notes struct {
 	// Named says that a report must name the object when it does not travel.
 	Named bool
 	// Pause is the annotation, or annotation=value, that the object must have when it is created or deleted.
-	Pause       string
-	KeepsStatus bool
+	Pause string
 }
 
 // item is one object of a fixture.

@@ -72,16 +72,6 @@ func (f *fleet) writeStatus(side *lab.Side, one *item, o *lab.Object) *lab.Objec
 	return o
 }
 
-// reconcile gives a side's copies the status that their controllers would rebuild.
-func (f *fleet) reconcile(side *lab.Side) {
-	f.T.Helper()
-	for one, o := range f.on(side) {
-		if one.written.Object["status"] != nil && !one.KeepsStatus {
-			f.writeStatus(side, one, o)
-		}
-	}
-}
-
 // shelf is what one list or watch covers.
 type shelf struct {
 	kind      *kind

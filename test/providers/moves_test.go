@@ -28,6 +28,9 @@ var providers = map[string]provider{
 	"tinkerbell":       {withKubeadm("Tinkerbell", "tinkerbell"), "tinkerbell"},
 	"talos":            {fixture{"AWS", "Talos", []string{"cluster", "machines", "aws-identity", "aws", "talos"}}, ""},
 	"rke2":             {fixture{"AWS", "RKE2", []string{"cluster", "machines", "aws-identity", "aws", "rke2"}}, ""},
+	"k3s":              {fixture{"AWS", "KThrees", []string{"cluster", "machines", "aws-identity", "aws", "k3s"}}, ""},
+	"nutanix":          {withKubeadm("Nutanix", "nutanix"), ""},
+	"kubevirt":         {withKubeadm("Kubevirt", "kubevirt", "kubevirt-elsewhere"), ""},
 	"helm-addon":       {withKubeadm("AWS", "aws-identity", "aws", "helm-addon"), ""},
 	"in-cluster-ipam":  {withKubeadm("VSphere", "vsphere", "in-cluster-ipam"), ""},
 	"external-secrets": {withKubeadm("AWS", "aws-identity", "aws", "external-secrets"), "external-secrets"},
@@ -54,7 +57,6 @@ func TestMove_AloneAndBack(t *testing.T) {
 		f.expectNamed(firstMoved, there)
 		f.expect(firstMoved)
 
-		f.reconcile(rig.Target)
 		f.between(rig.Target, rig.Source, component).Pivot("move", "--cluster", first).Expect(0)
 
 		f.expect(firstBack)

@@ -31,6 +31,15 @@ func TestRefusal_HostedControlPlanes(t *testing.T) {
 	}
 }
 
+func TestRefusal_VirtualMachinesOnTheSourceItself(t *testing.T) {
+	t.Parallel()
+	f := withKubeadm("Kubevirt", "kubevirt").create(t)
+
+	f.between(rig.Source, rig.Target, "").Pivot("move", "--cluster", first).Expect(3, "KubevirtCluster "+f.Namespace+"/"+first, "run on the source itself")
+
+	f.expectUntouched()
+}
+
 func TestRefusal_TheBaseRolesLackAProvidersGroups(t *testing.T) {
 	t.Parallel()
 	f := providers["metal3"].create(t)

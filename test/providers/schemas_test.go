@@ -19,7 +19,10 @@ import (
 
 // unchecked are the kinds for which PROVIDER_CRDS has no CRD, by profile.
 var unchecked = map[string][]string{
-	"azure":        {"*.resources.azure.com", "*.network.azure.com", "*.containerservice.azure.com", "*.kubernetesconfiguration.azure.com"},
+	"azure": {
+		"*.resources.azure.com", "*.network.azure.com", "*.containerservice.azure.com", "*.kubernetesconfiguration.azure.com", "*.authorization.azure.com",
+		"*.compute.azure.com", "*.containerregistry.azure.com", "*.keyvault.azure.com", "*.managedidentity.azure.com", "*.storage.azure.com",
+	},
 	"digitalocean": {"DOCluster.infrastructure.cluster.x-k8s.io"},
 	"etcdadm":      {"EtcdadmCluster.etcdcluster.cluster.x-k8s.io"},
 	"oci":          {"OCICluster.infrastructure.cluster.x-k8s.io", "OCIManagedCluster.infrastructure.cluster.x-k8s.io"},
@@ -141,8 +144,14 @@ func (c *schemaCheck) traits(traits *profile.Traits) {
 		c.reference(reference)
 	}
 	paths := slices.Clone(traits.IgnoreReferences)
-	for _, verdict := range []profile.Verdict{traits.Skip, traits.Refuse, traits.Warn} {
-		paths = append(paths, verdict.If, verdict.Unless)
+	for _, verdict := range []profile.Verdict{traits.Skip, traits.Refuse, traits.Warn, traits.DropStatus, traits.Relocatable} {
+		for _, condition := range []profile.Condition{verdict.If, verdict.Unless} {
+			for path, value := range condition.Terms {
+				if paths = append(paths, path); value != "" {
+					c.allows(string(path), value)
+				}
+			}
+		}
 	}
 	for _, path := range paths {
 		if path != "" && !strings.HasPrefix(string(path), "metadata.") { // No schema lists labels or annotations.

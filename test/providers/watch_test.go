@@ -87,7 +87,7 @@ func (i *item) harm(event watch.EventType, o *lab.Object) string {
 		return "was created without its pause"
 	case event == watch.Deleted || o.GetDeletionTimestamp() != nil:
 		return "was deleted without its pause"
-	case i.KeepsStatus && o.Object["status"] == nil:
+	case i.written.Object["status"] != nil && o.Object["status"] == nil:
 		return "was live without its status"
 	}
 	return ""

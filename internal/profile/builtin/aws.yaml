@@ -2,10 +2,12 @@ format: 1
 name: aws
 description: AWS, with EKS
 kinds:
+  AWSCluster.infrastructure.cluster.x-k8s.io:
+    relocatable:
+      if: spec.controlPlaneLoadBalancer.name or spec.controlPlaneLoadBalancer.loadBalancerType=classic
+      reason: only a newer load balancer without a name is looked for under one that is made from the namespace
   AWSMachine.infrastructure.cluster.x-k8s.io:
-    warn:
-      if: status.dedicatedHost.id
-      reason: only its status has the ID of its dedicated host, which would never be released; give --keep-status awsmachine
+    relocatable: its instance is found by the provider ID
   AWSMachineTemplate.infrastructure.cluster.x-k8s.io:
     # Once its capacity is filled in, its controller returns before it looks at the pause.
     neverAcknowledges: true

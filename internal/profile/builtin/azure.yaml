@@ -14,6 +14,15 @@ kinds:
     pauseLast: true
     # These name what the operator writes, which need not exist yet.
     ignoreReferences: [spec.operatorSpec]
+    references:
+      # Without either, the operator falls back in silence on its own login.
+      - {annotation: serviceoperator.azure.com/credential-from, default: aso-credential, kind: Secret}
   "*.network.azure.com": *operated
   "*.containerservice.azure.com": *operated
   "*.kubernetesconfiguration.azure.com": *operated
+  "*.authorization.azure.com": *operated
+  "*.compute.azure.com": *operated
+  "*.containerregistry.azure.com": *operated
+  "*.keyvault.azure.com": *operated
+  "*.managedidentity.azure.com": *operated
+  "*.storage.azure.com": *operated

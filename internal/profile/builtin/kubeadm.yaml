@@ -3,9 +3,10 @@ name: kubeadm
 description: The kubeadm control plane and bootstrap providers
 kinds:
   KubeadmControlPlane.controlplane.cluster.x-k8s.io:
-    # A copy has no status, so it would generate a new CA in place of a missing one.
+    # It would generate a new CA in place of a missing one.
     requiredSecrets: [ca]
     stopsWhenPaused: true
+    relocatable: &local it keeps nothing outside the two clusters
     # These name Secrets and ConfigMaps of the workload cluster.
     ignoreReferences:
       - spec.kubeadmConfigSpec.clusterConfiguration.*.extraEnvs
@@ -13,3 +14,4 @@ kinds:
     stopsWhenPaused: true
     ignoreReferences:
       - spec.clusterConfiguration.*.extraEnvs
+    relocatable: *local

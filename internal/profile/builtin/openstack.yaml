@@ -14,8 +14,6 @@ kinds:
       - *login
       - &image {path: spec.image.imageRef, kind: Image.openstack.k-orc.cloud}
   OpenStackServer.infrastructure.cluster.x-k8s.io:
-    # Without status.resolved, a machine whose image has since been removed never becomes ready.
-    keepStatus: true
     references:
       - *identity
       - *login
@@ -27,6 +25,7 @@ kinds:
     references: [*identity, *login]
   Image.openstack.k-orc.cloud:
     pause: none
-    warn:
+    refuse:
       if: spec.resource
-      reason: nothing pauses it, and deleting it on either side deletes the cloud's image, unless its spec.managedOptions.onDelete is detach
+      unless: spec.managedOptions.onDelete=detach
+      reason: nothing pauses it, and deleting it on either side would delete the cloud's image; set its spec.managedOptions.onDelete to detach

@@ -14,6 +14,7 @@ kinds:
   VSphereDeploymentZone.infrastructure.cluster.x-k8s.io:
     references:
       - {path: spec.failureDomain, kind: VSphereFailureDomain.infrastructure.cluster.x-k8s.io}
+  VSphereFailureDomain.infrastructure.cluster.x-k8s.io: {pause: none}
   VSphereMachine.infrastructure.cluster.x-k8s.io:
     # A template of vCenter.
     ignoreReferences: [spec.template]
@@ -21,6 +22,3 @@ kinds:
     ignoreReferences: [spec.template]
     references:
       - {path: spec.bootstrapRef, kind: Secret}
-    warn:
-      if: status.taskRef
-      reason: a task is running in vCenter, and only its status says so; let that finish

@@ -7,7 +7,7 @@ patches:
       - op: add
         path: /rules/-
         value:
-          apiGroups: [containerservice.azure.com, kubernetesconfiguration.azure.com, network.azure.com, resources.azure.com]
+          apiGroups: [authorization.azure.com, compute.azure.com, containerregistry.azure.com, containerservice.azure.com, keyvault.azure.com, kubernetesconfiguration.azure.com, managedidentity.azure.com, network.azure.com, resources.azure.com, storage.azure.com]
           resources: ["*"]
           verbs: [get, patch, delete]
   - target: {kind: ClusterRole, name: capi-pivot-target}
@@ -15,6 +15,6 @@ patches:
       - op: add
         path: /rules/-
         value:
-          apiGroups: [containerservice.azure.com, kubernetesconfiguration.azure.com, network.azure.com, resources.azure.com]
+          apiGroups: [authorization.azure.com, compute.azure.com, containerregistry.azure.com, containerservice.azure.com, keyvault.azure.com, kubernetesconfiguration.azure.com, managedidentity.azure.com, network.azure.com, resources.azure.com, storage.azure.com]
           resources: ["*"]
           verbs: [get, create, update, patch, delete]

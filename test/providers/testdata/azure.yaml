@@ -47,3 +47,11 @@ status: {ready: true, vmState: Succeeded}
 ---
 # Its kind is deprecated, which is no news for a move that has none of it.
 {kind: AzureManagedCluster, metadata: {name: retired}, spec: {}, lab: {fate: left}}
+---
+# Without the annotation, the operator logs in with the namespace's Secret.
+kind: ResourceGroup
+metadata: {name: $c-extra, finalizers: [serviceoperator.azure.com/finalizer]}
+spec: {azureName: $c-extra, location: westeurope}
+lab: {owners: [AzureCluster/$c], pause: serviceoperator.azure.com/reconcile-policy=skip}
+---
+{kind: Secret, metadata: {name: aso-credential}, lab: {fate: shared}}

@@ -22,7 +22,7 @@ spec:
   networkData: {name: $m-networkdata, namespace: $ns}
   preprovisioningNetworkDataName: provisioning-network
 status: {operationalStatus: OK, poweredOn: true, errorCount: 0, errorMessage: "", provisioningFailCount: 0, provisioning: {ID: id-$m, state: provisioned}}
-lab: {pause: baremetalhost.metal3.io/paused, keepsStatus: true}
+lab: {pause: baremetalhost.metal3.io/paused}
 ---
 {kind: Secret, metadata: {name: $m-bmc, finalizers: [baremetalhost.metal3.io/secret]}, lab: {owners: [BareMetalHost/$m-host]}}
 ---
@@ -43,7 +43,7 @@ kind: HostFirmwareComponents
 metadata: {name: $c-control-host}
 spec: {updates: [{component: bios, url: "http://lab.invalid/bios"}]}
 status: {updates: [{component: bios, url: "http://lab.invalid/bios"}], components: [{component: bios, initialVersion: "1", currentVersion: "2"}]}
-lab: {owners: [BareMetalHost/$c-control-host], keepsStatus: true}
+lab: {owners: [BareMetalHost/$c-control-host]}
 ---
 # Hosts of one model share it, the spare one too.
 kind: FirmwareSchema

@@ -27,7 +27,7 @@ spec:
   sshKeyName: unrelated
   userDataRef: {name: $m}
 status: {ready: true, instanceID: $m, resolved: {imageID: image-1, flavorID: flavor-1}}
-lab: {owners: [OpenStackMachine/$m], keepsStatus: true}
+lab: {owners: [OpenStackMachine/$m]}
 ---
 {kind: OpenStackMachineTemplate, metadata: {name: $c-control}, spec: {template: {spec: {flavor: {filter: {name: m1.large}}, image: {imageRef: {name: ubuntu}}}}}}
 ---

@@ -3374,7 +3374,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -3384,9 +3384,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -3822,7 +3822,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -3832,9 +3832,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4399,7 +4399,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -4409,9 +4409,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4709,7 +4709,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -4719,9 +4719,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4822,7 +4822,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -4832,9 +4832,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4935,7 +4935,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -4945,9 +4945,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5046,7 +5046,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5056,9 +5056,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5157,7 +5157,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5167,9 +5167,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5266,7 +5266,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5276,9 +5276,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5375,7 +5375,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5385,9 +5385,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5492,7 +5492,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5502,9 +5502,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5605,7 +5605,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5615,9 +5615,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5718,7 +5718,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
-      - {name: keep-status, value: "", description: "Copy and verify the status of these kinds."}
+      - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
       - {name: include, value: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -5728,9 +5728,9 @@ spec:
       - {name: profile-yaml, value: "", description: "The content of such a file."}
       - {name: drop-manager, value: "", description: "Leave the entries of these field managers out of the copies."}
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-      - {name: strict, value: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+      - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}

@@ -29,7 +29,7 @@ spec:
     - {name: to-in-cluster, type: string, default: "", description: "The target is the cluster that this pod runs in."}
     - {name: to-cluster, type: string, default: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
     - {name: to-namespace, type: string, default: "", description: "Put the objects into this namespace on the target."}
-    - {name: keep-status, type: string, default: "", description: "Copy and verify the status of these kinds."}
+    - {name: keep-status, type: string, default: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
     - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
     - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
     - {name: include, type: string, default: "", description: "Bring these objects along, each as Kind/name or Kind/namespace/name."}
@@ -39,9 +39,9 @@ spec:
     - {name: profile-yaml, type: string, default: "", description: "The content of such a file."}
     - {name: drop-manager, type: string, default: "", description: "Leave the entries of these field managers out of the copies."}
     - {name: ignore-field, type: string, default: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
-    - {name: strict, type: string, default: "", description: "Refuse a move in which a reference dangles, or something may belong to a Cluster and stay behind."}
+    - {name: strict, type: string, default: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
     - {name: suspend-gitops, type: string, default: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-    - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup."}
+    - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
     - {name: lease, type: string, default: "", description: "How long the Lease of a step that has died keeps other steps out."}

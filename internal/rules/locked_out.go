@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+)
+
+// lockedOut refuses a move after which an identity would no longer admit the namespace of an object that uses it.
+type lockedOut struct{ namespaces namespaces }
+
+// identityUse is an identity, and a namespace of the source in which something refers to it.
+type identityUse struct {
+	identity  object.Key
+	namespace string
+}
+
+func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error) {
+	users, notBrought := map[identityUse]object.Key{}, []object.Key{}
+	for _, item := range in.Items() {
+		for _, key := range item.Referents {
+			use := identityUse{key, item.Meta.Namespace}
+			if !key.IsCredential() || key.IsData() || use.namespace == "" || len(item.EssentialTo) == 0 || !users[use].IsZero() {
+				continue
+			}
+			if users[use] = item.Key(); in.Transfer.Items[key] == nil {
+				notBrought = append(notBrought, in.relocation().Key(key))
+			}
+		}
+	}
+	theirs, err := r.namespaces.sides.Target.GetAll(ctx, notBrought)
+	if err != nil {
+		return result, err
+	}
+	for _, use := range slices.SortedFunc(maps.Keys(users), func(a, b identityUse) int { return cmp.Or(users[a].Compare(users[b]), a.identity.Compare(b.identity)) }) {
+		inForce := theirs[in.relocation().Key(use.identity)]
+		if item := in.Transfer.Items[use.identity]; item != nil {
+			inForce = cmp.Or(item.Copy, item.Desired)
+		}
+		if inForce == nil || admits(inForce, &object.Object{}) {
+			continue
+		}
+		pair, err := r.namespaces.pair(ctx, use.namespace, in.relocation().Key(users[use]).Namespace)
+		if err != nil {
+			return result, err
+		}
+		result.add(judgeAdmission(in, users[use], in.Survey.Objects[use.identity], inForce, pair))
+	}
+	return result, nil
+}
+
+// judgeAdmission is given the source's identity, which may be nil, and the one that will be in force on the target.
+func judgeAdmission(in Input, user object.Key, original, inForce *object.Object, pair namespacePair) (result Result) {
+	if admits(inForce, pair.arrival) {
+		return result
+	}
+	problem := fault.Problem{
+		Rule: "locked-out", Object: user.String(), Cause: "on the target, " + inForce.Key().String() + " would not admit its " + pair.arrival.Key().String(),
+		Remedy: "give that namespace on the target the labels that the identity selects, or add it to the identity's list",
+	}
+	// A backup from elsewhere does not show its namespace's labels.
+	wasLockedOut := !in.FromBackup && original != nil && !admits(original, pair.original)
+	result.refuseUnless(wasLockedOut || !in.Selection.Strict, problem)
+	return result
+}
+
+// admits reports whether an identity's list or selector lets a namespace in. Providers differ on an identity with neither,
+// and a move does not change what that means, so it admits any.
+func admits(identity, namespace *object.Object) bool {
+	holder, field := identity.Body["spec"], "namespaceSelector"
+	if identity.Has("spec", "allowedNamespaces") {
+		holder, _ = object.Field[any](identity, "spec", "allowedNamespaces")
+		field = "selector"
+	}
+	fields, _ := holder.(map[string]any)
+	list, hasList := fields["list"].([]any)
+	if selector, _ := fields[field].(map[string]any); len(selector) == 0 {
+		return !hasList || slices.Contains(list, any(namespace.Meta.Name))
+	}
+	labelled := namespace.Clone()
+	metav1.SetMetaDataLabel(&labelled.Meta, corev1.LabelMetadataName, namespace.Meta.Name)
+	return slices.Contains(list, any(namespace.Meta.Name)) || (namespace.Meta.Name != "" && selection.Selects(fields, field, labelled))
+}

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/capi-pivot/capi-pivot/internal/lab"
+)
+
+func TestDoubts_AThirdPartysFinalizerSeesNoDeletion(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	const turtles = "capicluster.turtles.cattle.io"
+	c.Source.Patch("turtles", "Cluster", "c0", "{metadata: {finalizers: [cluster.cluster.x-k8s.io, "+turtles+"]}}")
+	var deletions, seen atomic.Int64
+	c.Proxy().Hook(func(call *lab.Call) {
+		for _, side := range []lab.Space{c.Source, c.Target} {
+			if call.Is(side.Side.Name, http.MethodDelete, "clusters") {
+				if deletions.Add(1); slices.Contains(side.Get("Cluster", "c0").GetFinalizers(), turtles) {
+					seen.Add(1)
+				}
+			}
+		}
+	})
+
+	c.Steps("pause", "copy", "rollback", "move")
+
+	expectEqual(t, "the deletions", deletions.Load(), 2)
+	expectEqual(t, "those that it could see", seen.Load(), 0)
+	expectEqual(t, "whether the copy has it", slices.Contains(c.Target.Get("Cluster", "c0").GetFinalizers(), turtles), true)
+}
+
+func TestDoubts_AClusterDoesNotMoveBackToOlderSettings(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Apply("admin", "{kind: ConfigMap, metadata: {name: settings}, data: {mtu: '1500'}}")
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {configMapRef: {name: settings}}}")
+	c.Steps("move")
+	c.Target.Apply("admin", "{kind: ConfigMap, metadata: {name: settings}, data: {mtu: '9000'}}")
+	c.Kubeconfig, c.ToKubeconfig = c.ToKubeconfig, c.Kubeconfig
+
+	c.Pivot("move").Expect(3, mention(c, "ConfigMap/settings"), "data.mtu", "--exclude ConfigMap/"+c.Namespace+"/settings")
+
+	c.Pivot("move", "--exclude", "ConfigMap/"+c.Namespace+"/settings").Expect(0)
+}
+
+func TestDoubts_AMachineThatTheTargetMadeStopsTheMove(t *testing.T) {
+	for name, test := range map[string]struct {
+		before []string
+		isOpen bool
+	}{"before the commit": {untilVerified, false}, "after it": {eightSteps[:7], true}} {
+		t.Run(name, func(t *testing.T) {
+			c, spec := parallelCase(t), lab.ClusterSpec{Name: "c0", Machines: 1}
+			c.Source.Cluster(spec)
+			c.Steps(test.before...)
+			c.Target.Machine(spec, "extra", c.Target.Get("KubeadmControlPlane", "c0"))
+
+			c.Pivot("move", "--no-rollback").Expect(5, mention(c, "Machine/extra"), mention(c, "LabMachine/extra"), "the source never had")
+
+			expectEqual(t, "whether the copy is paused", isPaused(c.Target.Get("Cluster", "c0")), true)
+			expectEqual(t, "whether the original is gone", c.Source.Get("Cluster", "c0") == nil, test.isOpen)
+			for _, kind := range []string{"LabMachine", "KubeadmConfig", "Machine"} {
+				c.Target.Remove(kind, "extra")
+			}
+			c.Steps("move")
+		})
+	}
+}
+
+func TestDoubts_AnIdentityHasToAdmitTheTargetsNamespace(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Patch("admin", "Namespace", c.Namespace, "{metadata: {labels: {team: blue}}}")
+	c.Source.Apply("admin", "{kind: LabIdentity, metadata: {name: account}, spec: {allowedNamespaces: {selector: {matchLabels: {team: blue}}}}}")
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {identityRef: {kind: LabIdentity, name: account}}}")
+	c.Pivot("move", "--dry-run").Expect(0)
+	c.Target.Create()
+
+	expectRefusal(c, []string{mention(c, "LabIdentity/account") + " would not admit its Namespace " + c.Namespace})
+
+	c.Target.Patch("admin", "Namespace", c.Namespace, "{metadata: {labels: {team: blue}}}")
+	c.Steps("move")
+}
+
+func TestDoubts_AClusterThatIsNotReady(t *testing.T) {
+	c, file := parallelCase(t), filepath.Join(t.TempDir(), "backup")
+	c.Source.Fleet(1, 2)
+	c.Source.Patch("manager", "MachineDeployment", "c0-workers", "{status: {conditions: ["+condition("RollingOut", "True")+"]}}", "status")
+	c.Source.Patch("manager", "Machine", "c0-1", "{status: {nodeRef: null}}", "status")
+	originals := c.Source.Snapshot()
+
+	c.Pivot("move", "--wait=0s").Expect(75, mention(c, "MachineDeployment/c0-workers")+": it is rolling out", mention(c, "Machine/c0-1"), "--allow unready")
+	onSource(c).Pivot("backup", "--to-file", file, "--wait=0s").Expect(75, "--no-pause")
+	c.Pivot("move", "--allow", "unready").Expect(0, "it is rolling out")
+
+	c.ExpectMoved(originals)
+}
+
+func TestDoubts_ARestoredClusterStaysPausedWithoutItsCAOrItsNodes(t *testing.T) {
+	c, dir := parallelCase(t), t.TempDir()
+	smallCluster(c)
+	c.Source.Patch("manager", "Machine", "c0-0", `{metadata: {labels: {cluster.x-k8s.io/control-plane: ""}}}`)
+	onSource(c).Pivot("backup", "--to-directory", dir).Expect(0)
+	for _, file := range []string{"capi-pivot_" + c.Namespace, "Secret_" + c.Namespace + "_c0-ca"} {
+		lab.Must(t, os.Remove(filepath.Join(dir, file+".yaml")))
+	}
+	target, name := onTarget(c), "restore."+c.Namespace
+	target.Pivot("drill", "--from-directory", dir).Expect(5, "lacks "+mention(c, "Secret/c0-ca"))
+
+	target.Pivot("move", "--from-directory", dir, "--allow", "outdated-backup").Expect(5, mention(c, "Secret/c0-ca"), "the backup does not have it")
+	c.Target.Secret("admin", "c0-ca")
+	target.Pivot("unpause", "--name", name).Expect(5, "its Nodes cannot be read", "--allow outdated-backup")
+
+	expectEqual(t, "whether it is paused", isPaused(c.Target.Get("Cluster", "c0")), true)
+	target.Pivot("unpause", "--name", name, "--allow", "outdated-backup").Expect(0)
+	expectEqual(t, "whether it is paused", isPaused(c.Target.Get("Cluster", "c0")), false)
+}
+
+func TestDoubts_AProfilesMisspeltKindIsAnError(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	profile := func(kind string) string {
+		return "{format: 1, name: lab, kinds: {" + kind + "." + infrastructureGroup + ": {keepStatus: true}}}"
+	}
+
+	c.Pivot("move", "--profile-yaml", profile("Labmachine")).Expect(4, "names Labmachine.", "write LabMachine."+infrastructureGroup)
+	c.Pivot("move", "--dry-run", "--profile-yaml", profile("LabMashine")).Expect(0, "names LabMashine.", "has no effect")
+}
