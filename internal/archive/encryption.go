@@ -43,17 +43,18 @@ func ParseRecipients(keys []string) ([]age.Recipient, error) {
 	return recipients, nil
 }
 
-// decrypted returns the content of a file that is plain, encrypted, or encrypted and armored.
-func decrypted(path string, in io.Reader, identities string) (io.Reader, error) {
+// unarmored returns a file's content without any armor of age's, and whether that is encrypted.
+func unarmored(in io.Reader) (_ io.Reader, isEncrypted bool) {
 	const mostLeadingSpace = 1024
 	buffered := bufio.NewReader(asUTF8(in))
 	start, _ := buffered.Peek(mostLeadingSpace) // A shorter file gives what it has.
-	in = buffered
 	if bytes.HasPrefix(bytes.TrimSpace(start), []byte(armor.Header)) {
-		in = armor.NewReader(buffered)
-	} else if !bytes.HasPrefix(start, []byte(ageMagic)) {
-		return in, nil
+		return armor.NewReader(buffered), true
 	}
+	return buffered, bytes.HasPrefix(start, []byte(ageMagic))
+}
+
+func decrypted(path string, in io.Reader, identities string) (io.Reader, error) {
 	const byHand = "open it with `age --decrypt`, and give the result"
 	keys, err := age.ParseIdentities(asUTF8(strings.NewReader(identities)))
 	switch {

@@ -75,16 +75,19 @@ func damaged(path string) error {
 }
 
 // Read reads what Write has written, or a folder that was packed with tar and gzip. name is for messages.
-func Read(name string, in io.Reader, identities string) (*Backup, error) {
-	plain, err := decrypted(name, in, identities)
-	if err != nil {
-		return nil, err
+func Read(name string, in io.Reader, identities string) (_ *Backup, err error) {
+	in, isEncrypted := unarmored(in)
+	if isEncrypted {
+		if in, err = decrypted(name, in, identities); err != nil {
+			return nil, err
+		}
 	}
-	inflated, err := gzip.NewReader(plain)
+	inflated, err := gzip.NewReader(in)
 	if err != nil {
 		return nil, damaged(name)
 	}
 	u := unpacker{folder: newFolder()}
+	u.backup.Encrypted = isEncrypted
 	// The limit also covers what the tar reader skips by itself.
 	for files := tar.NewReader(io.LimitReader(inflated, 2*MostTotalBytes)); ; {
 		header, err := files.Next()

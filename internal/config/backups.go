@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -39,6 +41,13 @@ func (c *Config) useStore() {
 	}
 }
 
+// encryptedEnding may be followed by another, as in x.age.tmp.
+var encryptedEnding = regexp.MustCompile(`(?i)\.(age|gpg|pgp|asc|aes|enc|crypt|encrypted)\s*(\.|$)`)
+
+func promisesEncryption(place string) bool {
+	return encryptedEnding.MatchString(filepath.Base(filepath.Clean(place)))
+}
+
 func (c *Config) checkBackups() error {
 	for _, place := range []string{c.ToFile, c.Backup, c.FromFile} {
 		if strings.Contains(place, "://") && !IsInStore(place) {
@@ -54,6 +63,10 @@ func (c *Config) checkBackups() error {
 		return fault.Usage("--recipient encrypts a single file; give --to-file or --backup")
 	case IsInStore(file) && len(c.Recipient) == 0:
 		return fault.Usage("a backup in object storage is always encrypted; give an age public key with --recipient")
+	case promisesEncryption(file) && len(c.Recipient) == 0:
+		return fault.Usage("by its name, the backup %s must be encrypted; give an age public key with --recipient, or a name such as backup.tar.gz", file)
+	case promisesEncryption(c.ToDirectory):
+		return fault.Usage("by its name, the backup %s must be encrypted, and a folder never is; give --to-file with --recipient, or another name", c.ToDirectory)
 	case c.Given("keep") && c.Keep < 1:
 		return fault.Usage("--keep is %d; give at least 1, or leave it out to keep every backup", c.Keep)
 	case c.Keep > 0 && !IsPrefix(file):

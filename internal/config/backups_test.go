@@ -42,3 +42,25 @@ func TestOptions_AreReadAsAShellWould(t *testing.T) {
 		}
 	}
 }
+
+func TestBackups_ANameThatPromisesEncryption(t *testing.T) {
+	for _, args := range []string{
+		"--to-file x.tar.gz.age", "--to-file X.TAR.GZ.AGE", "--to-file x.age.tmp", "--to-file .age", "--to-file x.tgz.gpg", "--to-file x.enc",
+		"--to-file fleet.encrypted.tgz", "--backup dir/x.age", "--to-directory x.age/", "--to-directory x.age/.", "--to-file s3://b/x.age",
+	} {
+		if _, err := loadAll(t, args, nil); fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), "--recipient") {
+			t.Errorf("%s: got %v", args, err)
+		}
+	}
+	if _, err := loadAll(t, "", map[string]string{"PIVOT_TO_FILE": "x.age\n"}); fault.Code(err) != fault.CodeUsage {
+		t.Errorf("a variable: got %v", err)
+	}
+	for _, args := range []string{
+		"--to-file x.age --recipient r", "--from-file x.age", "--to-file x.tar.gz", "--to-file storage.image", "--to-file age.tgz",
+		"--to-file max-age.tgz", "--to-file unencrypted.tgz", "--to-file not-encrypted.tgz", "--to-file disk.enc/x.tgz",
+	} {
+		if _, err := loadAll(t, args, nil); err != nil {
+			t.Errorf("%s: got %v", args, err)
+		}
+	}
+}

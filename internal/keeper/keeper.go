@@ -90,6 +90,9 @@ func (k Keeper) Write(ctx context.Context, s *snapshot.Snapshot) (Written, error
 		return Written{}, fault.Usage("the backup was not written: %w; name a place that can be written", err)
 	}
 	k.Out.Report.Backup = written.Place
+	if len(recipients) == 0 {
+		k.Out.Report.NotePlainBackup(written.Place)
+	}
 	return written, nil
 }
 

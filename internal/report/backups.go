@@ -18,6 +18,12 @@ type StoredBackup struct {
 	Incomplete bool      `json:"incomplete,omitempty"`
 }
 
+// NotePlainBackup says that the backup in a place is not encrypted.
+func (r *Report) NotePlainBackup(place string) {
+	r.BackupPlain = true
+	r.Warn("the backup " + place + " is plain, not encrypted: whoever can read it has the Clusters' certificate authorities and credentials; --recipient encrypts a backup's file")
+}
+
 func (r *Report) backupTable() document.Section {
 	return document.Table("Backups", []string{"Time", "Selection", "State", "Bytes", "Address"}, r.Backups, func(one StoredBackup) []string {
 		state := "whole"

@@ -47,6 +47,8 @@ type Report struct {
 	// Backup is the place that a backup was written to, or its address if it was read from object storage.
 	Backup  string         `json:"backup,omitempty"`
 	Backups []StoredBackup `json:"backups,omitempty"`
+	// BackupPlain says that the backup which was written or read is not encrypted.
+	BackupPlain bool `json:"backupPlain,omitempty"`
 	// BackupTime is when the backup that was read had been made.
 	BackupTime  time.Time       `json:"backupTime,omitzero"`
 	DryRun      bool            `json:"dryRun,omitempty"`

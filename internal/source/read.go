@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -20,6 +21,9 @@ func ReadBackup(ctx context.Context, r *request.Request, out *report.Observer) (
 		return nil, err
 	}
 	out.WarnAll(backup.Warnings)
+	if !backup.Encrypted {
+		out.Report.NotePlainBackup(cmp.Or(r.Options.FromDirectory, r.Options.FromFile))
+	}
 	for _, gap := range backup.Lacks {
 		out.Warn("the backup is incomplete: " + gap)
 	}
