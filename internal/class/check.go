@@ -64,7 +64,7 @@ func typedClass(class *object.Object) (*clusterv1.ClusterClass, error) {
 func Default(cluster, class *object.Object) (*object.Object, []string) {
 	typed := &clusterv1.Cluster{}
 	definitions, err := typedClass(class)
-	if err != nil || !Supported(cluster) || cluster.Into(typed) != nil || len(admission.DefaultVariables(typed, definitions)) > 0 {
+	if err != nil || !Supported(cluster) || len(roundedVariables(cluster)) > 0 || cluster.Into(typed) != nil || len(admission.DefaultVariables(typed, definitions)) > 0 {
 		return cluster, nil
 	}
 	result, err := object.From(cluster.Kind, typed)
@@ -108,6 +108,9 @@ func (u Update) Check(ctx context.Context) ([]fault.Problem, error) {
 		problems = append(problems, fault.Problem{
 			Rule: Rule, Object: u.Old.Key().String(), Cause: fmt.Sprintf("with class %s, %s", u.NewClass.Key().Path(), cause), Remedy: remedy,
 		})
+	}
+	for _, name := range roundedVariables(u.New) {
+		add("the variable "+name+" has a whole number that Cluster API's webhook would round", "keep it within 2^53, or make it a text, with --conversion")
 	}
 	for _, failure := range webhook.DefaultAndValidateVariables(ctx, &after, &before, newClass) {
 		// The value is left out: for the list as a whole it would be every variable's.

@@ -54,3 +54,18 @@ func TestDefault_AddsAndShowsOnlyWhatIsUnset(t *testing.T) {
 		}
 	}
 }
+
+func TestCheck_ANumberThatClusterAPIWouldRoundIsRefused(t *testing.T) {
+	const north = "{name: region, value: north}"
+	for cpus, isRounded := range map[int64]bool{1 << 53: false, 1e18: false, 1<<53 + 1: true, -(1<<53 + 1): true, 1 << 60: true} {
+		class, cluster := classWith("new", "LabClusterTemplate"), clusterOf("new", fmt.Sprintf("%s, {name: cpus, value: %d}", north, cpus))
+		defaulted, _ := Default(cluster, class)
+		if diff := cmp.Diff(cluster, defaulted); diff != "" {
+			t.Errorf("%d was changed:\n%s", cpus, diff)
+		}
+		problems, err := Update{Old: clusterOf("old", north), OldClass: classWith("old", "LabClusterTemplate"), New: defaulted, NewClass: class}.Check(t.Context())
+		if err != nil || strings.Contains(fmt.Sprint(problems), "would round") != isRounded {
+			t.Errorf("%d: got %v, %v", cpus, problems, err)
+		}
+	}
+}

@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
@@ -105,6 +103,8 @@ func (a assignment) evaluate(variables, cluster map[string]any) (any, error) {
 	var value any
 	if _, isCancelled := errors.AsType[interpreter.EvalCancelledError](err); isCancelled || (err == nil && sizeOf(result) > maxValueBytes) {
 		err = fmt.Errorf("it is over the cost limit, or makes a value of over %d MiB; simplify it", maxValueBytes>>20)
+	} else if err == nil && result == types.NullValue {
+		err = errors.New("its result is null; to remove a variable, use drop")
 	} else if err == nil {
 		value, err = plain(result)
 	}
@@ -112,39 +112,4 @@ func (a assignment) evaluate(variables, cluster map[string]any) (any, error) {
 		return nil, fmt.Errorf("%s: %s cannot be computed: %w", a.where, a.name, err)
 	}
 	return value, nil
-}
-
-// plain turns a result into JSON's values. The library's own conversion would turn large integers into text.
-func plain(result ref.Val) (any, error) {
-	switch value := result.(type) {
-	case types.Double:
-		if whole := int64(value); float64(whole) == float64(value) {
-			return whole, nil // As the server will hand it back.
-		}
-		return float64(value), nil
-	case types.Bool, types.Int, types.String:
-		return value.Value(), nil
-	case traits.Lister:
-		list := []any{}
-		for each := value.Iterator(); each.HasNext() == types.True; {
-			element, err := plain(each.Next())
-			if err != nil {
-				return nil, err
-			}
-			list = append(list, element)
-		}
-		return list, nil
-	case traits.Mapper:
-		fields := map[string]any{}
-		for each := value.Iterator(); each.HasNext() == types.True; {
-			key := each.Next()
-			field, err := plain(value.Get(key))
-			if err != nil {
-				return nil, err
-			}
-			fields[fmt.Sprint(key.Value())] = field
-		}
-		return fields, nil
-	}
-	return nil, fmt.Errorf("its result is a %s, which no variable can hold", result.Type().TypeName())
 }

@@ -1,14 +1,11 @@
 package class
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/ext"
 	"go.yaml.in/yaml/v3"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/yamlfile"
@@ -96,23 +93,10 @@ func (p *parser) writes(node *yaml.Node, name string) string {
 }
 
 func (p *parser) set(name, node *yaml.Node) {
-	keepDatesAsText(node)
-	var decoded, value any
-	err := node.Decode(&decoded)
-	encoded, encodeErr := json.Marshal(decoded)
-	if errors.Join(err, encodeErr, kjson.Unmarshal(encoded, &value)) != nil || value == nil {
-		p.Fail(node, "the value of %s is empty or not plain JSON; to remove a variable, use drop", name.Value)
+	if yamlfile.IsNull(node) {
+		p.Fail(node, "the value of %s is empty; to remove a variable, use drop", name.Value)
 	}
-	p.assignments = append(p.assignments, assignment{name: p.writes(name, name.Value), value: value})
-}
-
-func keepDatesAsText(node *yaml.Node) {
-	if node.Tag == "!!timestamp" {
-		node.Tag = "!!str"
-	}
-	for _, child := range node.Content {
-		keepDatesAsText(child)
-	}
+	p.assignments = append(p.assignments, assignment{name: p.writes(name, name.Value), value: p.value(node)})
 }
 
 func (p *parser) compute(name, node *yaml.Node) {

@@ -19,6 +19,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/request"
 	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/yamlfile"
 )
 
 // Run runs one command from start to end, and fills in its report but for the error.
@@ -175,8 +176,9 @@ func readConversion(options *config.Config) (string, error) {
 		if err != nil {
 			return "", fault.Usage("--conversion: %w; give the path of a conversion file", err)
 		}
-		// The newline keeps an empty file from counting as no conversion.
-		name, content = options.Conversion, string(read)+"\n"
+		if name, content = options.Conversion, yamlfile.Text(string(read)); content == "" {
+			content = "\n" // An empty file must not count as no conversion.
+		}
 	}
 	_, err := class.NewChange(options.ClassMap, name, content)
 	return content, err

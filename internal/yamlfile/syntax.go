@@ -21,9 +21,15 @@ var (
 	libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 )
 
-// asYAML returns a file as UTF-8. If it is JSON, the escapes that only JSON has become YAML's.
-func asYAML(content string) string {
+// Text returns a file's content as UTF-8, by its byte-order mark if it has one.
+func Text(content string) string {
 	content, _, _ = transform.String(unicode.BOMOverride(transform.Nop), content) // It replaces what it cannot decode.
+	return content
+}
+
+// asYAML returns a file's text. If it is JSON, the escapes that only JSON has become YAML's.
+func asYAML(content string) string {
+	content = Text(content)
 	if !json.Valid([]byte(content)) {
 		return content
 	}
