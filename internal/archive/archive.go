@@ -56,6 +56,8 @@ type Entry struct {
 type Backup struct {
 	Manifest
 	Objects map[object.Key]*object.Object
+	// Unselected says that it has whole namespaces, as Velero's archive does, and not only what some Clusters need.
+	Unselected bool
 	// Encrypted says that it took a key to read it.
 	Encrypted bool
 	// Warnings are what a reader has to say of it.

@@ -14,6 +14,7 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -32,6 +33,10 @@ type collector struct {
 	pending []pendingObject
 	objects map[object.Key]*object.Object
 	files   map[object.Key]string
+	// ofVelero says that the files are laid out as in Velero's archive.
+	ofVelero bool
+	// stored has the storage version of each kind whose CRD is among the objects.
+	stored map[schema.GroupKind]string
 }
 
 type pendingObject struct {
@@ -160,19 +165,39 @@ func itemsOf(document []byte) (items []json.RawMessage, isList bool) {
 	return list.Items, isList && list.Items != nil
 }
 
+// filed is an object as one file has it.
+type filed struct {
+	*object.Object
+	file string
+}
+
+func twice(earlier, later filed) error {
+	return fault.Usage("%s is in %s and again in %s; remove one", earlier.Key(), earlier.file, later.file)
+}
+
 // finish decodes the objects.
 func (c *collector) finish() error {
+	copies := map[object.Key][]filed{}
 	for at, one := range c.pending {
 		c.pending[at].document = nil
 		o, err := decode(one.file, one.document)
 		if err != nil {
 			return err
 		}
-		key := o.Key()
-		if earlier, twice := c.files[key]; twice {
-			return fault.Usage("%s is in %s and again in %s; remove one", key, earlier, one.file)
+		copies[o.Key()] = append(copies[o.Key()], filed{o, one.file})
+		c.ofVelero = c.ofVelero || isPreferred(one.file)
+	}
+	c.stored = storedVersions(copies)
+	for _, key := range object.SortedKeys(copies) {
+		all := copies[key]
+		if len(all) > 1 && !c.ofVelero {
+			return twice(all[0], all[1])
 		}
-		c.objects[key], c.files[key] = o, one.file
+		picked, err := pickCopy(all, c.stored[key.GroupKind()])
+		if err != nil {
+			return err
+		}
+		c.objects[key], c.files[key] = picked.Object, picked.file
 	}
 	return c.linkOwners()
 }

@@ -57,7 +57,7 @@ func isHidden(part string) bool { return part != "." && strings.HasPrefix(part, 
 // isRead reports whether a path in a folder is that of a file with objects.
 func isRead(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	return !slices.ContainsFunc(strings.Split(name, "/"), isHidden) && !strings.HasPrefix(base, "kustomization.") &&
+	return !slices.ContainsFunc(strings.Split(name, "/"), isHidden) && (isPreferred(name) || !strings.HasPrefix(base, "kustomization.")) &&
 		slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(base))
 }
 
@@ -152,7 +152,10 @@ func (f *folder) finish(where string) (*Backup, error) {
 		return nil, err
 	}
 	b := f.backup
-	b.Objects = f.objects
+	if b.Objects, b.Unselected = f.objects, f.ofVelero; f.ofVelero {
+		b.setScaffoldingAside()
+		b.warnOfOldVersions(f.stored)
+	}
 	if b.CreatedAt.IsZero() {
 		b.CreatedAt = f.newest
 	}

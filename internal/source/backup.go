@@ -76,7 +76,9 @@ func (b *Backup) Import(target object.Kinds, warn func(string)) error {
 			target[groupKind] = kind
 		}
 		kind.GroupKind, kind.Version, kind.Versions, kind.Namespaced = groupKind, apiVersion, []string{apiVersion}, key.Namespace != ""
-		kind.Custom = !key.IsData() // Whatever was worth backing up comes along.
+		if !served || !b.Archive.Unselected {
+			kind.Custom = !key.IsData() // Whatever was worth backing up comes along.
+		}
 		b.kinds[groupKind] = kind
 	}
 	return nil
@@ -91,9 +93,9 @@ func (b *Backup) Side() record.Side { return b.side }
 // RequireNamespace accepts any: as for clusterctl, a namespace alone picks nothing in a backup.
 func (*Backup) RequireNamespace(context.Context, string) error { return nil }
 
-// Select selects all that the backup holds, unless the query picks some Clusters.
+// Select selects all that the backup holds, unless the query picks some Clusters. Of whole namespaces it selects what a move would.
 func (b *Backup) Select(_ context.Context, query Query) (*survey.Survey, *selection.Plan, error) {
-	query.Scope.Everything = true
+	query.Scope.Everything = !b.Archive.Unselected
 	inventory := &selection.Inventory{Kinds: b.kinds, Objects: b.Archive.Objects}
 	if len(query.Scope.Clusters) > 0 || query.Scope.Selector != nil {
 		inventory.Namespace = query.Namespace
