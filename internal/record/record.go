@@ -5,6 +5,7 @@
 package record
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"slices"
@@ -50,6 +51,7 @@ type Record struct {
 
 	OpenedAt     time.Time `json:"openedAt"`
 	CommittedAt  time.Time `json:"committedAt,omitzero"`
+	WokenAt      time.Time `json:"wokenAt,omitzero"`
 	ClosedAt     time.Time `json:"closedAt,omitzero"`
 	ClusterCount int       `json:"clusterCount"`
 	ObjectCount  int       `json:"objectCount"`
@@ -193,16 +195,27 @@ func (r *Record) IsOpen() bool { return r.Current().IsOpen() }
 
 // PausedFor is how long the Clusters have been paused, or were.
 func (r *Record) PausedFor() time.Duration {
-	if r.ClosedAt.IsZero() {
-		return time.Since(r.OpenedAt)
-	}
-	return r.ClosedAt.Sub(r.OpenedAt)
+	return cmp.Or(r.WokenAt, r.ClosedAt, time.Now()).Sub(r.OpenedAt)
+}
+
+// NoteWake notes that the last Cluster is awake on the target, unless that is known.
+func (r *Record) NoteWake() {
+	r.WokenAt = cmp.Or(r.WokenAt, time.Now().UTC().Truncate(time.Millisecond))
+}
+
+// MayPause reports whether the move may still keep a Cluster from healing. Health checks are woken only as it comes to rest.
+func (r *Record) MayPause() bool {
+	hasChecks := slices.ContainsFunc(object.SortedKeys(r.Entries), func(key object.Key) bool { return key.Is(object.HealthCheck) })
+	return r.IsOpen() && (r.WokenAt.IsZero() || hasChecks)
 }
 
 // Enter sets the record's state. A finished move keeps only the entries of its Clusters, and of what Git has. A rolled-back one
 // also keeps certificates and shared objects, which a repeated rollback needs.
 func (r *Record) Enter(state protocol.State) {
 	r.State = state
+	if r.Phase.Undoing() { // The originals are paused until it closes.
+		r.WokenAt = time.Time{}
+	}
 	if r.Phase == protocol.Committed && r.CommittedAt.IsZero() {
 		r.CommittedAt = time.Now().UTC().Truncate(time.Millisecond)
 	}

@@ -63,3 +63,21 @@ func TestPausedFor_StopsWhenTheMoveFirstCloses(t *testing.T) {
 		}
 	})
 }
+
+func TestPausedFor_StopsAtTheFirstWake(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := Open("move", nil)
+		for range 2 {
+			time.Sleep(time.Minute)
+			r.NoteWake()
+		}
+		withoutChecks, check := r.MayPause(), object.KeyOf(object.HealthCheck, "fleet", "a")
+		r.Entries[check] = &Entry{Key: check}
+		if withoutChecks || !r.MayPause() {
+			t.Errorf("it may pause: %t, and with a health check: %t", withoutChecks, r.MayPause())
+		}
+		if r.Enter(protocol.State{Phase: protocol.Done}); r.PausedFor() != time.Minute {
+			t.Errorf("paused for %s, want 1m", r.PausedFor())
+		}
+	})
+}

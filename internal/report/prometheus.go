@@ -29,7 +29,7 @@ func (r *Report) Prometheus() string {
 	clusters := gauge("move_clusters", "How many Clusters a move takes.", of...)
 	objects := gauge("move_objects", "How many objects a move takes.", of...)
 	paused := gauge("move_paused_seconds", "How long a move has kept its Clusters paused.", of...)
-	since := gauge("move_paused_since_timestamp_seconds", "Since when an open move keeps its Clusters paused.", of...)
+	since := gauge("move_paused_since_timestamp_seconds", "Since when an open move keeps its Clusters, or perhaps their health checks, paused.", of...)
 	closed := gauge("move_closed_timestamp_seconds", "When a move ended.", append(of, "phase")...)
 	for _, move := range r.Moves {
 		labels := []string{move.Name, cmp.Or(move.Source, &Side{}).ID, strconv.FormatBool(move.Mirror)}
@@ -42,7 +42,9 @@ func (r *Report) Prometheus() string {
 		switch {
 		case move.Open:
 			open.WithLabelValues(labels...).Set(1)
-			since.WithLabelValues(labels...).Set(seconds(r.FinishedAt) - move.PausedSeconds)
+			if move.MayPause {
+				since.WithLabelValues(labels...).Set(seconds(move.OpenedAt))
+			}
 		case !move.ClosedAt.IsZero():
 			closed.WithLabelValues(withPhase...).Set(seconds(move.ClosedAt))
 		}

@@ -19,6 +19,7 @@ type MoveStatus struct {
 	Backup        string     `json:"backup,omitempty"`
 	OpenedAt      time.Time  `json:"openedAt,omitzero"`
 	CommittedAt   time.Time  `json:"committedAt,omitzero"`
+	WokenAt       time.Time  `json:"wokenAt,omitzero"`
 	ClosedAt      time.Time  `json:"closedAt,omitzero"`
 	Clusters      []string   `json:"clusters,omitempty"`
 	ClusterCount  int        `json:"clusterCount"`
@@ -29,6 +30,8 @@ type MoveStatus struct {
 	Target        *Side      `json:"target,omitempty"`
 	Plan          string     `json:"plan,omitempty"`
 	Operators     []Operator `json:"operators,omitempty"`
+	// MayPause says that its Clusters are paused, or that their health checks may be.
+	MayPause bool `json:"-"`
 }
 
 // Operator is one command that worked on a move: when, who ran it, and why.

@@ -13,7 +13,7 @@ import (
 func describe(listed record.Listed, next string) report.MoveStatus {
 	status := report.MoveStatus{
 		Name: listed.Name, Phase: string(listed.Phase), Open: listed.IsOpen(), Mirror: listed.Mirror, Backup: backupEnding(listed.Record),
-		OpenedAt: listed.OpenedAt, CommittedAt: listed.CommittedAt, ClosedAt: listed.ClosedAt,
+		OpenedAt: listed.OpenedAt, CommittedAt: listed.CommittedAt, WokenAt: listed.WokenAt, ClosedAt: listed.ClosedAt, MayPause: listed.MayPause(),
 		Clusters: clustersOf(listed.Record), ClusterCount: listed.ClusterCount, ObjectCount: listed.ObjectCount,
 		PausedSeconds: report.Seconds(listed.PausedFor()), Next: next, Source: sideOf(listed.Source), Target: sideOf(listed.Target), Plan: listed.Plan,
 	}

@@ -102,13 +102,15 @@ func (s step) show(listed record.Listed) []fault.Problem {
 		next = fmt.Sprintf("see `%s` for the source at %s", s.adviser.StatusOnSource(listed.Name), listed.Source.Server)
 	}
 	s.out.Report.Moves = append(s.out.Report.Moves, describe(listed, next))
-	if !s.options.Given("fail-if-paused-over") || !listed.IsOpen() || listed.PausedFor() <= s.options.FailIfPausedOver {
+	openFor := time.Since(listed.OpenedAt)
+	if !s.options.Given("fail-if-paused-over") || !listed.MayPause() || openFor <= s.options.FailIfPausedOver {
 		return nil
 	}
-	return []fault.Problem{{
-		Rule: "paused-too-long", Object: "move " + listed.Name, Remedy: next,
-		Cause: fmt.Sprintf("it has kept its Clusters paused for %s", listed.PausedFor().Round(time.Second)),
-	}}
+	cause := "it has kept its Clusters paused for "
+	if !listed.WokenAt.IsZero() {
+		cause = "its Clusters are awake and not at rest, so their health checks may have been paused for "
+	}
+	return []fault.Problem{{Rule: "paused-too-long", Object: "move " + listed.Name, Cause: cause + openFor.Round(time.Second).String(), Remedy: next}}
 }
 
 // warnOfLostRecords names the moves that hold Clusters on either side, and that no record shows.

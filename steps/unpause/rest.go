@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
@@ -29,6 +30,7 @@ type restWaiter struct {
 	sides   *endpoint.Endpoints
 	reader  *snapshot.Reader
 	waker   *wake.Waker
+	journal *journal.Journal
 	adviser *advice.Adviser
 	out     *report.Observer
 }
@@ -44,6 +46,7 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 	closeNow := w.adviser.Command("unpause", append(w.adviser.LostFlags(), "--close")...)
 	what := "the Clusters to come to rest; they are awake on the target, and `" + closeNow + "` ends the move without waiting"
 	nudges := nudger{waker: w.waker, target: w.sides.Target}
+	isUnsaved := !w.attempt.Record.WokenAt.IsZero()
 	err := kube.Await(ctx, limit, what, func() (pending []fault.Problem, _ error) {
 		states, err := w.read(ctx, clusters)
 		if err != nil {
@@ -80,7 +83,11 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 			}
 			return state.unrest == ""
 		})
-		return pending, w.waker.Lift(ctx, w.sides.Target, ready)
+		if err := w.waker.Lift(ctx, w.sides.Target, ready); err != nil || len(pending) == 0 || !isUnsaved {
+			return pending, err
+		}
+		isUnsaved = false // Whoever looks during the wait must see that the pause is over.
+		return pending, w.journal.Save(ctx)
 	})
 	if w.options.Close && len(fault.Problems(err)) > 0 {
 		return w.waker.HandOver(ctx, w.sides.Target, checks)

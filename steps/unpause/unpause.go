@@ -39,7 +39,7 @@ var Step = flow.Step{
 		return step{
 			mode: p.Request.Mode, gate: p.Gate, attempt: p.Attempt, sides: p.Endpoints, inspector: clusters, guard: p.Guard, waker: p.Waker,
 			outcomes: p.Outcomes, adviser: p.Adviser, out: p.Out, gitOps: p.GitOps, fences: p.Fences,
-			rest:     restWaiter{p.Request.Options, p.Attempt, p.Endpoints, p.Reader, p.Waker, p.Adviser, p.Out},
+			rest:     restWaiter{p.Request.Options, p.Attempt, p.Endpoints, p.Reader, p.Waker, p.Journal, p.Adviser, p.Out},
 			takeover: takeover{p.Request.Mode, p.Attempt, clusters, p.Guard, p.Loader, p.Journal, p.Adviser, p.Out},
 		}.run
 	},
@@ -90,7 +90,7 @@ func (s step) run(ctx context.Context) error {
 	if err := s.fences.OpenTarget(ctx, woken); err != nil {
 		return err
 	}
-	if err := s.wake(ctx, woken, free); err != nil {
+	if err := s.wake(ctx, woken, free, closes); err != nil {
 		return err
 	}
 	if !closes {
@@ -113,8 +113,8 @@ func (s step) run(ctx context.Context) error {
 	return s.gate.Advance(ctx)
 }
 
-// wake lifts the holds, those of health checks last.
-func (s step) wake(ctx context.Context, clusters []*record.Entry, objects []snapshot.Found) error {
+// wake lifts the holds, those of health checks last. isLast says that no Cluster is left for a later run.
+func (s step) wake(ctx context.Context, clusters []*record.Entry, objects []snapshot.Found, isLast bool) error {
 	var checks, others []snapshot.Found
 	for _, found := range objects {
 		if !found.Is(object.HealthCheck) {
@@ -125,6 +125,9 @@ func (s step) wake(ctx context.Context, clusters []*record.Entry, objects []snap
 	}
 	if err := s.waker.Lift(ctx, s.sides.Target, others); err != nil {
 		return err
+	}
+	if isLast {
+		s.attempt.Record.NoteWake()
 	}
 	return s.rest.await(ctx, slices.Clone(clusters), checks)
 }
