@@ -32,6 +32,8 @@ func patchArguments(tool *object.Object, value any) []string {
 // OwnStopCommand returns the command of the tool's own client that suspends it, or nil if it has none.
 func OwnStopCommand(tool *object.Object) []string {
 	switch {
+	case tool.Is(ResourceSet):
+		return []string{"flux-operator", "suspend", "resourceset", tool.Meta.Name, "-n", tool.Meta.Namespace}
 	case isFlux(tool.Key()):
 		return []string{"flux", "suspend", strings.ToLower(tool.Kind.Kind), tool.Meta.Name, "-n", tool.Meta.Namespace}
 	case tool.Is(Application):

@@ -5,13 +5,26 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
 // requestedAt is echoed in status when a run ends. Runs never overlap, so an echo shows that every earlier one is over.
 const requestedAt = "reconcile.fluxcd.io/requestedAt"
 
-func isFlux(key object.Key) bool { return key.Is(Kustomization) || key.Is(HelmRelease) }
+var fluxKinds = []schema.GroupKind{Kustomization, HelmRelease, ResourceSet}
+
+func isFlux(key object.Key) bool { return slices.Contains(fluxKinds, key.GroupKind()) }
+
+// appliedBy returns the tool of a kind that an object's labels name. Its name is empty if they name none.
+func appliedBy(kind schema.GroupKind, o *object.Object) object.Key {
+	prefix := kind.Group
+	if kind == ResourceSet {
+		prefix = "resourceset." + prefix
+	}
+	return object.KeyOf(kind, o.Meta.Labels[prefix+"/namespace"], o.Meta.Labels[prefix+"/name"])
+}
 
 // inventoryOf returns what the last run has applied. An ID is NAMESPACE_NAME_GROUP_KIND.
 func inventoryOf(flux *object.Object) (keys []object.Key) {
@@ -26,13 +39,23 @@ func inventoryOf(flux *object.Object) (keys []object.Key) {
 // requestFor is the request that pivot makes of a generation, so that the echo is known to have come after the suspension.
 func requestFor(generation int64) string { return fmt.Sprint(object.Manager, "-", generation) }
 
+// isOwnRequest reports whether the last request came with or after the suspension. A ResourceSet's raises no generation,
+// so it is asked only in the write that suspends it.
+func isOwnRequest(flux *object.Object) bool {
+	request := flux.Meta.Annotations[requestedAt]
+	if flux.Is(ResourceSet) {
+		return strings.HasPrefix(request, object.Manager) && SuspendedByPivot(flux)
+	}
+	return request == requestFor(flux.Meta.Generation)
+}
+
 func fluxState(flux *object.Object) (State, string) {
 	request, echo := flux.Meta.Annotations[requestedAt], flux.Text("status", "lastHandledReconcileAt")
 	reconciling := flux.Condition("Reconciling")
 	switch {
-	case !flux.True("spec", "suspend"):
+	case !isSuspended(flux):
 		return Running, "it is not suspended"
-	case request == echo && echo == requestFor(flux.Meta.Generation):
+	case request == echo && isOwnRequest(flux):
 		return Stopped, ""
 	case reconciling.True && reconciling.Reason != "ProgressingWithRetry":
 		return Busy, "a run is under way"
@@ -44,11 +67,10 @@ func fluxState(flux *object.Object) (State, string) {
 
 // optsOut reports whether an object is marked so that kustomize-controller does not change it.
 func optsOut(o *object.Object) bool {
-	says := func(name string, values ...string) bool {
-		return slices.ContainsFunc(values, func(value string) bool {
-			name := Kustomization.Group + "/" + name
-			return strings.EqualFold(o.Meta.Annotations[name], value) || strings.EqualFold(o.Meta.Labels[name], value)
-		})
-	}
-	return says("reconcile", "disabled") || says("ssa", "Ignore")
+	return says(o, Kustomization.Group+"/reconcile", "disabled") || says(o, Kustomization.Group+"/ssa", "Ignore")
+}
+
+// says reports whether an annotation or a label has a value, as Flux compares them.
+func says(o *object.Object, name, value string) bool {
+	return strings.EqualFold(o.Meta.Annotations[name], value) || strings.EqualFold(o.Meta.Labels[name], value)
 }

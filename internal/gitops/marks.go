@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -52,9 +51,9 @@ func (t *Tools) trackersOf(o *object.Object, others map[object.Key]*object.Objec
 
 func (t *Tools) byMarks(o *object.Object) (found []tracker) {
 	labels, annotations := o.Meta.Labels, o.Meta.Annotations
-	for _, kind := range []schema.GroupKind{Kustomization, HelmRelease} {
-		if name := labels[kind.Group+"/name"]; name != "" {
-			found = append(found, t.fluxTracker(object.KeyOf(kind, labels[kind.Group+"/namespace"], name), o))
+	for _, kind := range fluxKinds {
+		if key := appliedBy(kind, o); key.Name != "" {
+			found = append(found, t.fluxTracker(key, o))
 		}
 	}
 	if instance := t.instanceOf(o); instance != "" {
@@ -142,7 +141,7 @@ func (t *Tools) isInherited(o *object.Object, one tracker, others map[object.Key
 }
 
 // appliers begin the names of the tools' field managers.
-var appliers = []string{"kustomize-controller", "helm", "argocd-controller", "fleetagent", "configsync"}
+var appliers = []string{"kustomize-controller", "helm", "flux-operator", "argocd-controller", "fleetagent", "configsync"}
 
 func wroteTo(o *object.Object, managers ...string) bool {
 	return anyOf(o.Meta.ManagedFields, managers...)
@@ -150,6 +149,7 @@ func wroteTo(o *object.Object, managers ...string) bool {
 
 func anyOf(entries []metav1.ManagedFieldsEntry, managers ...string) bool {
 	return slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
-		return slices.ContainsFunc(managers, func(prefix string) bool { return strings.HasPrefix(entry.Manager, prefix) })
+		isClient := strings.HasPrefix(entry.Manager, "flux-operator-") // A person's, such as flux-operator-ctl.
+		return !isClient && slices.ContainsFunc(managers, func(prefix string) bool { return strings.HasPrefix(entry.Manager, prefix) })
 	})
 }

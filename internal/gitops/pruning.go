@@ -30,8 +30,9 @@ type Pruner struct {
 func (t *Tools) PrunersOf(arriving Arrival) (pruners []Pruner) {
 	for _, tool := range t.listing[arriving.Key()] {
 		// Flux lists an object that is not there if that has been moved away, and no run has succeeded since.
-		prunes := tool.Is(HelmRelease) || (tool.Is(Kustomization) && tool.True("spec", "prune"))
-		if prunes && !arriving.IsThere && arriving.Meta.Labels[tool.Kind.Group+"/name"] == tool.Meta.Name {
+		prunes := tool.Is(HelmRelease) || (tool.Is(Kustomization) && tool.True("spec", "prune")) ||
+			(tool.Is(ResourceSet) && !says(arriving.Object, ResourceSet.Group+"/prune", "disabled"))
+		if prunes && !arriving.IsThere && appliedBy(tool.Kind.GroupKind(), arriving.Object).Name == tool.Meta.Name {
 			pruners = append(pruners, Pruner{Tool: tool, AtOnce: !isSuspended(tool) && arriving.Is(object.Cluster)})
 		}
 	}

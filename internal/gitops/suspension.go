@@ -21,6 +21,9 @@ const Manager = object.Manager + "-gitops"
 // notePrefix begins the name of an annotation that a claim owns, and that is never set. A parent would remove a real one.
 const notePrefix = Manager + "/was="
 
+// setSwitch is the annotation that stops a ResourceSet, which has no field for that.
+const setSwitch = "fluxcd.controlplane.io/reconcile"
+
 // switchOf returns the field that stops a tool.
 func switchOf(tool *object.Object) []string {
 	switch {
@@ -28,8 +31,30 @@ func switchOf(tool *object.Object) []string {
 		return []string{"spec", "syncPolicy", "automated"}
 	case tool.Is(ApplicationSet):
 		return []string{"spec", "ignoreApplicationDifferences"}
+	case tool.Is(ResourceSet):
+		return []string{"metadata", "annotations", setSwitch}
 	}
 	return []string{"spec", "suspend"}
+}
+
+// switchValue returns what that field is, or nil.
+func switchValue(tool *object.Object) any {
+	if tool.Is(ResourceSet) && tool.Annotated(setSwitch) {
+		return tool.Meta.Annotations[setSwitch]
+	}
+	value, _ := object.Field[any](tool, switchOf(tool)...)
+	return value
+}
+
+// turnSwitch sets that field, or removes it for nil.
+func turnSwitch(tool *object.Object, value any) {
+	if !tool.Is(ResourceSet) {
+		tool.SetField(value, switchOf(tool)...)
+	} else if text, isSet := value.(string); isSet {
+		metav1.SetMetaDataAnnotation(&tool.Meta, setSwitch, text)
+	} else {
+		delete(tool.Meta.Annotations, setSwitch)
+	}
 }
 
 // stopValue returns what that field has to be. Removing an Application's policy works in every version of Argo CD.
@@ -40,6 +65,8 @@ func stopValue(tool *object.Object) any {
 	case tool.Is(ApplicationSet):
 		ignored, _ := object.Field[[]any](tool, switchOf(tool)...)
 		return append(slices.Clip(ignored), map[string]any{"jsonPointers": []any{"/spec/syncPolicy"}})
+	case tool.Is(ResourceSet):
+		return "disabled"
 	}
 	return true
 }
@@ -50,6 +77,8 @@ func isSuspended(tool *object.Object) bool {
 		return !isAutomated(tool)
 	case tool.Is(ApplicationSet):
 		return leavesSyncPolicy(tool, "")
+	case tool.Is(ResourceSet):
+		return strings.EqualFold(tool.Meta.Annotations[setSwitch], "disabled")
 	}
 	return tool.True(switchOf(tool)...)
 }
@@ -63,7 +92,7 @@ func isClaim(entry metav1.ManagedFieldsEntry) bool {
 func replacedValue(tool *object.Object) (value any, isOurs bool) {
 	at := slices.IndexFunc(tool.Meta.ManagedFields, isClaim)
 	path := switchOf(tool)
-	if at < 0 || !isSuspended(tool) || (tool.Has(path...) && !anyOf(object.Writers(tool.Meta.ManagedFields, strings.Join(path, ".")), Manager)) {
+	if at < 0 || !isSuspended(tool) || (switchValue(tool) != nil && !anyOf(object.Writers(tool.Meta.ManagedFields, strings.Join(path, ".")), Manager)) {
 		return nil, false
 	}
 	object.FieldsOf(tool.Meta.ManagedFields[at]).Leaves().Iterate(func(path fieldpath.Path) {
@@ -114,13 +143,15 @@ func claimOf(attempts []string) func(metav1.ManagedFieldsEntry) bool {
 func Suspended(tool *object.Object, attempt string) *object.Object {
 	suspended, generation := Claimed(tool, attempt).Clone(), tool.Meta.Generation
 	if !isSuspended(tool) {
-		replaced, _ := object.Field[any](tool, switchOf(tool)...)
 		suspended.Meta.ManagedFields = slices.DeleteFunc(suspended.Meta.ManagedFields, isClaim)
-		suspended.SetField(stopValue(tool), switchOf(tool)...)
-		claim(suspended, attempt, replaced)
+		turnSwitch(suspended, stopValue(tool))
+		claim(suspended, attempt, switchValue(tool))
 		generation++
 	}
-	if state, _ := fluxState(tool); isFlux(tool.Key()) && state != Stopped {
+	switch state, _ := fluxState(tool); {
+	case tool.Is(ResourceSet) && state == Running:
+		metav1.SetMetaDataAnnotation(&suspended.Meta, requestedAt, object.Manager+"-"+tool.Meta.ResourceVersion)
+	case isFlux(tool.Key()) && !tool.Is(ResourceSet) && state != Stopped:
 		metav1.SetMetaDataAnnotation(&suspended.Meta, requestedAt, requestFor(generation))
 	}
 	return suspended
@@ -134,7 +165,7 @@ func Resumed(tool *object.Object, attempts ...string) *object.Object {
 		return resumed
 	}
 	if replaced, isOurs := replacedValue(tool); isOurs {
-		resumed.SetField(replaced, switchOf(tool)...)
+		turnSwitch(resumed, replaced)
 	}
 	if strings.HasPrefix(tool.Meta.Annotations[requestedAt], object.Manager) {
 		delete(resumed.Meta.Annotations, requestedAt)

@@ -22,6 +22,7 @@ import (
 var (
 	Kustomization  = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 	HelmRelease    = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	ResourceSet    = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "ResourceSet"}
 	Application    = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	ApplicationSet = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 )
@@ -35,7 +36,7 @@ type Tools struct {
 
 	address                string
 	applications, settings []*object.Object
-	// listing has, for each object, the Kustomizations and Applications whose status lists it.
+	// listing has, for each object, the tools whose status lists it.
 	listing map[object.Key][]*object.Object
 }
 
@@ -64,7 +65,7 @@ func NewTools(objects map[object.Key]*object.Object, address string) *Tools {
 
 // Read lists the tools in all namespaces. A cluster that serves none of their kinds gets no request.
 func Read(ctx context.Context, cluster *kube.Cluster) (*Tools, error) {
-	kinds := slices.DeleteFunc([]schema.GroupKind{Kustomization, HelmRelease, Application, ApplicationSet}, func(kind schema.GroupKind) bool {
+	kinds := slices.DeleteFunc([]schema.GroupKind{Kustomization, HelmRelease, ResourceSet, Application, ApplicationSet}, func(kind schema.GroupKind) bool {
 		return !cluster.Serves(kind)
 	})
 	if cluster.Serves(Application) {
@@ -96,7 +97,9 @@ func Read(ctx context.Context, cluster *kube.Cluster) (*Tools, error) {
 
 // Describe names a tool's object as messages do.
 func Describe(key object.Key) string {
-	if isFlux(key) {
+	if key.Is(ResourceSet) {
+		return "Flux Operator's " + key.String()
+	} else if isFlux(key) {
 		return "Flux's " + key.String()
 	}
 	return "Argo CD's " + key.Kind + " " + key.Name

@@ -149,6 +149,7 @@ func (t *Tools) parentsOf(child *object.Object, seen sets.Set[*object.Object]) (
 func wouldUndo(parent tracker, child *object.Object) (undoes, isCertain bool) {
 	owners := object.Writers(child.Meta.ManagedFields, strings.Join(switchOf(child), "."))
 	byKustomize := parent.tool != nil && parent.tool.Is(Kustomization)
+	bySet := parent.tool != nil && parent.tool.Is(ResourceSet)
 	applied, isKnown := lastApplied(child)
 	showsGit := isKnown && parent.tool != nil && parent.tool.Is(Application)
 	replaced, isOurs := replacedValue(child)
@@ -156,8 +157,8 @@ func wouldUndo(parent tracker, child *object.Object) (undoes, isCertain bool) {
 	case byKustomize && optsOut(child), isOurs && replaced == nil, isSuspended(child) && anyOf(owners, appliers...):
 		return false, false
 	case showsGit:
-		return applied.Has(switchOf(child)...) && !isSuspended(applied), !parent.tool.Has("spec", "ignoreDifferences")
-	case byKustomize && isSuspended(child) && anyOf(owners, "kubectl"): // Flux takes kubectl's fields over, and then removes them.
+		return switchValue(applied) != nil && !isSuspended(applied), !parent.tool.Has("spec", "ignoreDifferences")
+	case (byKustomize || bySet) && isSuspended(child) && anyOf(owners, "kubectl"): // Flux takes kubectl's fields over, and then removes them.
 		return true, true
 	case child.Is(ApplicationSet):
 		return len(owners) > 0, false

@@ -36,6 +36,7 @@ func Kinds() object.Kinds {
 
 		"kustomize.toolkit.fluxcd.io/v1":          "Kustomization",
 		"helm.toolkit.fluxcd.io/v2":               "HelmRelease",
+		"fluxcd.controlplane.io/v1":               "ResourceSet",
 		"argoproj.io/v1alpha1":                    "Application ApplicationSet",
 		"addons.cluster.x-k8s.io/v1beta2":         "ClusterResourceSet ClusterResourceSetBinding HelmChartProxy HelmReleaseProxy",
 		"controlplane.cluster.x-k8s.io/v1beta2":   "KubeadmControlPlane LabControlPlane",
