@@ -29,14 +29,29 @@ type Place struct {
 	patience time.Duration
 }
 
-// Open prepares the way to an s3:// address. It finds credentials, and sends nothing to the store.
+// Open prepares the way to an s3:// address. It finds the credentials, and the bucket's region.
 func Open(ctx context.Context, address string, options *config.Config) (*Place, error) {
 	bucket, key, _ := strings.Cut(address[len(config.StoreScheme):], "/")
 	if s3utils.CheckValidBucketName(bucket) != nil { // It may have credentials in it, so it is not shown.
 		return nil, fault.Usage("the address names no bucket; write s3://bucket/prefix/, and give the server in AWS_ENDPOINT_URL")
 	}
-	client, err := connect(ctx, options.S3CA)
-	return &Place{client: client, bucket: bucket, key: key, patience: max(options.Wait, time.Minute)}, err
+	clientFor, err := connect(ctx, options.S3CA)
+	if err != nil {
+		return nil, err
+	}
+	p := &Place{bucket: bucket, key: key, patience: max(options.Wait, time.Minute)}
+	// On EKS that is the cluster's region, while a backup is best kept in another. Only the store's refusal tells.
+	if p.client, err = clientFor(variable("AWS_REGION", "AWS_DEFAULT_REGION")); err != nil {
+		return nil, err
+	}
+	_, err = p.firstKey(ctx)
+	if answer, isAnswer := errors.AsType[minio.ErrorResponse](err); !isAnswer {
+		return p, p.explain(err, "list", key)
+	} else if answer.Region != "" {
+		p.client, err = clientFor(answer.Region)
+		return p, err
+	}
+	return p, nil // Reading one file takes no right to list.
 }
 
 func (p *Place) address(key string) string { return config.StoreScheme + p.bucket + "/" + key }
@@ -48,12 +63,17 @@ func (p *Place) keyOf(address string) string {
 
 // Reach fails unless the bucket exists and can be listed. It also reports whether the place is a key that is taken.
 func (p *Place) Reach(ctx context.Context) (taken bool, _ error) {
+	first, err := p.firstKey(ctx)
+	return first == p.key && !config.IsPrefix(p.address(p.key)), p.explain(err, "list", p.key)
+}
+
+func (p *Place) firstKey(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.patience)
 	defer cancel()
 	for first := range p.client.ListObjectsIter(ctx, p.bucket, minio.ListObjectsOptions{Prefix: p.key, MaxKeys: 1}) {
-		return first.Key == p.key && !config.IsPrefix(p.address(p.key)), p.explain(first.Err, "list", p.key)
+		return first.Key, first.Err
 	}
-	return false, p.explain(ctx.Err(), "list", p.key)
+	return "", ctx.Err()
 }
 
 // Read passes a file's content to read. If the transfer breaks, that is the error, whatever read has made of it.

@@ -9,20 +9,13 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 )
 
-const (
-	mostTries = 4
-	// credentialTimeout ends the wait for a metadata service, which a machine outside the cloud does not have.
-	credentialTimeout = 10 * time.Second
-	giveCredentials   = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the pod a workload identity"
-)
+const mostTries = 4
 
 // variable returns the first of these that is set. A Secret made from a file ends in a newline.
 func variable(names ...string) string {
@@ -34,7 +27,8 @@ func variable(names ...string) string {
 	return ""
 }
 
-func connect(ctx context.Context, authorities string) (*minio.Client, error) {
+// connect finds the server and the credentials, and returns the way to a client that signs for a region.
+func connect(ctx context.Context, authorities string) (func(region string) (*minio.Client, error), error) {
 	custom := variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
 	server, err := url.Parse(cmp.Or(custom, "https://s3.amazonaws.com"))
 	if err != nil || (server.Scheme != "http" && server.Scheme != "https") || server.Host == "" || server.User != nil || strings.Trim(server.Path, "/") != "" {
@@ -44,28 +38,17 @@ func connect(ctx context.Context, authorities string) (*minio.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, origin := findCredentials(custom == "")
-	if keys == nil {
-		return nil, fault.Usage("there are no credentials for the object store; %s", giveCredentials)
-	}
-	ctx, cancel := context.WithTimeout(ctx, credentialTimeout)
-	defer cancel()
-	found, err := keys.GetWithContext(&credentials.CredContext{Client: &http.Client{Transport: transport}, Context: ctx})
-	switch {
-	case origin == workloadIdentity && fault.Unreachable(err):
-		return nil, fault.Temporary("%s gives no credentials for the object store: %w; try again", origin, err)
-	case origin == workloadIdentity && err != nil:
-		return nil, fault.Usage("%s gives no credentials for the object store: %w; check AWS_ROLE_ARN, and whom that role trusts", origin, err)
-	case err != nil || found.SignerType.IsAnonymous() || found.SecretAccessKey == "": // A parser's error may quote a key.
-		return nil, fault.Usage("%s gives no credentials for the object store; %s", origin, giveCredentials)
-	}
-	client, err := minio.New(server.Host, &minio.Options{
-		Creds: keys, Secure: server.Scheme == "https", Transport: transport, Region: variable("AWS_REGION", "AWS_DEFAULT_REGION"), MaxRetries: mostTries,
-	})
+	keys, err := logIn(ctx, custom == "", transport)
 	if err != nil {
-		return nil, fault.Usage("AWS_ENDPOINT_URL: %w", err)
+		return nil, err
 	}
-	return client, nil
+	return func(region string) (*minio.Client, error) {
+		client, err := minio.New(server.Host, &minio.Options{Creds: keys, Secure: server.Scheme == "https", Transport: transport, Region: region, MaxRetries: mostTries})
+		if err != nil {
+			return nil, fault.Usage("AWS_ENDPOINT_URL: %w", err)
+		}
+		return client, nil
+	}, nil
 }
 
 // trusting returns a transport that trusts these authorities and those of AWS_CA_BUNDLE, besides the system's.
@@ -94,30 +77,4 @@ func trusting(authorities string) (*http.Transport, error) {
 	}
 	transport.TLSClientConfig = &tls.Config{RootCAs: pool, MinVersion: tls.VersionTLS12}
 	return transport, nil
-}
-
-const workloadIdentity = "the workload identity"
-
-// findCredentials takes the first source that is set up. The library's chain would go on after one that fails, and hide why.
-func findCredentials(isAWS bool) (_ *credentials.Credentials, origin string) {
-	file := credentials.NewFileAWSCredentials("", "")
-	hasFile := func() bool {
-		found, err := file.GetWithContext(nil)
-		return err == nil && found.AccessKeyID != ""
-	}
-	switch {
-	case variable("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY") != "":
-		return credentials.NewStaticV4(variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY"), variable("AWS_SESSION_TOKEN")), "half a pair of keys"
-	case variable("AWS_PROFILE") != "":
-		return file, "the profile that AWS_PROFILE names in the credentials file"
-	case variable("AWS_WEB_IDENTITY_TOKEN_FILE") != "":
-		return credentials.NewIAM(variable("AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL")), workloadIdentity
-	case hasFile():
-		return file, "the credentials file"
-	case variable("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI") != "":
-		return credentials.NewIAM(""), workloadIdentity
-	case isAWS && !strings.EqualFold(variable("AWS_EC2_METADATA_DISABLED"), "true"):
-		return credentials.NewIAM(variable("AWS_EC2_METADATA_SERVICE_ENDPOINT")), "the machine's own role"
-	}
-	return nil, ""
 }
