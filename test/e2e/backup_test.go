@@ -55,7 +55,7 @@ func TestBackup_DirectoryRoundTrip(t *testing.T) {
 	onTarget(c).Pivot("move", "--from-directory", dir, "--dry-run").Expect(0, "Nothing was changed")
 	c.ExpectAsFound(originals, nil)
 	for range 2 {
-		onTarget(c).Pivot("move", "--from-directory", dir).Expect(0)
+		onTarget(c).Pivot("move", "--from-directory", dir, noNodes).Expect(0)
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	}
 }
@@ -82,7 +82,7 @@ func TestBackup_EncryptedFileRestoresPaused(t *testing.T) {
 	target.Pivot("restore").Expect(0, " old. Its Clusters are paused", "pivot unpause --name "+name)
 
 	expectEqual(t, "the restored Cluster's pause", isPaused(c.Target.Get("Cluster", "c0")), true)
-	onTarget(c).Pivot("unpause", "--name", name).Expect(0)
+	onTarget(c).Pivot("unpause", "--name", name, noNodes).Expect(0)
 	c.Same("the restored objects differ", lab.DiffMoved(originals.Without("c1"), c.Target.Snapshot()))
 	expectEqual(t, "the namespace's label", c.Target.Get("Namespace", c.Namespace).GetLabels()["team"], "blue")
 }
@@ -106,7 +106,7 @@ func TestBackup_KilledLeavesNoPauseAndNothingThatLooksWhole(t *testing.T) {
 	source.Pivot("backup", "--to-directory", dir).Expect(0)
 
 	// This bypasses the proxy, whose observer would object that the source's Cluster is not paused.
-	onTarget(c).Pivot("move", "--from-directory", dir, "--to-kubeconfig", rig.Target.Kubeconfig).Expect(0)
+	onTarget(c).Pivot("move", "--from-directory", dir, "--to-kubeconfig", rig.Target.Kubeconfig, noNodes).Expect(0)
 	c.Same("the restored objects differ", lab.DiffMoved(originals.Without("c0-sa"), c.Target.Snapshot()))
 }
 
@@ -134,7 +134,7 @@ func TestMove_WritesABackupBeforeItCommits(t *testing.T) {
 
 	back := onTarget(c)
 	back.ToKubeconfig = c.Kubeconfig
-	back.Pivot("move", "--from-file", file).Expect(0)
+	back.Pivot("move", "--from-file", file, noNodes).Expect(0)
 
 	c.Same("the restored objects differ", lab.DiffMoved(originals, c.Source.Snapshot()))
 }
@@ -170,7 +170,7 @@ func TestRestore_AFolderAsPeopleKeepIt(t *testing.T) {
 		lab.Must(t, lab.WriteFile(filepath.Join(kept, name), strings.NewReader(content), 0o600))
 	}
 
-	onTarget(c).Pivot("move", "--from-directory", kept).Expect(0)
+	onTarget(c).Pivot("move", "--from-directory", kept, noNodes).Expect(0)
 
 	c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 }
@@ -217,7 +217,7 @@ func TestRestore_TwoBackupsOfOneFolderWithAHost(t *testing.T) {
 		onSource(c).Pivot("backup", "--to-directory", dir, "--cluster", cluster, "--no-pause").Expect(0)
 	}
 
-	onTarget(c).Pivot("move", "--from-directory", dir, "-n", "ignored").Expect(0)
+	onTarget(c).Pivot("move", "--from-directory", dir, "-n", "ignored", noNodes).Expect(0)
 
 	c.Same("the restored objects differ", lab.DiffMoved(c.Source.Snapshot(), c.Target.Snapshot()))
 	expectEqual(t, "the host's state", lab.Text(c.Target.Get("BareMetalHost", "aa"), "status", "state"), "provisioned")

@@ -22,7 +22,7 @@ func TestStatus_TravelsBeforeTheWake(t *testing.T) {
 		"a backup": func(c *lab.Case) {
 			file := filepath.Join(t.TempDir(), "backup")
 			onSource(c).Pivot("backup", "--to-file", file).Expect(0)
-			onTarget(c).Pivot("move", "--from-file", file, "--allow", "outdated-backup").Expect(0)
+			onTarget(c).Pivot("move", "--from-file", file, noNodes).Expect(0)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

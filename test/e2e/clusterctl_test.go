@@ -46,7 +46,7 @@ func TestClusterctl(t *testing.T) {
 		c, originals := plain(t)
 		dir := t.TempDir()
 		clusterctl(c, "--kubeconfig", c.Kubeconfig, "--to-directory", dir)
-		onTarget(c).Pivot("move", "--from-directory", dir).Expect(0)
+		onTarget(c).Pivot("move", "--from-directory", dir, noNodes).Expect(0)
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	})
 	t.Run("it restores ours", func(t *testing.T) {

@@ -111,12 +111,12 @@ func TestDoubts_ARestoredClusterStaysPausedWithoutItsCAOrItsNodes(t *testing.T) 
 	target, name := onTarget(c), "restore."+c.Namespace
 	target.Pivot("drill", "--from-directory", dir).Expect(5, "lacks "+mention(c, "Secret/c0-ca"))
 
-	target.Pivot("move", "--from-directory", dir, "--allow", "outdated-backup").Expect(5, mention(c, "Secret/c0-ca"), "the backup does not have it")
+	target.Pivot("move", "--from-directory", dir, noNodes).Expect(5, mention(c, "Secret/c0-ca"), "the backup does not have it")
 	c.Target.Secret("admin", "c0-ca")
 	target.Pivot("unpause", "--name", name).Expect(5, "its Nodes cannot be read", "--allow outdated-backup")
 
 	expectEqual(t, "whether it is paused", isPaused(c.Target.Get("Cluster", "c0")), true)
-	target.Pivot("unpause", "--name", name, "--allow", "outdated-backup").Expect(0)
+	target.Pivot("unpause", "--name", name, noNodes).Expect(0)
 	expectEqual(t, "whether it is paused", isPaused(c.Target.Get("Cluster", "c0")), false)
 }
 

@@ -24,7 +24,12 @@ var (
 	untilVerified = eightSteps[:6]
 )
 
-const pausedAnnotation = "cluster.x-k8s.io/paused"
+const (
+	pausedAnnotation = "cluster.x-k8s.io/paused"
+	// The lab's Clusters have no Nodes to compare a backup with, and its provider has no profile that allows another namespace.
+	noNodes        = "--allow=outdated-backup"
+	otherNamespace = "--allow=other-namespace"
+)
 
 func TestMain(m *testing.M) {
 	// Every check moves objects between real servers, so rapid's 100 are too many, and its 30 seconds of shrinking too few.

@@ -69,7 +69,7 @@ func TestPlan_RunsWithItsOptionsThoughAMachineWasReplaced(t *testing.T) {
 	}
 	dangle("a-0")
 	file := c.WriteFile(nil)
-	saved := reportOf(t, c.Pivot("move", "--dry-run", "--cluster", "a", "--to-namespace", renamed, "--save-plan", file, "-o", "json").Expect(0))
+	saved := reportOf(t, c.Pivot("move", "--dry-run", "--cluster", "a", "--to-namespace", renamed, "--save-plan", file, otherNamespace, "-o", "json").Expect(0))
 	content, err := os.ReadFile(file)
 	lab.Must(t, err)
 	expectEqual(t, "a Secret's data in the plan", lab.Leaks(string(content)), false)
@@ -174,14 +174,14 @@ func TestPlan_BindsAMoveThatOthersOpenedAndClustersThatAreGone(t *testing.T) {
 		c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
 	}
 	c.Pivot("move", "--dry-run", "--save-plan", file).Expect(0)
-	c.Pivot("pause", "--to-namespace", c.Namespace+"-other").Expect(0)
+	c.Pivot("pause", "--to-namespace", c.Namespace+"-other", otherNamespace).Expect(0)
 	c.Pivot("move", "--plan", file).Expect(3, "--to-namespace", "undo it first")
 	c.Steps("rollback")
 
 	c.Pivot("move", "--plan", file, "--max-clusters", "1").Expect(0)
 	c.Pivot("audit", "--plan", file).Expect(5, "it is still on the source")
 	c.Pivot("audit", "-A", "--namespace=", "--exclude", "Cluster/"+c.Namespace+"/c1").Expect(5, c.Namespace+"/c1")
-	c.Pivot("move", "--cluster", "c1", "--to-namespace", c.Namespace+"-other").Expect(0)
+	c.Pivot("move", "--cluster", "c1", "--to-namespace", c.Namespace+"-other", otherNamespace).Expect(0)
 
 	c.Pivot("move", "--plan", file, "--max-clusters", "1").Expect(3, "it is gone or no longer selected")
 }

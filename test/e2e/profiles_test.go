@@ -167,7 +167,7 @@ func profiledBackup(t *testing.T) {
 	// Whoever restores may have nothing but the backup.
 	onTarget(c).Pivot("restore", "--from-file", file).Expect(0)
 	expectAsleep(c.Target)
-	onTarget(c).Pivot("unpause", "--name", "restore."+c.Namespace).Expect(0)
+	onTarget(c).Pivot("unpause", "--name", "restore."+c.Namespace, noNodes).Expect(0)
 
 	expectProfiledCopies(c, originals)
 }

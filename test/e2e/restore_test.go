@@ -32,7 +32,7 @@ func TestRestore_ADumpWithoutAnyUID(t *testing.T) {
 	}
 	lab.Must(t, os.WriteFile(filepath.Join(dir, "dump.yaml"), []byte(dump.String()), 0o600))
 
-	onTarget(c).Pivot("move", "--from-directory", dir).Expect(0)
+	onTarget(c).Pivot("move", "--from-directory", dir, noNodes).Expect(0)
 
 	copies := c.Target.Snapshot()
 	expectEqual(t, "the restored objects", fmt.Sprint(copies.Names()), fmt.Sprint(originals.Names()))
@@ -66,7 +66,7 @@ func TestRestore_AClusterWhoseNodesHaveChangedIsHeldBack(t *testing.T) {
 	target.Pivot("rollback", "--name", name+".stale").Expect(0)
 	target.Pivot("restore", "--from-file", file).Expect(0)
 
-	target.Pivot("unpause", "--name", name).Expect(5, "the backup is out of date", "Machine "+c.Namespace+"/stale-0", "Node stale-1")
+	target.Pivot("unpause", "--name", name).Expect(5, "the backup may be out of date", "Machine "+c.Namespace+"/stale-0", "Node stale-1")
 
 	expectEqual(t, "the pauses", fmt.Sprint(isPaused(c.Target.Get("Cluster", "fresh")), isPaused(c.Target.Get("Cluster", "stale"))), "false true")
 	target.Pivot("unpause", "--name", name, "--allow", "outdated-backup").Expect(0, "Node stale-1")

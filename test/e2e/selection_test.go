@@ -155,7 +155,7 @@ func TestToNamespace_RewritesReferencesAndNoOtherText(t *testing.T) {
 	originals := c.Source.Snapshot()
 	c.Target = c.Target.In(old + "-new")
 
-	c.Pivot("move", "--to-namespace", c.Target.Namespace).Expect(0)
+	c.Pivot("move", "--to-namespace", c.Target.Namespace, otherNamespace).Expect(0)
 
 	for _, original := range originals {
 		original.SetNamespace(c.Target.Namespace)

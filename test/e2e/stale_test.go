@@ -186,7 +186,7 @@ func TestWorld_ARestoreHasLostItsRecord(t *testing.T) {
 	target.Pivot("restore", "--from-file", file).Expect(0)
 	c.Target.In(records(c)).Wipe()
 
-	target.Pivot("move", "--from-file", file).Expect(0)
+	target.Pivot("move", "--from-file", file, noNodes).Expect(0)
 
 	c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 }

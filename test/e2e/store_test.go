@@ -271,7 +271,7 @@ func TestStore_EachBatchOfAWaveHasItsBackup(t *testing.T) {
 		backups = append(backups, "s3://"+lab.Bucket+"/"+key)
 	}
 	for _, backup := range backups {
-		s.read("move", "--from-file", backup, "--to-kubeconfig", s.Kubeconfig).Expect(0)
+		s.read("move", "--from-file", backup, "--to-kubeconfig", s.Kubeconfig, noNodes).Expect(0)
 	}
 	s.Same("the restored objects differ", lab.DiffMoved(s.Target.Snapshot(), s.Source.Snapshot()))
 }

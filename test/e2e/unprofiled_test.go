@@ -30,6 +30,7 @@ var (
 func unprofiledFleet(c *lab.Case, aa lab.ClusterSpec) {
 	s := c.Source
 	aa.Name = "aa"
+	c.Env = append(c.Env, "PIVOT_EXCLUDE="+strings.Join(nearAA[1:], ",")) // Each is a doubt.
 	cluster := s.Cluster(aa)
 	s.Cluster(lab.ClusterSpec{Name: "bb", Small: true})
 
@@ -168,7 +169,7 @@ func unprofiledBackup(t *testing.T) {
 	originals := acmeSnapshot(c.Source)
 
 	result := onSource(c).Pivot("backup", "--cluster", "aa", "--to-file", file, "--wait=20s").Expect(0)
-	onTarget(c).Pivot("move", "--from-file", file).Expect(0)
+	onTarget(c).Pivot("move", "--from-file", file, noNodes).Expect(0)
 
 	expectAAWhole(c, originals)
 	c.Same("the source is not as it was found", lab.DiffKept(originals, acmeSnapshot(c.Source)))

@@ -49,7 +49,7 @@ func TestRestore_VelerosArchive(t *testing.T) {
 	lab.Must(t, exec.CommandContext(t.Context(), "tar", "czf", packed, "-C", dir, "metadata", "resources").Run())
 
 	onTarget(c).Pivot("move", "--from-directory", dir, "--dry-run").Expect(0)
-	onTarget(c).Pivot("move", "--from-file", packed).Expect(0, fmt.Sprintf("(%d objects)", len(saved)))
+	onTarget(c).Pivot("move", "--from-file", packed, noNodes).Expect(0, fmt.Sprintf("(%d objects)", len(saved)))
 
 	c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	expectEqual(t, "whether the Pod was restored", c.Target.Get("Pod", "web") != nil, false)

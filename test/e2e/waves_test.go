@@ -298,7 +298,7 @@ func TestWave_ANameNeverWidensTheSelection(t *testing.T) {
 	c.Same("the source was written", lab.DiffUntouched(originals, c.Source.Snapshot()))
 
 	// The name of a move that was undone stands for its options, in a wave too.
-	c.Pivot("pause", "--name", c.Namespace, "--exclude", "Cluster/bb", "--to-namespace", c.Namespace+"-new").Expect(0)
+	c.Pivot("pause", "--name", c.Namespace, "--exclude", "Cluster/bb", "--to-namespace", c.Namespace+"-new", otherNamespace).Expect(0)
 	c.Steps("rollback")
 	c.Pivot("move", "--name", c.Namespace, "--batch", "1").Expect(0, "1 Cluster moved")
 

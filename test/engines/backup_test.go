@@ -69,7 +69,7 @@ func TestBackup_OnAScheduleAndBackAgain(t *testing.T) {
 				t.Error("the backup is not encrypted")
 			}
 			f.Source.Patch("someone", "Cluster", "c0", "{spec: {paused: true}}")
-			f.Pivot("unpause", "--name", "restore."+f.Namespace+".c0").Expect(0)
+			f.Pivot("unpause", "--name", "restore."+f.Namespace+".c0", "--allow=outdated-backup").Expect(0)
 			f.Same("the restored objects differ", lab.DiffMoved(originals, f.Target.Snapshot()))
 		})
 	}

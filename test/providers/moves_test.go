@@ -89,7 +89,7 @@ func TestBackup_RestoresWhole(t *testing.T) {
 		target := f.between(nil, rig.Target, component)
 
 		target.Pivot("restore", "--from-file", file, "--name", "restore."+f.Namespace).Expect(0)
-		target.Pivot("unpause", "--name", "restore."+f.Namespace).Expect(0)
+		target.Pivot("unpause", "--name", "restore."+f.Namespace, "--allow=outdated-backup").Expect(0)
 
 		f.expectNamed(firstRestored, backup)
 		f.expect(firstRestored)

@@ -25,7 +25,7 @@ func backupAndRestore(b *bench) {
 		}
 		backup = run("backup", "--to-file", address, "--recipient", key.Recipient().String(), "--to-kubeconfig=")
 		restore = run("restore", "--from-file", address, "--kubeconfig=")
-		c.Pivot("unpause", "--name", "restore."+c.Namespace, "--kubeconfig=").Expect(0)
+		c.Pivot("unpause", "--name", "restore."+c.Namespace, "--kubeconfig=", "--allow=outdated-backup").Expect(0)
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 		return backup, restore
 	}
