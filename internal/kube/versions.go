@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -178,4 +179,20 @@ func (c *Cluster) Converted(ctx context.Context, originals []*object.Object, oth
 		}
 	}
 	return found, err
+}
+
+// patchInCompleteVersion returns the patched object in the version in use.
+func (c *Cluster) patchInCompleteVersion(ctx context.Context, key object.Key, body []byte, how Write) (*object.Object, error) {
+	complete, kind := c.With(c.Options), c.Kinds[key.GroupKind()]
+	kind.Version = kind.Complete
+	complete.Kinds[kind.GroupKind], complete.withheld = kind, c.withheld
+	patched, err := complete.MergePatch(ctx, key, body, how)
+	if err != nil || how.DryRun || (patched.Terminating() && len(patched.Meta.Finalizers) == 0) {
+		return patched, err
+	}
+	converted, err := c.GetAt(ctx, key, patched.Meta.ResourceVersion)
+	if converted == nil && err == nil {
+		err = fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)
+	}
+	return converted, err
 }

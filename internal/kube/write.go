@@ -75,33 +75,25 @@ func (w Write) apply(request *rest.Request) *rest.Request {
 // Patch changes live's annotations, owners, finalizers, field owners and spec.paused to those of want,
 // if live is still current. It sends nothing, and returns live itself, when they do not differ.
 func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, how Write) (*object.Object, error) {
-	body, err := mergePatch(live, want)
+	if body, err := mergePatch(live, want); body == nil || err != nil {
+		return live, err
+	}
+	key, fitted := live.Key(), want.Clone()
+	kind := c.Kinds[key.GroupKind()]
+	fitted.FitVersions(kind.Versions)
+	// A move's own copy came in the version in use. Any other object may have fields that a patch in that version would drop.
+	inComplete := kind.Complete != "" && kind.Complete != kind.Version && !object.IsHeldCopy(live)
+	if inComplete {
+		fitted.HoldIn(kind.Complete)
+	}
+	body, err := mergePatch(live, fitted)
 	if body == nil || err != nil {
 		return live, err
 	}
-	key := live.Key()
-	if fitted := want.Clone(); len(fitted.FitVersions(c.Kinds[key.GroupKind()].Versions)) > 0 {
-		if body, err = mergePatch(live, fitted); err != nil {
-			return nil, err
-		}
+	if inComplete {
+		return c.patchInCompleteVersion(ctx, key, body, how)
 	}
-	kind := c.Kinds[key.GroupKind()]
-	if kind.Complete == "" || kind.Complete == kind.Version {
-		return c.MergePatch(ctx, key, body, how)
-	}
-	// The target's object may have fields that the source's version lacks, and a patch in that version would drop them.
-	complete := c.With(c.Options)
-	kind.Version = kind.Complete
-	complete.Kinds[kind.GroupKind], complete.withheld = kind, c.withheld
-	patched, err := complete.MergePatch(ctx, key, body, how)
-	if err != nil || how.DryRun || (patched.Terminating() && len(patched.Meta.Finalizers) == 0) {
-		return patched, err
-	}
-	converted, err := c.GetAt(ctx, key, patched.Meta.ResourceVersion)
-	if converted == nil && err == nil {
-		err = fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)
-	}
-	return converted, err
+	return c.MergePatch(ctx, key, body, how)
 }
 
 // MergePatch sends a JSON merge patch, which should name the UID and resourceVersion that it was made for.

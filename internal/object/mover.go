@@ -55,6 +55,23 @@ func (m Mover) HoldsAsCreated(o *Object) bool {
 	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return m.IsHold(entry) && Owns(entry, CreatedPath) })
 }
 
+// IsHeldCopy reports whether the object shows that some move has created it, and is not done with it.
+func IsHeldCopy(o *Object) bool {
+	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return IsMovers(entry) && (!IsHold(entry) || Owns(entry, CreatedPath))
+	})
+}
+
+// HoldIn moves the holds of a Clone to a version. The server wipes all entries if one has a version that lacks a field of the object.
+func (o *Object) HoldIn(version string) {
+	holds := slices.DeleteFunc(slices.Clone(o.Meta.ManagedFields), func(entry metav1.ManagedFieldsEntry) bool { return !IsHold(entry) })
+	o.Meta.ManagedFields = slices.DeleteFunc(o.Meta.ManagedFields, IsHold)
+	for _, hold := range holds {
+		hold.APIVersion = o.Kind.Group + "/" + version
+		o.Grant(hold, FieldsOf(hold))
+	}
+}
+
 // Holders returns the attempts that hold the object.
 func Holders(o *Object) []Mover {
 	var holders []Mover

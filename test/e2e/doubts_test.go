@@ -51,18 +51,18 @@ func TestDoubts_AClusterDoesNotMoveBackToOlderSettings(t *testing.T) {
 func TestDoubts_AMachineThatTheTargetMadeStopsTheMove(t *testing.T) {
 	for name, test := range map[string]struct {
 		before []string
-		isOpen bool
-	}{"before the commit": {untilVerified, false}, "after it": {eightSteps[:7], true}} {
+		next   string
+	}{"before the commit": {untilVerified, "release"}, "after it": {eightSteps[:7], "unpause"}} {
 		t.Run(name, func(t *testing.T) {
 			c, spec := parallelCase(t), lab.ClusterSpec{Name: "c0", Machines: 1}
 			c.Source.Cluster(spec)
 			c.Steps(test.before...)
 			c.Target.Machine(spec, "extra", c.Target.Get("KubeadmControlPlane", "c0"))
 
-			c.Pivot("move", "--no-rollback").Expect(5, mention(c, "Machine/extra"), mention(c, "LabMachine/extra"), "the source never had")
+			c.Pivot(test.next).Expect(5, mention(c, "Machine/extra"), mention(c, "LabMachine/extra"), "the source never had")
 
 			expectEqual(t, "whether the copy is paused", isPaused(c.Target.Get("Cluster", "c0")), true)
-			expectEqual(t, "whether the original is gone", c.Source.Get("Cluster", "c0") == nil, test.isOpen)
+			expectEqual(t, "whether the original is gone", c.Source.Get("Cluster", "c0") == nil, test.next == "unpause")
 			for _, kind := range []string{"LabMachine", "KubeadmConfig", "Machine"} {
 				c.Target.Remove(kind, "extra")
 			}

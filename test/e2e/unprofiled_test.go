@@ -30,7 +30,7 @@ var (
 func unprofiledFleet(c *lab.Case, aa lab.ClusterSpec) {
 	s := c.Source
 	aa.Name = "aa"
-	c.Env = append(c.Env, "PIVOT_EXCLUDE="+strings.Join(nearAA[1:], ",")) // Each is a doubt.
+	c.Env = append(c.Env, "PIVOT_STRICT=false") // Each Gadget is a doubt.
 	cluster := s.Cluster(aa)
 	s.Cluster(lab.ClusterSpec{Name: "bb", Small: true})
 

@@ -109,6 +109,7 @@ func TestVersions(t *testing.T) {
 		c.Steps("move")
 
 		expectEqual(t, "the adopted object", specIn(c.Target, "Tape", newVersion), whole)
+		expectEqual(t, "its field managers", len(c.Target.Get("Tape", "disk").GetManagedFields()), 1)
 	})
 	t.Run("a kind without a complete version is not written", func(t *testing.T) {
 		c := parallelCase(t)
