@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -69,7 +70,20 @@ func Start(ctx context.Context, crds ...*Object) (*Lab, error) {
 }
 
 // StartWithoutStandIns is Start without the lab's own kinds, some of which have the names of real providers' kinds.
-func StartWithoutStandIns(ctx context.Context, crds ...*Object) (_ *Lab, err error) {
+func StartWithoutStandIns(ctx context.Context, crds ...*Object) (*Lab, error) {
+	return start(ctx, nil, crds)
+}
+
+// StartWithSource is Start for a source that has these CRDs in place of CoreCRDs.
+func StartWithSource(ctx context.Context, sourceCore []*Object) (*Lab, error) {
+	standIns, err := providerManifests()
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, sourceCore, standIns)
+}
+
+func start(ctx context.Context, sourceCore, crds []*Object) (_ *Lab, err error) {
 	l := &Lab{}
 	defer func() {
 		if err != nil {
@@ -97,7 +111,10 @@ func StartWithoutStandIns(ctx context.Context, crds ...*Object) (_ *Lab, err err
 	if err != nil {
 		return nil, err
 	}
-	crds = append(core, crds...)
+	if sourceCore == nil {
+		sourceCore = core
+	}
+	installed := [][]*Object{slices.Concat(sourceCore, crds), slices.Concat(core, crds)}
 	var starting errgroup.Group
 	l.sides = make([]*Side, 2)
 	for i, name := range []string{"source", "target"} {
@@ -105,7 +122,7 @@ func StartWithoutStandIns(ctx context.Context, crds ...*Object) (_ *Lab, err err
 			if l.sides[i], err = startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries); err != nil {
 				return err
 			}
-			return errors.Join(l.sides[i].Install(ctx, crds...), l.sides[i].StartControllers())
+			return errors.Join(l.sides[i].Install(ctx, installed[i]...), l.sides[i].StartControllers())
 		})
 	}
 	err = starting.Wait()

@@ -117,11 +117,19 @@ func (r *Rig) Stop() {
 }
 
 func (r *Rig) startManager(ctx context.Context, side *lab.Side, manager, program string) error {
+	module, err := r.ClusterAPIDir(ctx)
+	if err != nil {
+		return err
+	}
+	return runManager(ctx, side, manager, filepath.Join(module, manager), program)
+}
+
+// runManager starts a manager with the webhooks that its source folder describes.
+func runManager(ctx context.Context, side *lab.Side, manager, source, program string) error {
 	name := "capi-" + strings.ReplaceAll(manager, "/", "-")
-	module, moduleErr := r.ClusterAPIDir(ctx)
-	conversions, conversionsErr := lab.ReadManifests(filepath.Join(module, manager, "config/crd/patches/webhook_in_*.yaml"))
+	conversions, conversionsErr := lab.ReadManifests(filepath.Join(source, "config/crd/patches/webhook_in_*.yaml"))
 	server, serverErr := newWebhookServer(side, name)
-	if err := errors.Join(moduleErr, conversionsErr, serverErr); err != nil {
+	if err := errors.Join(conversionsErr, serverErr); err != nil {
 		return err
 	}
 	args := []string{
@@ -131,7 +139,7 @@ func (r *Rig) startManager(ctx context.Context, side *lab.Side, manager, program
 	if err := side.Run(name, nil, program, args...); err != nil {
 		return err
 	}
-	if err := server.install(ctx, filepath.Join(module, manager), conversions); err != nil {
+	if err := server.install(ctx, source, conversions); err != nil {
 		return fmt.Errorf("%w\n%s", err, side.LogTail(name))
 	}
 	return nil

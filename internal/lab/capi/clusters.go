@@ -138,7 +138,7 @@ func AwaitRest(space lab.Space) {
 		}
 		for _, kind := range []string{"Cluster", "Machine", "MachineSet", "MachineDeployment", "KubeadmControlPlane", "MachineHealthCheck"} {
 			for _, o := range space.List(kind, "") {
-				conditions := lab.Text(&o, "status", "conditions")
+				conditions := cmp.Or(lab.Text(&o, "status", "v1beta2", "conditions"), lab.Text(&o, "status", "conditions"))
 				settled := lab.Text(&o, "status", "observedGeneration") == lab.Text(&o, "metadata", "generation") && strings.Contains(conditions, "status:False type:Paused")
 				switch kind {
 				case "Machine":

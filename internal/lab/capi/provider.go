@@ -48,6 +48,8 @@ func (l *Ledger) Of(namespace string) []string {
 type provider struct {
 	side   *lab.Side
 	ledger *Ledger
+	// old says that it follows the v1beta1 contract.
+	old bool
 }
 
 // run reconciles each namespace in which something has changed, or failed the last time.
@@ -159,6 +161,9 @@ func (p provider) provision(ctx context.Context, o *lab.Object) error {
 	case lab.Text(o, "spec", "providerID") == "":
 		return p.createMachine(ctx, o, name)
 	}
+	if p.old {
+		return unstructured.SetNestedField(o.Object, true, "status", "ready")
+	}
 	return unstructured.SetNestedField(o.Object, true, "status", "initialization", "provisioned")
 }
 
@@ -185,6 +190,9 @@ func (p provider) createMachine(ctx context.Context, o *lab.Object, name string)
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: string(o.GetUID())}, Spec: corev1.NodeSpec{ProviderID: "lab://" + string(o.GetUID())},
 		Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}},
+	}
+	if _, isControlPlane := machine.GetLabels()[clusterv1.MachineControlPlaneLabel]; isControlPlane && p.old {
+		node.Labels = map[string]string{controlPlaneRole: ""}
 	}
 	if _, err := workload.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err == nil {
 		p.ledger.note(name + " created")

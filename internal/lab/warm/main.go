@@ -12,6 +12,8 @@ func main() {
 	lab.Script("warm", func(t lab.T) {
 		_, err := capi.Build(t.Context())
 		lab.Must(t, err)
+		_, err = capi.BuildOld(t.Context())
+		lab.Must(t, err)
 		_, err = capi.Tool(t.Context(), "cmd/clusterctl")
 		lab.Must(t, err)
 		_, err = lab.Program(t.Context(), "actionlint", "actionlint")
