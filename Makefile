@@ -16,7 +16,7 @@ SPARE_CONTROLLER_TESTS := TestMove_ThereAndBack|TestRollback_FromEachPhase|TestG
 SPARE_PROVIDER_TESTS := TestWave_
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -96,6 +96,9 @@ test-argo4:
 
 test-controllers:
 	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-skip '$(SPARE_CONTROLLER_TESTS)') ./test/controllers ./test/disaster
+
+test-skew:
+	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-skip TestRestore_) ./test/skew
 
 test-flux:
 	$(TEST) -count 1 -tags controllers -run TestFlux ./test/gitops

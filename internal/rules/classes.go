@@ -17,6 +17,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/record"
 	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // classes checks each Cluster against the class that it will have on the target.
@@ -119,7 +120,9 @@ func (c ClassUpdates) Check(ctx context.Context, updates []class.Update) (result
 	after := map[object.Key]*object.Object{}
 	maps.Copy(after, c.Brought)
 	maps.Copy(after, there)
+	before, after = allAsStored(c.New.Kinds, before), allAsStored(c.New.Kinds, after)
 	for _, update := range updates {
+		update.OldClass, update.NewClass = transfer.AsStored(c.New.Kinds, update.OldClass), transfer.AsStored(c.New.Kinds, update.NewClass)
 		if reasons := update.Rollout(before, after); len(reasons) > 0 {
 			result.rollout(c.Selection, update.Old.Key(), strings.Join(reasons, ", and "))
 		}
@@ -139,6 +142,14 @@ func (c ClassUpdates) Check(ctx context.Context, updates []class.Update) (result
 		result.refuse(problems...)
 	}
 	return result, nil
+}
+
+func allAsStored(server object.Kinds, objects map[object.Key]*object.Object) map[object.Key]*object.Object {
+	stored := map[object.Key]*object.Object{}
+	for key, o := range objects {
+		stored[key] = transfer.AsStored(server, o)
+	}
+	return stored
 }
 
 func (r *Result) rollout(s record.Selection, cluster object.Key, reason string) {

@@ -143,7 +143,8 @@ func judgeCreate(in Input, key object.Key, sent, answer *object.Object, err erro
 	}
 	switch {
 	case err == nil:
-		altered := slices.DeleteFunc(in.Ignored[key.GroupKind()].Content(sent, answer), func(d object.Difference) bool { return d.Change == object.Added })
+		altered := transfer.ContentDifferences(in.TargetKinds, in.Ignored[key.GroupKind()], sent, answer)
+		altered = slices.DeleteFunc(altered, func(d object.Difference) bool { return d.Change == object.Added })
 		if len(altered) > 0 {
 			refuse("the target would alter it: "+object.Summarize(altered)+ask.suspects(), "if the field does not matter, name it with --ignore-field Kind.group:path")
 		}

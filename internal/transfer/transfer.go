@@ -176,7 +176,7 @@ func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) 
 
 func (t *Transfer) findDifferences(ctx context.Context, item *Item) error {
 	want := item.content()
-	item.Differences = item.Ignored.Content(want, item.Copy)
+	item.Differences = ContentDifferences(t.Target.Kinds, item.Ignored, want, item.Copy)
 	if key := want.Key(); item.Ownership == Adopted && (key.IsData() || key.IsCredential()) && !slices.ContainsFunc(item.Differences, matters) {
 		item.Differences, item.Tolerated = nil, item.Differences
 	}
@@ -188,8 +188,8 @@ func (t *Transfer) findDifferences(ctx context.Context, item *Item) error {
 	if fault.Transient(err) || apierrors.IsConflict(err) || ctx.Err() != nil {
 		return err
 	}
-	if err == nil && len(item.Ignored.Content(defaulted, item.Copy)) == 0 {
-		item.Differences, item.Defaults = nil, item.Differences
+	if err == nil && len(ContentDifferences(t.Target.Kinds, item.Ignored, defaulted, item.Copy)) == 0 {
+		item.Differences, item.Defaults = nil, slices.DeleteFunc(item.Differences, isConversionData)
 	}
 	return nil
 }
