@@ -59,6 +59,7 @@ func newNeeds(kinds object.Kinds, surveyed, recordNamespace string) needs {
 	n.add(object.ConfigMap, recordNamespace, "get", "create", "update", "delete")
 	n.add(leaseKind, recordNamespace, "get", "create", "update")
 	n.add(source.ProviderKind, "", "list")
+	n.add(extensionConfig, "", "list")
 	n.add(object.Cluster, "", "list")
 	return n
 }
