@@ -14,11 +14,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/source"
 	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
@@ -33,7 +31,7 @@ var lifecycleHooks = []string{
 // hooks refuses a Cluster for which the source has a lifecycle or in-place-update extension, and the target has none.
 // Nothing names such an extension, and Cluster API takes a hook without a handler for passed: the target would start
 // an upgrade that the source holds back, or replace Machines that the source updates in place.
-type hooks struct{ sides *endpoint.Endpoints }
+type hooks struct{ namespaces namespaces }
 
 // registry is what decides which extensions a side calls.
 type registry struct {
@@ -53,29 +51,24 @@ func (r hooks) check(ctx context.Context, in Input) (Result, error) {
 }
 
 func (r hooks) read(ctx context.Context, in Input) (ours, theirs registry, err error) {
-	if ours.configs, err = listExtensions(ctx, r.sides.Source); err != nil || len(ours.configs) == 0 {
+	if ours.configs, err = listExtensions(ctx, r.namespaces.sides.Source); err != nil || len(ours.configs) == 0 {
 		return ours, theirs, err
 	}
-	if theirs.configs, err = listExtensions(ctx, r.sides.Target); err != nil {
+	if theirs.configs, err = listExtensions(ctx, r.namespaces.sides.Target); err != nil {
 		return ours, theirs, err
 	}
 	ours.namespaces, theirs.namespaces = map[string]labels.Set{}, map[string]labels.Set{}
-	for there, here := range in.Namespaces() {
-		meta, err := source.Live{Cluster: r.sides.Source}.Namespace(ctx, here)
-		if err != nil {
-			return ours, theirs, err
-		}
-		ours.namespaces[here] = labels.Merge(meta.Labels, labels.Set{corev1.LabelMetadataName: here})
-		existing, err := r.sides.Target.Get(ctx, object.KeyOf(object.Namespace, "", there))
-		if err != nil {
-			return ours, theirs, err
-		}
-		if existing != nil { // Otherwise the move creates it with the source's labels.
-			meta = existing.Meta
-		}
-		theirs.namespaces[here] = labels.Merge(meta.Labels, labels.Set{corev1.LabelMetadataName: there})
+	pairs, err := r.namespaces.each(ctx, in, func(string) bool { return true })
+	for _, pair := range pairs {
+		name := pair.original.Meta.Name
+		ours.namespaces[name], theirs.namespaces[name] = labelsOf(pair.original), labelsOf(pair.arrival)
 	}
-	return ours, theirs, nil
+	return ours, theirs, err
+}
+
+// labelsOf includes the label that a server gives every namespace.
+func labelsOf(namespace *object.Object) labels.Set {
+	return labels.Merge(namespace.Meta.Labels, labels.Set{corev1.LabelMetadataName: namespace.Meta.Name})
 }
 
 // listExtensions asks a side, which is nil in a restore.

@@ -105,7 +105,7 @@ func Table(s Servers) Rules {
 		{"uncleared", OfServers, pure(func(Input) Result { return Result{Problems: s.Uncleared()} })},
 		{Permission, OfServers, permissions{s.Endpoints, s.RecordNamespace}.check},
 		{Provider, OfServers, providers{s.Originals, s.Endpoints}.check},
-		{"extension-hook", OfServers, hooks{s.Endpoints}.check},
+		{"extension-hook", OfServers, hooks{namespaces{s.Originals, s.Endpoints}}.check},
 		{"denied-delete", OfServers, s.SourceDryRuns.check},
 		{"class", OfEachObject, classes{s.Originals, s.Endpoints}.check},
 		{"extension", OfEachObject, extensions{s.Endpoints}.check},
