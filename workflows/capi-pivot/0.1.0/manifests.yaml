@@ -2992,7 +2992,6 @@ spec:
           - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
           - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-          - {name: PIVOT_STRICT, value: "true"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_RETRY_LIMIT, value: "2"}
           - {name: PIVOT_DRY_RUN, value: "true"}
@@ -3053,7 +3052,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3082,7 +3080,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3110,7 +3107,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3138,7 +3134,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3166,7 +3161,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "2"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3196,7 +3190,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3224,7 +3217,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
               - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
               - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -3276,7 +3268,6 @@ spec:
           - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
           - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-          - {name: PIVOT_STRICT, value: "true"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_RETRY_LIMIT, value: "2"}
           - {name: PIVOT_PLAN, value: "run:"}
@@ -3328,7 +3319,6 @@ spec:
           - {name: PIVOT_OPTIONS, value: "{{workflow.parameters.options}}"}
           - {name: PIVOT_RUN_ID, value: "{{workflow.uid}}"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
-          - {name: PIVOT_STRICT, value: "true"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_RETRY_LIMIT, value: "2"}
           - {name: PIVOT_SUMMARY_FILE, value: /scratch/summary}

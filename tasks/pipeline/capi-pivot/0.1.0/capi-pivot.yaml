@@ -63,7 +63,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "2"}
               - {name: PIVOT_DRY_RUN, value: "true"}
@@ -100,7 +99,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -138,7 +136,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -164,7 +161,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -190,7 +186,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -216,7 +211,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -242,7 +236,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "2"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -270,7 +263,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -296,7 +288,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "3"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -331,7 +322,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "2"}
               - {name: PIVOT_PLAN, value: "run:"}
@@ -367,7 +357,6 @@ spec:
               - {name: PIVOT_OPTIONS, value: $(params.options)}
               - {name: PIVOT_RUN_ID, value: $(context.pipelineRun.uid)}
               - {name: PIVOT_MESSAGE_FILE, value: $(results.message.path)}
-              - {name: PIVOT_STRICT, value: "true"}
               - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
               - {name: PIVOT_RETRY_LIMIT, value: "2"}
               - {name: PIVOT_SUMMARY_FILE, value: $(results.summary.path)}
