@@ -27,7 +27,7 @@ func nameTaken(in Input) (result Result) {
 			problem.Cause = "the target already has a " + key.Kind + " of this name"
 			problem.Remedy = "find out which side drives its machines before you remove either"
 		case item.Ownership == transfer.Adopted:
-			if lost := statusNotAdopted(in.Plan.Items[key], item); len(lost) > 0 {
+			if lost := statusNotAdopted(in.TargetKinds, in.Plan.Items[key], item); len(lost) > 0 {
 				problem.Cause = "the target has an equal object of this name, but without its status (" + object.Summarize(lost) + ")"
 				result.doubt(in, problem)
 			}
@@ -54,11 +54,11 @@ func differsInBody(item *transfer.Item) bool {
 }
 
 // statusNotAdopted returns what only the status of a Cluster's own object holds. A move never writes that of an object which it adopts.
-func statusNotAdopted(selected *selection.Item, item *transfer.Item) []object.Difference {
+func statusNotAdopted(target object.Kinds, selected *selection.Item, item *transfer.Item) []object.Difference {
 	if !selected.IsMember() || selected.Key().IsInert() || item.Status == transfer.DropStatus || item.Kept {
 		return nil
 	}
-	return slices.DeleteFunc(item.Ignored.Of(object.DiffStatus(item.Desired.CarriedStatus(nil), item.Copy.CarriedStatus(nil))), func(d object.Difference) bool {
+	return slices.DeleteFunc(item.DiffStatus(target, nil), func(d object.Difference) bool {
 		return d.Change == object.Added || strings.HasPrefix(d.Path, "status.conditions")
 	})
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// storedVersion is the version that every release of Cluster API stores if it serves it.
+// storedVersion is the version that Cluster API stores since v1.11.
 const storedVersion = "v1beta2"
 
 // roundTrip returns an object's body after a conversion to storedVersion and back.

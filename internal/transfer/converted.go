@@ -2,8 +2,8 @@ package transfer
 
 import (
 	"encoding/json"
-	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	utilconversion "sigs.k8s.io/cluster-api/util/conversion"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -23,7 +23,7 @@ func AsStored(server object.Kinds, o *object.Object) *object.Object {
 		return nil
 	}
 	convert, isOld := roundTrips[o.Kind]
-	if !isOld || !slices.Contains(server[o.Kind.GroupKind()].Versions, storedVersion) {
+	if !isOld || server[o.Kind.GroupKind()].Complete != storedVersion {
 		return o
 	}
 	body, err := convert(o)
@@ -60,10 +60,10 @@ func withoutStoredStatus(o *object.Object) *object.Object {
 	return o
 }
 
-// storedStatus returns want and got for a comparison of their status. The server takes some of it from got's conversionData,
-// whatever is written.
-func storedStatus(server object.Kinds, want, got *object.Object) (_, _ *object.Object) {
-	written := want.Clone()
-	written.Meta.Annotations = got.Meta.Annotations
-	return AsStored(server, written), AsStored(server, got)
+// DiffStatus compares the carried status of the original and of its copy, without the differences that are only the server's conversion.
+func (item *Item) DiffStatus(server object.Kinds, resolve func(types.UID) types.UID) []object.Difference {
+	// What v1beta1 may not write, such as a Machine's phase, the server takes from the copy's conversionData.
+	want := item.Desired.Clone()
+	want.Meta.Annotations = item.Copy.Meta.Annotations
+	return item.Ignored.Of(object.DiffStatus(AsStored(server, want).CarriedStatus(resolve), AsStored(server, item.Copy).CarriedStatus(nil)))
 }

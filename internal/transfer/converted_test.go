@@ -8,15 +8,15 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object/objecttest"
 )
 
-// older makes an object in v1beta1, and the kinds of a server with these versions.
-func older(line string, served ...string) (*object.Object, object.Kinds) {
+// older makes an object in v1beta1, and the kinds of a server that stores it in a version.
+func older(line, stored string) (*object.Object, object.Kinds) {
 	o := objecttest.New(line)
 	o.Kind.Version = "v1beta1"
-	return o, object.Kinds{o.Kind.GroupKind(): {Versions: served}}
+	return o, object.Kinds{o.Kind.GroupKind(): {Complete: stored}}
 }
 
 func TestContentDifferences(t *testing.T) {
-	converts, stays := []string{"v1beta2", "v1beta1"}, []string{"v1beta1"}
+	const converts, stays = "v1beta2", "v1beta1"
 	reference := func(version, more string) string {
 		return "{spec: {infrastructureRef: {apiVersion: example.com/" + version + ", kind: Box, " + more + "}}}"
 	}
@@ -25,7 +25,7 @@ func TestContentDifferences(t *testing.T) {
 	}
 	for name, test := range map[string]struct {
 		kind, want, got string
-		served          []string
+		version         string
 		differences     string
 	}{
 		"a reference":            {"Machine", reference("v1", "name: a, uid: u, resourceVersion: '1'"), reference("v2", "name: a, namespace: fleet"), converts, ""},
@@ -44,10 +44,24 @@ func TestContentDifferences(t *testing.T) {
 		"a stored status":        {"LabMachine", stored(`{"spec": {}, "status": {"a": 1}}`), stored(`{"spec": {}}`), converts, ""},
 		"a stored spec":          {"LabMachine", stored(`{"spec": {}}`), stored(`{"spec": {"a": 1}}`), converts, "metadata.annotations." + conversionData + " was added"},
 	} {
-		want, server := older(test.kind+" a: "+test.want, test.served...)
-		got, _ := older(test.kind + " a: " + test.got)
+		want, server := older(test.kind+" a: "+test.want, test.version)
+		got, _ := older(test.kind+" a: "+test.got, test.version)
 		if summary := object.Summarize(ContentDifferences(server, nil, want, got)); summary != test.differences {
 			t.Errorf("%s: got %q, want %q", name, summary, test.differences)
+		}
+	}
+}
+
+func TestDiffStatus_OfAConvertedMachine(t *testing.T) {
+	for status, want := range map[string]string{
+		"{infrastructureReady: true, nodeRef: {name: a}}": "",
+		"{infrastructureReady: true, nodeRef: {name: b}}": "status.nodeRef.name differs",
+		"{nodeRef: {name: a}}":                            "status.infrastructureReady differs",
+	} {
+		original, server := older("Machine a: {status: {phase: Running, infrastructureReady: true, nodeRef: {kind: Node, name: a, uid: u}}}", "v1beta2")
+		copied, _ := older("Machine a: {metadata: {annotations: {"+conversionData+`: "{}"}}, status: `+status+"}", "v1beta2")
+		if got := object.Summarize((&Item{Desired: original, Copy: copied}).DiffStatus(server, nil)); got != want {
+			t.Errorf("%s: got %q, want %q", status, got, want)
 		}
 	}
 }

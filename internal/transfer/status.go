@@ -72,7 +72,7 @@ func (t *Transfer) statusChanges(item *Item) []object.Difference {
 	if item.Status != KeepStatus && t.Irrevocable && (item.Shared || item.Cluster.IsZero()) && !t.Mover.Marked(item.Copy) {
 		return nil
 	}
-	return item.Ignored.Of(object.DiffStatus(item.Desired.CarriedStatus(t.Resolve), item.Copy.CarriedStatus(nil)))
+	return item.DiffStatus(t.Target.Kinds, t.Resolve)
 }
 
 // StatusDifferences returns the changes that keep a copy from standing in for its original.

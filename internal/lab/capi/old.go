@@ -126,10 +126,10 @@ func declareOldContract(ctx context.Context, side *lab.Side) error {
 // It then takes the role away, so that it stops looking for an etcd on that Node.
 func AwaitOldRest(space lab.Space, workload *lab.Side) {
 	space.T.Helper()
-	AwaitRest(space)
 	lab.Settles(space.T, func() error {
 		for _, cluster := range space.List("Cluster", "") {
-			if lab.Text(&cluster, "status", "controlPlaneReady") != "true" {
+			machines := space.List("Machine", clusterv1.MachineControlPlaneLabel+","+clusterv1.ClusterNameLabel+"="+cluster.GetName())
+			if len(machines) == 0 || lab.Text(&machines[0], "status", "nodeRef") == "" || lab.Text(&cluster, "status", "controlPlaneReady") != "true" {
 				return fmt.Errorf("the control plane of %s is not ready: %v", cluster.GetName(), cluster.Object["status"])
 			}
 		}
@@ -143,4 +143,5 @@ func AwaitOldRest(space lab.Space, workload *lab.Side) {
 	for _, config := range space.List("KubeadmConfig", clusterv1.MachineControlPlaneLabel) {
 		space.Patch("lab", "KubeadmConfig", config.GetName(), "{metadata: {annotations: {"+clusterv1.MachineCertificatesExpiryDateAnnotation+`: "2099-01-01T00:00:00Z"}}}`)
 	}
+	AwaitRest(space)
 }
