@@ -118,6 +118,8 @@ func (a *Adviser) remedy(objection protocol.Objection) string {
 	switch {
 	case objection.Guard == protocol.LiveCopy:
 		return ""
+	case objection.Guard == protocol.Stray:
+		return "stop the controller that made it, destroy any machine behind it, delete it from the target and take its finalizers off"
 	case objection.Action == protocol.CreateCopies:
 		return "stop whatever created it, remove it from the target without its dependents, as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == protocol.OneDriver && objection.Action == protocol.WakeTarget:

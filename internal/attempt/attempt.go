@@ -29,8 +29,6 @@ type Attempt struct {
 	Move string
 	// deleted holds the keys of the originals that this process has deleted.
 	deleted sync.Map
-	// statusWrites counts by key how often this process has written a copy's status.
-	statusWrites sync.Map
 }
 
 // IsOpen reports whether there is an attempt that has neither finished nor been undone.
@@ -76,20 +74,6 @@ func RelocationOf(s record.Selection) selection.Relocation {
 
 // NoteDeleted notes that this process has deleted an original. It is safe for concurrent use.
 func (a *Attempt) NoteDeleted(key object.Key) { a.deleted.Store(key, true) }
-
-// NoteStatusWrite notes that this process has written a copy's status. It is safe for concurrent use on different objects.
-func (a *Attempt) NoteStatusWrite(key object.Key) {
-	a.statusWrites.Store(key, a.countStatusWrites(key)+1)
-}
-
-// IsRestless reports whether an object's status has had to be written so often that a controller must be rewriting it.
-func (a *Attempt) IsRestless(key object.Key) bool { return a.countStatusWrites(key) >= 3 }
-
-func (a *Attempt) countStatusWrites(key object.Key) int {
-	stored, _ := a.statusWrites.Load(key)
-	count, _ := stored.(int)
-	return count
-}
 
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.
 func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {

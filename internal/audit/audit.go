@@ -117,7 +117,7 @@ func (a *auditor) found(rule string, key object.Key, cause, remedy string) {
 
 // inherited is found, for a state that a move keeps as it is.
 func (a *auditor) inherited(rule string, key object.Key, cause, remedy string) {
-	if a.EndsRun && (rule != RuleDangling || !a.Plan.Selection.Strict) {
+	if a.EndsRun {
 		a.warnings = append(a.warnings, key.String()+": "+cause)
 	} else {
 		a.found(rule, key, cause, remedy)

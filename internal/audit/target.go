@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -57,9 +58,7 @@ func (a *auditor) essentialSecrets(cluster *object.Object, members []*object.Obj
 	secret := func(ending string) object.Key {
 		return object.KeyOf(object.Secret, cluster.Meta.Namespace, cluster.Meta.Name+"-"+ending)
 	}
-	// kubeadm makes these together with the CA.
-	siblings := []string{"etcd", "sa", "proxy"}
-	present := len(slices.DeleteFunc(slices.Clone(siblings), func(ending string) bool { return a.Target.find(secret(ending)) == nil }))
+	present := len(slices.DeleteFunc(slices.Clone(object.KubeadmKeys), func(ending string) bool { return a.Target.find(secret(ending)) == nil }))
 	var endings []string
 	hasControlPlane := cluster.Has("spec", "controlPlaneRef")
 	if present > 0 || hasControlPlane || pausing.Controlled(cluster) {
@@ -71,7 +70,7 @@ func (a *auditor) essentialSecrets(cluster *object.Object, members []*object.Obj
 	for _, member := range members {
 		endings = append(endings, a.Target.Scope.Profiles.Of(member.Kind.GroupKind()).RequiredSecrets...)
 		if member.Kind.Kind == "KubeadmControlPlane" && (present > 1 || pausing.Controlled(member)) {
-			endings = append(endings, siblings...)
+			endings = append(endings, object.KubeadmKeys...)
 		}
 	}
 	for _, ending := range endings {
@@ -88,7 +87,6 @@ func (a *auditor) essentialSecrets(cluster *object.Object, members []*object.Obj
 }
 
 func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
-	const lookAtControllers = "wait, or look at the logs of the target's controllers"
 	const unknownRest = " shows no sign of a controller, nor does either side, so it is not known to be at rest"
 	// The rest of its status may have travelled with it.
 	isLookedAfter := pausing.Controlled(cluster) || cluster.Has("status", "observedGeneration")
@@ -101,14 +99,14 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 		return
 	case pausing.Controlled(cluster) || (!isLookedAfter && a.expectsControllers()):
 		if why := pausing.Unrest(cluster); why != "" {
-			a.found(RuleUnrest, key, why, lookAtControllers)
+			a.unready(key, why)
 			return
 		}
 	case !isLookedAfter && !cluster.Has("status"):
 		a.warnings = append(a.warnings, key.String()+unknownRest)
 		return
 	case cluster.Unprovisioned() != "":
-		a.found(RuleUnrest, key, cluster.Unprovisioned(), lookAtControllers)
+		a.unready(key, cluster.Unprovisioned())
 		return
 	case !isLookedAfter:
 		a.warnings = append(a.warnings, key.String()+unknownRest)
@@ -119,9 +117,18 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 			why = cmp.Or(why, pausing.Unrest(member))
 		}
 		if why != "" {
-			a.found(RuleUnrest, member.Key(), why, lookAtControllers)
+			a.unready(member.Key(), why)
 		}
 	}
+}
+
+// unready notes an object that is not at rest. A run with --allow unready may have taken it as it was.
+func (a *auditor) unready(key object.Key, why string) {
+	note := a.found
+	if a.EndsRun && a.Plan.Selection.Allows(config.AllowUnready) {
+		note = a.inherited
+	}
+	note(RuleUnrest, key, why, "wait, or look at the logs of the target's controllers")
 }
 
 func (a *auditor) expectsControllers() bool {

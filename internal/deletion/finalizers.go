@@ -12,6 +12,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/profile"
 )
 
 // maxStrips is how often an object's finalizers are removed before the deletion gives up on a controller that puts them back.
@@ -26,15 +27,20 @@ func (candidate *Candidate) MayOutlast(current *object.Object) []string {
 	})
 }
 
-// isLastResort reports whether a finalizer that keeps coming back may stay for the DELETE: a profile calls it harmless,
+// isLastResort reports whether finalizers that keep coming back may stay for the DELETE: a profile calls the kind's own harmless,
 // or it is a stopped provider's only one, and comes from whoever writes the status, so only its name is unusual.
 func (candidate *Candidate) isLastResort(current *object.Object) bool {
+	if !slices.ContainsFunc(current.Meta.Finalizers, func(finalizer string) bool { return !current.IsOwnFinalizer(finalizer) }) {
+		return candidate.Harmless
+	}
+	if len(current.Meta.Finalizers) > 1 || current.Kind.Group == object.Cluster.Group {
+		return false
+	}
 	writers := object.Writers(current.Meta.ManagedFields, "metadata.finalizers")
-	isControllers := len(writers) == 1 && slices.ContainsFunc(object.Writers(current.Meta.ManagedFields, "status"), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager == writers[0].Manager
-	})
-	isProviders := candidate.Stopped && current.Kind.Group != object.Cluster.Group && len(current.Meta.Finalizers) == 1 && isControllers
-	return candidate.Harmless || isProviders
+	// Any controller that was made with kubebuilder may be called manager.
+	isControllers := len(writers) == 1 && writers[0].Manager != "manager" &&
+		slices.ContainsFunc(object.Writers(current.Meta.ManagedFields, "status"), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == writers[0].Manager })
+	return (candidate.Stopped && (isControllers || candidate.Harmless)) || (candidate.Harmless && !profile.IsClusterAPIs(current.Kind.Group))
 }
 
 // delete strips and deletes a marked object, each write on the condition that it is as the last one left it.

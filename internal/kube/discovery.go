@@ -108,13 +108,13 @@ func addKinds(kinds object.Kinds, list *metav1.APIResourceList, definitionLabels
 		kind := kinds[groupKind]
 		kind.Versions = append(kind.Versions, groupVersion.Version)
 		slices.SortFunc(kind.Versions, newestFirst)
+		if slices.ContainsFunc(list.APIResources, func(other metav1.APIResource) bool { return other.Name == resource.Name+"/status" }) {
+			kind.StatusVersions = append(kind.StatusVersions, groupVersion.Version)
+		}
 		if kind.Versions[0] == groupVersion.Version {
 			kind.GroupKind, kind.Resource, kind.Version, kind.Complete = groupKind, resource.Name, groupVersion.Version, groupVersion.Version
 			kind.Aliases, kind.Namespaced = append(slices.Clone(resource.ShortNames), resource.SingularName), resource.Namespaced
 			kind.Collectable = slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
-			kind.HasStatus = slices.ContainsFunc(list.APIResources, func(other metav1.APIResource) bool {
-				return other.Name == resource.Name+"/status"
-			})
 			kind.Labels, kind.Custom = definitionLabels[resource.Name+"."+groupVersion.Group]
 		}
 		kinds[groupKind] = kind

@@ -20,6 +20,9 @@ func (o *Object) Class() Key {
 	return KeyOf(ClusterClass, cmp.Or(o.Text("spec", "topology", "classRef", "namespace"), o.Text("spec", "topology", "classNamespace"), o.Meta.Namespace), name)
 }
 
+// KubeadmKeys are the endings of the Secrets that kubeadm makes together with the CA.
+var KubeadmKeys = []string{"etcd", "sa", "proxy"}
+
 // SecretPurposes are the endings of the Secrets that Cluster API finds by name alone.
 var SecretPurposes = []string{"kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"}
 

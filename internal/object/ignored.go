@@ -109,3 +109,6 @@ func dotted(path fieldpath.Path) string {
 	}
 	return strings.Join(names, ".")
 }
+
+// Field returns the path without its indexes.
+func (d Difference) Field() string { return listIndex.ReplaceAllString(d.Path, "") }

@@ -23,7 +23,8 @@ type Kind struct {
 	Namespaced bool
 	// Collectable says that the kind can be listed and deleted, so the garbage collector can take its objects.
 	Collectable bool
-	HasStatus   bool
+	// StatusVersions are those that have the status subresource.
+	StatusVersions []string
 	// Custom says that a CRD defines the kind; Labels are that CRD's.
 	Custom bool
 	Labels map[string]string
@@ -73,3 +74,6 @@ func (kinds Kinds) Surveyed() []schema.GroupKind {
 	}
 	return listed
 }
+
+// HasStatus reports whether a version has the status subresource.
+func (k Kind) HasStatus(version string) bool { return slices.Contains(k.StatusVersions, version) }

@@ -8,13 +8,15 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Unrest says what keeps a Cluster, a Machine or a MachinePool that was woken on the target from being at rest, or "" if nothing does.
+// Unrest says what keeps a Cluster or a member that was woken on the target from being at rest, or "" if nothing does.
 // Most of its status may have travelled with it. Only the pause, observedGeneration and the connection's probe are the target's word.
 func Unrest(o *object.Object) string {
 	paused := o.Condition(clusterv1.PausedCondition)
+	isCore := o.Kind.Group == object.Cluster.Group
 	switch {
-	case paused.True, !o.Is(object.Machine) && !o.Reconciled(), o.Is(object.Cluster) && !paused.Present:
+	case paused.True, isCore && !o.Is(object.Machine) && !o.Reconciled(), (o.Is(object.Cluster) || !isCore) && !paused.Present:
 		return "the target's controller has not taken it up yet"
+	case !isCore:
 	case o.Is(object.MachinePool):
 		return PoolLacks(o)
 	case o.Unprovisioned() != "":
@@ -35,11 +37,15 @@ func SeesNodes(cluster *object.Object) bool {
 func PoolLacks(pool *object.Object) string {
 	instances, _ := object.Field[[]any](pool, "spec", "providerIDList")
 	nodes, _ := object.Field[[]any](pool, "status", "nodeRefs")
+	infrastructure := pool.Condition(clusterv1.InfrastructureReadyCondition)
+	replicas, _ := object.Field[int64](pool, "spec", "replicas")
 	switch phase := pool.Text("status", "phase"); {
 	case pool.Has("status", "failureReason") || pool.Has("status", "deprecated", "v1beta1", "failureReason") || phase == "Failed":
 		return "it has failed"
-	case phase == "Pending" || phase == "Provisioning":
+	case phase == "Pending" || phase == "Provisioning" || (replicas > 0 && len(instances) == 0):
 		return "it is not provisioned yet"
+	case infrastructure.Present && !infrastructure.True:
+		return "its infrastructure is not ready"
 	case len(nodes) < len(instances):
 		return fmt.Sprintf("only %d of its %d instances have a Node", len(nodes), len(instances))
 	}

@@ -155,7 +155,7 @@ type Entry struct {
 	HadNode bool `json:"hadNode,omitempty"`
 	// Lacks are the objects that this Cluster cannot do without, and that its backup does not have.
 	Lacks []object.Key `json:"lacks,omitempty"`
-	// Controlled says that a controller on the source looked after this Cluster or MachinePool, and had provisioned it.
+	// Controlled says that a controller on the source looked after this Cluster, its infrastructure, its control plane or a MachinePool.
 	Controlled bool `json:"controlled,omitempty"`
 	// WasLive says that this Cluster's or host's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`

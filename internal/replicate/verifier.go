@@ -89,8 +89,8 @@ func (v *Verifier) pass(s *snapshot.Snapshot) error {
 		if item.Kept {
 			continue
 		}
-		if item.Status == transfer.RestlessStatus {
-			v.Out.Warn(key.String() + " has a controller that keeps rewriting its status, so the copy's may not be the latest")
+		if behind := s.Transfer.RestlessDifferences(item); len(behind) > 0 {
+			v.Out.Warn(key.String() + " has a controller that keeps rewriting its status, so the copy's is not the latest: " + object.Summarize(behind))
 		}
 		if len(item.Defaults) > 0 {
 			v.Out.Warn(key.String() + " has the target's defaults: " + object.Summarize(item.Defaults))

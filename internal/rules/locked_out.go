@@ -27,12 +27,21 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 	users, notBrought := map[identityUse]object.Key{}, []object.Key{}
 	for _, item := range in.Items() {
 		for _, key := range item.Referents {
-			use := identityUse{key, item.Meta.Namespace}
-			if !key.IsCredential() || key.IsData() || use.namespace == "" || len(item.EssentialTo) == 0 || !users[use].IsZero() {
+			if !key.IsCredential() || key.IsData() {
 				continue
 			}
-			if users[use] = item.Key(); in.Transfer.Items[key] == nil {
-				notBrought = append(notBrought, in.relocation().Key(key))
+			// An identity that another one assumes has to admit the Cluster too.
+			for _, cluster := range item.EssentialTo {
+				use, user := identityUse{key, item.Meta.Namespace}, item.Key()
+				if use.namespace == "" {
+					use.namespace, user = cluster.Namespace, cluster
+				}
+				if !users[use].IsZero() {
+					continue
+				}
+				if users[use] = user; in.Transfer.Items[key] == nil {
+					notBrought = append(notBrought, in.relocation().Key(key))
+				}
 			}
 		}
 	}
@@ -45,7 +54,7 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 		if item := in.Transfer.Items[use.identity]; item != nil {
 			inForce = cmp.Or(item.Copy, item.Desired)
 		}
-		if inForce == nil || admits(inForce, &object.Object{}) {
+		if inForce == nil || (admits(inForce, &object.Object{}) && !lacksAdmission(in.Survey.Objects[use.identity], inForce)) {
 			continue
 		}
 		pair, err := r.namespaces.pair(ctx, use.namespace, in.relocation().Key(users[use]).Namespace)
@@ -59,7 +68,7 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 
 // judgeAdmission is given the source's identity, which may be nil, and the one that will be in force on the target.
 func judgeAdmission(in Input, user object.Key, original, inForce *object.Object, pair namespacePair) (result Result) {
-	if admits(inForce, pair.arrival) {
+	if admits(inForce, pair.arrival) && !lacksAdmission(original, inForce) {
 		return result
 	}
 	problem := fault.Problem{
@@ -70,6 +79,11 @@ func judgeAdmission(in Input, user object.Key, original, inForce *object.Object,
 	wasLockedOut := !in.FromBackup && original != nil && !admits(original, pair.original)
 	result.refuseUnless(wasLockedOut || !in.Selection.Strict, problem)
 	return result
+}
+
+// lacksAdmission reports whether only the source's identity has allowedNamespaces. The AWS provider admits nobody without it.
+func lacksAdmission(original, inForce *object.Object) bool {
+	return original != nil && original.Has("spec", "allowedNamespaces") && !inForce.Has("spec", "allowedNamespaces")
 }
 
 // admits reports whether an identity's list or selector lets a namespace in. Providers differ on an identity with neither,

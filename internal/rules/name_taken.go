@@ -37,7 +37,7 @@ func nameTaken(in Input) (result Result) {
 			continue
 		case key.IsCredential():
 			problem.Rule = config.AllowOtherCredentials
-			problem.Remedy = "make them equal, or let the Clusters use the target's with --allow other-credentials"
+			problem.Remedy = "make them equal, delete the target's if it is a leftover, or let the Clusters use it with --allow other-credentials"
 		case in.Plan.Items[key].OfClass || !in.Selection.Strict: // The rule on classes says what another version of one would change.
 			continue
 		default:

@@ -98,7 +98,7 @@ func neededAccess(in Input, recordNamespace string) (onSource, onTarget needs) {
 		}
 		onTarget.namespaces.Insert(there)
 		onTarget.add(kind, there, "get", "list", "create", "update", "patch", "delete")
-		if in.Transfer != nil && in.Transfer.Items[key].Status != transfer.DropStatus && item.Has("status") && in.TargetKinds[kind].HasStatus {
+		if in.Transfer != nil && in.Transfer.Items[key].Status != transfer.DropStatus && item.Has("status") && in.TargetKinds[kind].HasStatus(in.Transfer.Items[key].Desired.Kind.Version) {
 			onTarget.add(kind, there, "update/status")
 		}
 	}

@@ -22,7 +22,7 @@ func (r strays) check(ctx context.Context, in Input) (result Result, _ error) {
 		for _, key := range found[cluster] {
 			result.doubt(in, fault.Problem{
 				Rule: protocol.Stray, Object: key.String(), Cause: protocol.StrayCause,
-				Remedy: "stop the controller that made it, find out whether it has a machine, and remove it",
+				Remedy: "stop the controller that made it, destroy any machine behind it, delete it and take its finalizers off",
 			})
 		}
 	}

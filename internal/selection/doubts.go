@@ -29,6 +29,8 @@ func (s *selector) warnf(format string, args ...any) {
 func (s *selector) doubt(subject object.Key, statement, remedy string) {
 	switch {
 	case s.scope.Committed:
+	case s.scope.Strict && len(s.scope.Listed) > 0: // An open move keeps the options that it began with.
+		s.problem(RuleStrict, subject.String(), "it "+statement, "go on with --strict=false, or roll back and "+remedy)
 	case s.scope.Strict:
 		s.problem(RuleStrict, subject.String(), "it "+statement, remedy)
 	default:
@@ -94,6 +96,11 @@ func (s *selector) checkItems() {
 			continue
 		}
 		s.checkUnclearNames(item.Object)
+		for _, pointer := range s.ties(item.Object) {
+			if s.plan.Items[pointer.to] == nil && item.IsMember() && !s.scope.Excludes(pointer.to) {
+				s.doubt(key, fmt.Sprintf("refers in %s to %s, which stays", pointer.path, pointer.to), "select its Cluster too")
+			}
+		}
 		if sort := fmt.Sprint(kind, len(item.Meta.Finalizers) > 0); !named.Has(sort) && s.checkController(item) {
 			named.Insert(sort)
 		}
@@ -136,7 +143,7 @@ func (s *selector) checkUnclearNames(o *object.Object) {
 		}
 		if len(staying) > 0 && !name.farFetched && !slices.ContainsFunc(name.candidates, s.scope.includes) {
 			s.doubt(o.Key(), "has a name in "+name.path+" that could mean "+List(name.candidates),
-				"bring the right one with --include, leave the wrong ones with --exclude, or give the field's kind in a profile")
+				"bring the right one with --include, leave them all with --exclude, or give the field's kind in a profile")
 		}
 	}
 }
@@ -200,11 +207,11 @@ func (s *selector) checkCommon(o *object.Object) {
 	if o.Is(volumeClaim) {
 		remedy = "its data cannot move, so make sure that the Cluster does not need it"
 	}
-	why := ""
+	why, isOnlyAUser := "", false
 	if o.ClusterName() != "" && s.plan.Items[clusterNamedBy(o)] != nil {
 		why = "carries the name of Cluster " + o.ClusterName() + ", but nothing that moves owns it or refers to it"
 	} else if pointer := s.pointerToLeaving(o); pointer != nil {
-		why = fmt.Sprintf("refers in %s to %s, which leaves", pointer.path, pointer.to)
+		why, isOnlyAUser = fmt.Sprintf("refers in %s to %s, which leaves", pointer.path, pointer.to), true
 	} else if cluster := s.namedAfter(o); o.Is(object.Secret) && cluster != nil && s.taken(cluster) && o.ClusterName() == "" && !s.neededByRemaining.Has(o) {
 		why = "is named after Cluster " + cluster.Meta.Name + ", but nothing that moves is known to need it"
 	}
@@ -212,6 +219,9 @@ func (s *selector) checkCommon(o *object.Object) {
 	case why == "":
 	case skipped != "":
 		s.skip(o, skipped)
+	case isOnlyAUser && s.scope.OnlyCopies:
+		s.leave(o, why)
+		s.warnf("%s refers to an object that is copied, and is not copied itself; %s", o.Key(), remedy)
 	default:
 		s.leave(o, why)
 		if !s.followsItsOwner(o) {
@@ -231,7 +241,7 @@ func (s *selector) followsItsOwner(o *object.Object) bool {
 }
 
 func (s *selector) pointerToLeaving(o *object.Object) *reference {
-	for _, pointer := range s.references(o) {
+	for _, pointer := range slices.Concat(s.references(o), s.ties(o)) {
 		if item := s.plan.Items[pointer.to]; item != nil && item.IsMember() && !pointer.selected {
 			return &pointer
 		}

@@ -184,7 +184,7 @@ func (s *selector) takeNeeds() {
 		if !s.taken(found.to) {
 			s.take(found, object.Shared, object.Key{})
 			// A root or its dependent is deleted with the last Cluster that needs it, as in a move of the whole namespace.
-			s.plan.Items[found.to.Key()].MayLeave = underRoot.Has(found.to)
+			s.plan.Items[found.to.Key()].MayLeave = underRoot.Has(found.to) && !found.namesake
 		}
 	}
 	for _, login := range logins {

@@ -83,7 +83,7 @@ func (x *index) bindThrough(g grouping, cluster object.Key, member *object.Objec
 			g.join(cluster, dependent.Key(), member.Key().String()+" owns "+dependent.Key().String())
 		}
 	}
-	for _, pointer := range x.references(member) {
+	for _, pointer := range slices.Concat(x.references(member), x.ties(member)) {
 		if owners := x.memberOf[x.Objects[pointer.to]]; !pointer.to.IsInert() && !slices.Contains(owners, cluster) {
 			for _, other := range owners {
 				g.join(cluster, other, member.Key().String()+" refers to "+pointer.to.String())

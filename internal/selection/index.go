@@ -20,6 +20,8 @@ type link struct {
 	via object.Key
 	// reason is "" for an owner's dependent: most links are such, and few are ever put into words.
 	reason string
+	// namesake says that only an equal name speaks for it.
+	namesake bool
 }
 
 func (l link) why() string {
@@ -43,7 +45,7 @@ type index struct {
 	// poolKinds are those that an address claim names.
 	poolKinds sets.Set[schema.GroupKind]
 	// unattached are the providers' objects that belong to no Cluster, by name.
-	unattached map[string][]*object.Object
+	unattached, attached map[string][]*object.Object
 	membership
 	unseen Unseen
 }

@@ -67,7 +67,7 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 			continue
 		}
 		if target != nil && (s.isCommon(target) || s.isShareable(target)) && !s.isHost(target) {
-			links = append(links, link{to: target, via: key, reason: key.String() + " refers to it in " + pointer.path})
+			links = append(links, link{to: target, via: key, reason: key.String() + " refers to it in " + pointer.path, namesake: pointer.namesake})
 		} else if s.unmet != nil {
 			s.unmet(o, pointer, target)
 		}

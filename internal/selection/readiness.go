@@ -27,6 +27,10 @@ func (x *index) pending(o *object.Object) string {
 	switch {
 	case o.Unprovisioned() != "" && !x.needsNoNode(o):
 		return o.Unprovisioned()
+	case x.scope.OnlyCopies: // A backup in mid-rollout is better than none.
+		return ""
+	case o.Is(object.MachinePool) && slices.Contains([]string{"Pending", "Provisioning"}, o.Text("status", "phase")):
+		return "it is not provisioned yet"
 	case o.Condition(clusterv1.RollingOutCondition).True:
 		return "it is rolling out"
 	}

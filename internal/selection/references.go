@@ -27,6 +27,8 @@ type reference struct {
 	optional, selected bool
 	// guessed says that only the field's name speaks for it.
 	guessed bool
+	// namesake says that only the name speaks for it, and hasKind that the kind is written with it.
+	namesake, hasKind bool
 }
 
 // pointers are an object's references, and its names that could be one.
@@ -190,7 +192,7 @@ func (from *referrer) resolve(m mention) {
 		return
 	}
 	if served {
-		from.add(kind, m.namespace, m.name, reference{path: path})
+		from.add(kind, m.namespace, m.name, reference{path: path, hasKind: m.kind != ""})
 	} else if m.kind == "" {
 		from.noteNamesakes(m)
 	}

@@ -104,12 +104,15 @@ func (s *selector) namesThatStay() sets.Set[string] {
 // requireSecrets notes the Secrets that are missing although a controller would make new ones in their place.
 // A move is refused for them. A restore goes on, since that may be all that is left, and keeps their Cluster paused.
 func (s *selector) requireSecrets() {
-	if s.scope.Fixed && !s.scope.Everything {
+	if s.scope.Fixed && !s.scope.FromBackup {
 		return
 	}
 	endings, hasMachines := map[object.Key][]string{}, sets.New[object.Key]()
 	for _, item := range s.plan.Items {
 		endings[item.Cluster] = append(endings[item.Cluster], item.Traits.RequiredSecrets...)
+		if s.scope.FromBackup && item.Kind.Kind == "KubeadmControlPlane" && s.hasMadeKeys(item) {
+			endings[item.Cluster] = append(endings[item.Cluster], object.KubeadmKeys...)
+		}
 		if cluster := s.Objects[item.Cluster]; cluster != nil && isControlPlaneMachine(item.Object, cluster) {
 			hasMachines.Insert(item.Cluster)
 		}
@@ -119,19 +122,25 @@ func (s *selector) requireSecrets() {
 		if cluster == nil || (cluster.Unprovisioned() != "" && !hasMachines.Has(key)) {
 			continue
 		}
-		if ca := secretOf(key, "ca"); hasMachines.Has(key) && s.scope.Strict {
+		if ca := secretOf(key, "ca"); hasMachines.Has(key) && s.scope.Strict && !s.scope.Excludes(ca) {
 			required = append(required, "ca")
 		} else if hasMachines.Has(key) && s.Objects[ca] == nil && !slices.Contains(required, "ca") {
 			s.warnf("%s has control-plane Machines and no %s, so the target may make a new CA", key, ca)
 		}
 		for _, ending := range required {
-			if secret := secretOf(key, ending); s.Objects[secret] == nil && s.scope.Everything {
+			if secret := secretOf(key, ending); s.Objects[secret] == nil && s.scope.FromBackup {
 				cluster.lack(secret)
 			} else if s.Objects[secret] == nil {
 				s.plan.Withheld[secret] = key
 			}
 		}
 	}
+}
+
+// hasMadeKeys reports whether a kubeadm control plane has been at work. It makes all its keys at once.
+func (s *selector) hasMadeKeys(controlPlane *Item) bool {
+	return controlPlane.Condition(clusterv1.PausedCondition).Present ||
+		slices.ContainsFunc(object.KubeadmKeys, func(ending string) bool { return s.Objects[secretOf(controlPlane.Cluster, ending)] != nil })
 }
 
 func isControlPlaneMachine(o, cluster *object.Object) bool {
@@ -145,7 +154,7 @@ func isControlPlaneMachine(o, cluster *object.Object) bool {
 
 // noteGaps gives the Clusters of a backup what they refer to and it lacks. No backup shows whether its source lacked that too.
 func (s *selector) noteGaps() {
-	if !s.scope.Everything || !s.scope.Strict {
+	if !s.scope.FromBackup || !s.scope.Strict {
 		return
 	}
 	for _, item := range s.plan.Items {

@@ -58,6 +58,8 @@ type Scope struct {
 	OnlyNeeded bool
 	// Listed are the objects of an open move. They stay in it.
 	Listed map[object.Key]Listed
+	// FromBackup says that the inventory is a backup, which may be all that is left.
+	FromBackup bool
 	// Everything selects each object that belongs to no Cluster, unless the scope picks some Clusters.
 	Everything bool
 	// Fixed says that the pause is complete, so no more Clusters or roots are selected.

@@ -1,6 +1,10 @@
 package snapshot
 
 import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
@@ -57,9 +61,22 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 		entry.MarkEssential(cluster)
 	}
 	entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
-	entry.Controlled = (selected.Is(object.Cluster) && pausing.Controlled(selected.Object) && selected.Unprovisioned() == "") ||
-		(selected.Is(object.MachinePool) && selected.Has("status", "observedGeneration") && pausing.PoolLacks(selected.Object) == "")
+	entry.Controlled = isAwaited(selected)
 	entry.Lacks = selected.Lacks
+}
+
+// isAwaited reports whether the target's controller has to take an object up before its Cluster is at rest.
+// The status that says so has travelled, so only a provider's own objects show that it runs there.
+func isAwaited(item *selection.Item) bool {
+	switch {
+	case item.Is(object.Cluster):
+		return pausing.Controlled(item.Object) && item.Unprovisioned() == ""
+	case item.Is(object.MachinePool):
+		return item.Has("status", "observedGeneration") && pausing.PoolLacks(item.Object) == ""
+	}
+	isClusters := slices.ContainsFunc(item.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return object.OwnerKind(owner) == object.Cluster })
+	isProviders := strings.HasPrefix(item.Kind.Group, "infrastructure.") || strings.HasPrefix(item.Kind.Group, "controlplane.")
+	return isClusters && isProviders && item.IsMember() && !item.Key().IsInert() && item.Acknowledges() && pausing.Controlled(item.Object)
 }
 
 // listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.

@@ -25,7 +25,7 @@ import (
 func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapshot, read targetReader) (_ *Snapshot, err error) {
 	s := new(*selected)
 	t := &transfer.Transfer{
-		Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed(), WroteStatus: a.NoteStatusWrite,
+		Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed(), Restless: &r.restless,
 	}
 	s.Transfer = t
 	if t.Items, err = r.transferItems(ctx, a, s); err != nil {
@@ -91,7 +91,7 @@ func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snaps
 			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
 			Shared: selected.Fate == object.Shared, Kept: a.IsOpen() && a.Record.Taken, Fenced: a.Fenced().Target,
 			Ignored:         s.Ignored[key.GroupKind()],
-			Status:          statusRule(a, selected, s.Survey.Kinds[key.GroupKind()], keepStatus),
+			Status:          statusRule(selected, s.Survey.Kinds[key.GroupKind()], keepStatus),
 			Drifted:         cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion,
 			DeletionStarted: a.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsMarkedForDeletion(selected.Object, mover)),
 		}
@@ -109,15 +109,13 @@ func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snaps
 	return items, nil
 }
 
-func statusRule(a *attempt.Attempt, selected *selection.Item, kind object.Kind, keepStatus sets.Set[schema.GroupKind]) transfer.StatusRule {
+func statusRule(selected *selection.Item, kind object.Kind, keepStatus sets.Set[schema.GroupKind]) transfer.StatusRule {
 	switch {
 	case keepStatus.Has(kind.GroupKind) || selected.Traits.KeepStatus:
 		return transfer.KeepStatus
 	// Kubernetes' own controllers know no pause, and the target has to reconcile a class before any Cluster comes.
 	case !strings.Contains(kind.Group, ".") || !kind.Custom || selected.Is(object.ClusterClass) || selected.Traits.DropStatus.On(selected.Object) != "":
 		return transfer.DropStatus
-	case a.IsRestless(selected.Key()):
-		return transfer.RestlessStatus
 	}
 	return transfer.CarryStatus
 }

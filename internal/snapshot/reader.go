@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/request"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/transfer"
 )
 
 // Reader reads both sides for an attempt. It keeps nothing.
@@ -21,6 +22,8 @@ type Reader struct {
 	Source    source.Source
 	Endpoints *endpoint.Endpoints
 	Warn      func(string)
+
+	restless transfer.Restless
 }
 
 // Select reads the source, and selects. remembered is source.Query's, and may be nil.

@@ -23,7 +23,7 @@ func (t *Transfer) Compare(item *Item) []object.Difference {
 	if item.Ownership == Foreign && item.Shared {
 		return differences
 	}
-	differences = slices.Concat(differences, item.Differences, t.ownerDifferences(item), t.StatusDifferences(item))
+	differences = slices.Concat(differences, item.Differences, item.Lost, t.ownerDifferences(item), t.StatusDifferences(item))
 	if restoresFields(item) {
 		restored := t.withFieldOwners(item, item.Want().Reowned(t.Resolve), item.Copy)
 		differences = append(differences, item.Ignored.FieldOwners(StableManagedFields(restored), StableManagedFields(item.Copy))...)

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"slices"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,7 +17,7 @@ var testMover = object.Mover{Move: "m", Attempt: "1"}
 
 // newTransfer has no connection. The target has Cluster a, as "Cluster target/a": the same name, with another UID.
 func newTransfer() *Transfer {
-	transfer := &Transfer{Mover: testMover, Target: &kube.Cluster{Kinds: objecttest.Kinds()}}
+	transfer := &Transfer{Mover: testMover, Restless: &Restless{}, Target: &kube.Cluster{Kinds: objecttest.Kinds()}}
 	transfer.Link(objecttest.UID(objecttest.Key("Cluster a")), objecttest.UID(objecttest.Key("Cluster target/a")))
 	return transfer
 }
@@ -56,14 +57,7 @@ func TestCompareAndDiverged_JudgeACopy(t *testing.T) {
 			otherStatus(item)
 			item.Status = CarryStatus
 		}, "status.id differs", true},
-		"a status that a controller keeps rewriting": {func(item *Item) {
-			otherStatus(item)
-			item.Status, item.Drifted = RestlessStatus, true
-		}, "", true},
-		"a new field of such a status": {func(item *Item) {
-			item.Desired.SetField("vpc-1", "status", "vpc")
-			item.Status, item.Drifted = RestlessStatus, true
-		}, "status.vpc is missing", true},
+		"a field that the target's version lacks": {func(item *Item) { item.Lost = []object.Difference{{Path: "spec.zones", Change: object.Missing}} }, "spec.zones is missing", false},
 		"a lost pause":                 {func(item *Item) { item.Pause, item.Copy = object.Pause{Annotation: "paused"}, item.Hold(item.Copy) }, "metadata.annotations.paused is missing", false},
 		"a shared copy's gained owner": {func(item *Item) { item.Shared, item.Copy = true, item.Hold(objecttest.Owned(item.Copy, "Widget w")) }, "", false},
 		"the target's own version of a shared object": {func(item *Item) {
@@ -87,5 +81,22 @@ func TestCompareAndDiverged_JudgeACopy(t *testing.T) {
 				t.Errorf("diverged is %t", got)
 			}
 		})
+	}
+}
+
+func TestStatusDifferences_PassOverOnlyWhatIsRestless(t *testing.T) {
+	transfer := newTransfer()
+	item := &Item{
+		Desired: objecttest.New("Widget w: {status: {beat: 2, events: [a, b], id: new, vpc: v}}"), Copy: objecttest.New("Widget w: {status: {beat: 1, events: [a], id: old}}"),
+		Ownership: Ours, Status: CarryStatus, Drifted: true,
+	}
+	all := transfer.StatusDifferences(item)
+	rewritten := slices.DeleteFunc(slices.Clone(all), func(d object.Difference) bool { return d.Path == "status.id" })
+	for round, want := range []string{object.Summarize(all), "status.id differs, status.vpc is missing"} {
+		transfer.Restless.nextRound()
+		transfer.Restless.note(item.Desired.Kind.GroupKind(), slices.Concat(rewritten, rewritten))
+		if got := object.Summarize(transfer.StatusDifferences(item)); got != want {
+			t.Errorf("after round %d: got %q, want %q", round+1, got, want)
+		}
 	}
 }

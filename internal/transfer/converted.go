@@ -62,8 +62,12 @@ func withoutStoredStatus(o *object.Object) *object.Object {
 
 // DiffStatus compares the carried status of the original and of its copy, without the differences that are only the server's conversion.
 func (item *Item) DiffStatus(server object.Kinds, resolve func(types.UID) types.UID) []object.Difference {
+	return item.Ignored.Of(object.DiffStatus(item.storedStatuses(server, resolve)))
+}
+
+func (item *Item) storedStatuses(server object.Kinds, resolve func(types.UID) types.UID) (want, got map[string]any) {
 	// What v1beta1 may not write, such as a Machine's phase, the server takes from the copy's conversionData.
-	want := item.Desired.Clone()
-	want.Meta.Annotations = item.Copy.Meta.Annotations
-	return item.Ignored.Of(object.DiffStatus(AsStored(server, want).CarriedStatus(resolve), AsStored(server, item.Copy).CarriedStatus(nil)))
+	written := item.Desired.Clone()
+	written.Meta.Annotations = item.Copy.Meta.Annotations
+	return AsStored(server, written).CarriedStatus(resolve), AsStored(server, item.Copy).CarriedStatus(nil)
 }

@@ -120,7 +120,7 @@ func (t *Transfer) ForCreate(item *Item, resolve func(types.UID) types.UID) *obj
 	request.Meta.ManagedFields = nil
 	request = request.Reowned(resolve)
 	delete(request.Body, "status")
-	if status := item.Desired.CarriedStatus(resolve); status != nil && item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus {
+	if status := item.Desired.CarriedStatus(resolve); status != nil && item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus(request.Kind.Version) {
 		request.Body["status"] = status
 	}
 	request.Meta.UID, request.Meta.ResourceVersion = "", ""

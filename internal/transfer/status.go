@@ -2,10 +2,12 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -21,8 +23,6 @@ const (
 	DropStatus StatusRule = iota
 	// CarryStatus copies it, and copies it again when either side's has changed.
 	CarryStatus
-	// RestlessStatus is CarryStatus for one that a running controller keeps rewriting. Only its new fields still have to arrive.
-	RestlessStatus
 	// KeepStatus makes it part of the content: it has to be equal, and a change on the target is tampering.
 	KeepStatus
 )
@@ -30,7 +30,11 @@ const (
 // RestoreStatus writes the status of the copies that lack their original's.
 func (t *Transfer) RestoreStatus(ctx context.Context) error {
 	differs := func(item *Item) bool { return len(t.statusChanges(item)) > 0 }
+	t.Restless.nextRound()
 	return t.each(ctx, "restoring status", differs, func(ctx context.Context, key object.Key, item *Item) error {
+		if item.Copy.CarriedStatus(nil) != nil {
+			t.Restless.note(key.GroupKind(), t.statusChanges(item))
+		}
 		status := item.Desired.CarriedStatus(t.Resolve)
 		written, err := t.Target.OnConflict(ctx, item.Copy, func(current *object.Object) (*object.Object, error) {
 			return t.writeStatus(ctx, item, current.WithStatus(status))
@@ -39,23 +43,39 @@ func (t *Transfer) RestoreStatus(ctx context.Context) error {
 			return err
 		}
 		item.Copy = written
+		want, got := item.storedStatuses(t.Target.Kinds, t.Resolve)
+		if lost := item.Ignored.Of(object.Lost(map[string]any{"status": want}, map[string]any{"status": got})); len(lost) > 0 && differs(item) {
+			return fault.Fail("the target did not keep it: %s; give the target the same CRD and webhooks, or name the field with --ignore-field", object.Summarize(lost))
+		}
 		t.Observer.Did(key, "status restored")
-		t.WroteStatus(key)
 		return nil
 	})
 }
 
 func (t *Transfer) writeStatus(ctx context.Context, item *Item, want *object.Object) (*object.Object, error) {
-	how := kube.Write{Manager: t.Mover.Copier(), Status: t.Target.Kinds[want.Kind.GroupKind()].HasStatus, Prune: item.IgnoresStatus()}
+	how := kube.Write{Manager: t.Mover.Copier(), Status: t.Target.Kinds[want.Kind.GroupKind()].HasStatus(want.Kind.Version), Prune: item.IgnoresStatus()}
 	written, err := t.Target.Update(ctx, want, how)
-	if apierrors.IsInvalid(err) && strings.Contains(err.Error(), "status.observedGeneration: Required") {
-		want.SetField(int64(0), "status", "observedGeneration")
+	if fillRequired(want, err) {
 		written, err = t.Target.Update(ctx, want, how)
 	}
 	if isRejection(err) {
 		return nil, fault.Fail("%w; give the target the same CRD, or say in a profile that %s has dropStatus", err, want.Kind.GroupKind())
 	}
 	return written, err
+}
+
+// fillRequired gives an empty value to what was left out of a status, where the error says that its schema requires that.
+func fillRequired(o *object.Object, err error) (filled bool) {
+	var invalid *apierrors.StatusError
+	if !errors.As(err, &invalid) || invalid.ErrStatus.Details == nil {
+		return false
+	}
+	for _, cause := range invalid.ErrStatus.Details.Causes {
+		if cause.Type == metav1.CauseTypeFieldValueRequired {
+			filled = o.FillLeftOut(cause.Field) || filled
+		}
+	}
+	return filled
 }
 
 // IgnoresStatus reports whether --ignore-field names a part of the status, which the target then need not know.
@@ -78,12 +98,31 @@ func (t *Transfer) statusChanges(item *Item) []object.Difference {
 // StatusDifferences returns the changes that keep a copy from standing in for its original.
 func (t *Transfer) StatusDifferences(item *Item) []object.Difference {
 	return slices.DeleteFunc(t.statusChanges(item), func(d object.Difference) bool {
-		switch item.Status {
-		case CarryStatus:
-			return d.Change == object.Added && !item.Drifted // It is the target's default.
-		case RestlessStatus:
-			return d.Change != object.Missing || !item.Drifted
-		}
-		return false
+		isTargetsDefault := d.Change == object.Added && !item.Drifted
+		return item.Status == CarryStatus && (isTargetsDefault || t.isRestless(item, d))
+	})
+}
+
+// RestlessDifferences returns the changes that StatusDifferences passes over because they never end.
+func (t *Transfer) RestlessDifferences(item *Item) []object.Difference {
+	return slices.DeleteFunc(t.statusChanges(item), func(d object.Difference) bool { return item.Status != CarryStatus || !t.isRestless(item, d) })
+}
+
+func (t *Transfer) isRestless(item *Item, d object.Difference) bool {
+	return !isMissingField(d) && t.Restless.Fields(item.Desired.Kind.GroupKind()).Has(d.Field())
+}
+
+// isMissingField leaves out the elements of a list, which come and go.
+func isMissingField(d object.Difference) bool {
+	return d.Change == object.Missing && d.Field() == d.Path
+}
+
+// StatusOnlyOnSource returns the fields of status that an adopted object lacks. A move never writes the status of one.
+func (t *Transfer) StatusOnlyOnSource(item *Item) []object.Difference {
+	if item.Ownership != Adopted || item.Status == DropStatus || item.Kept {
+		return nil
+	}
+	return slices.DeleteFunc(item.DiffStatus(t.Target.Kinds, nil), func(d object.Difference) bool {
+		return !isMissingField(d) || strings.HasPrefix(d.Path, "status.conditions")
 	})
 }

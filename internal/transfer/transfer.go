@@ -123,8 +123,8 @@ type Transfer struct {
 	Committed bool
 	// Irrevocable says that the commit itself has been made. Committed also holds where copies stand in for lost originals before that.
 	Irrevocable bool
-	// WroteStatus is told of each write of a copy's status.
-	WroteStatus func(object.Key)
+	// Restless outlives the Transfer.
+	Restless *Restless
 	// Discard deletes a copy, and nothing with it.
 	Discard func(context.Context, *object.Object) error
 

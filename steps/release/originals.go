@@ -118,6 +118,8 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 		case item.Fate != object.Moved && (!item.MayLeave || taken || o.held.protected.Has(item.Key())):
 		case o.guard.PresenceOf(paired.Copy).IsLost() && !givenUp.Has(item.Key()):
 			o.out.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", item.Key(), o.guard.PresenceOf(paired.Copy)))
+		case len(s.Transfer.StatusOnlyOnSource(paired)) > 0:
+			o.out.Warn(fmt.Sprintf("%s stays on the source, because in the target's own %s", item.Key(), object.Summarize(s.Transfer.StatusOnlyOnSource(paired))))
 		case len(paired.Differences) == 0 || taken || (paired.Kept && paired.Exclusive):
 			common.Insert(item.Key())
 		}
@@ -146,6 +148,6 @@ func (o *originals) candidate(s *snapshot.Snapshot, item *selection.Item, cluste
 	o.late.Verified(item.Meta.UID)
 	candidate := deletion.NewCandidate(item.Object, cluster, o.attempt.Mover(), o.attempt.Selection.Profiles)
 	status := s.Transfer.Items[item.Key()].Status
-	candidate.WithStatus = status == transfer.KeepStatus || (status == transfer.CarryStatus && item.IsMember())
+	candidate.WithStatus = status == transfer.KeepStatus || (status == transfer.CarryStatus && item.IsMember() && s.Transfer.Restless.Fields(item.Kind.GroupKind()).Len() == 0)
 	return candidate
 }

@@ -62,7 +62,7 @@ func TestBreaks_NameWhatStaysAndUsesWhatLeaves(t *testing.T) {
 			c.Env = []string{"PIVOT_TO_KUBECONFIG="}
 		}
 		var got []string
-		for _, one := range reportOf(t, c.Pivot(append(command, "--cluster", "breaks", "-o", "json")...).Expect(0)).Breaks {
+		for _, one := range reportOf(t, c.Pivot(append(command, "--cluster", "breaks", "--strict=false", "-o", "json")...).Expect(0)).Breaks {
 			got = append(got, fmt.Sprintf("%s %s uses %s %s", one.Object.Kind, one.Object.Name, one.Uses.Kind, one.Uses.Name))
 			expectEqual(t, "a remedy for "+one.Object.Name, one.Remedy != "", true)
 		}

@@ -252,6 +252,8 @@ func TestWorld_AConversionWebhookIsDown(t *testing.T) {
 	for _, side := range []lab.Space{c.Source, c.Target.Create()} {
 		installCRD(side, lab.CRD{Group: "lab.test", Kind: "Widget", Versions: []string{"v1", "v2"}})
 		side.Apply("someone", "{apiVersion: lab.test/v1, kind: Widget, metadata: {name: one}}")
+		// The Widget stays stored in v1, so that even a read in the new storage version needs the webhook.
+		side.Apply("lab", lab.CRD{Group: "lab.test", Kind: "Widget", Versions: []string{"v2", "v1"}}.Manifest())
 	}
 	c.Steps(untilVerified[1:]...)
 	conversion(fmt.Sprintf(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://127.0.0.1:%d"}}}`, port))

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
 
@@ -129,4 +130,88 @@ func TestDoubts_AProfilesMisspeltKindIsAnError(t *testing.T) {
 
 	c.Pivot("move", "--profile-yaml", profile("Labmachine")).Expect(4, "names Labmachine.", "write LabMachine."+infrastructureGroup)
 	c.Pivot("move", "--dry-run", "--profile-yaml", profile("LabMashine")).Expect(0, "names LabMashine.", "has no effect")
+}
+
+func TestDoubts_ClustersThatAreTiedMoveTogether(t *testing.T) {
+	for name, spec := range map[string]string{
+		"by a name":    "controlPlaneFailureDomains: [{name: east}]",
+		"by a Cluster": "hubRef: {apiGroup: cluster.x-k8s.io, kind: Cluster, name: bb}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := parallelCase(t)
+			c.Source.Cluster(lab.ClusterSpec{Name: "aa", Small: true})
+			c.Source.Apply("admin", "{kind: LabMachine, metadata: {name: east}}", c.Source.Cluster(lab.ClusterSpec{Name: "bb", Small: true}))
+			c.Source.Patch("admin", "LabCluster", "aa", "{spec: {"+spec+"}}")
+			originals := c.Source.Snapshot()
+
+			c.Pivot("move", "--cluster", "aa").Expect(3, mention(c, "LabCluster/aa"), "which stays")
+			c.Pivot("move", "--cluster", "bb").Expect(3, mention(c, "LabCluster/aa"), "which leaves")
+			c.Pivot("move", "--batch", "1").Expect(0)
+
+			c.ExpectMoved(originals)
+		})
+	}
+}
+
+func TestDoubts_AWordInATagOrAPathNamesNothing(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Apply("admin", "{kind: LabIdentity, metadata: {name: prod}}")
+	c.Source.Apply("admin", "{kind: LabMachine, metadata: {name: default}}")
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {stage: prod, additionalTags: {env: default}, files: [{path: /etc/default/kubelet}]}}")
+
+	c.Pivot("move", "--cluster", "c0").Expect(0)
+
+	expectEqual(t, "either has come", c.Target.Get("LabIdentity", "prod") != nil || c.Target.Get("LabMachine", "default") != nil, false)
+}
+
+func TestDoubts_EachIdentityOfAChainHasToAdmitTheNamespace(t *testing.T) {
+	c := rig.Case(t)
+	smallCluster(c)
+	c.Source.Patch("admin", "Namespace", c.Namespace, "{metadata: {labels: {team: blue}}}")
+	c.Source.Apply("admin", "{kind: LabGlobalIdentity, metadata: {name: chain-keys}, spec: {allowedNamespaces: {selector: {matchLabels: {team: blue}}}}}")
+	c.Source.Apply("admin", "{kind: LabGlobalIdentity, metadata: {name: chain-role}, spec: {allowedNamespaces: {}, sourceIdentityRef: {kind: LabGlobalIdentity, name: chain-keys}}}")
+	t.Cleanup(func() {
+		c.Source.Remove("LabGlobalIdentity", "chain-keys")
+		c.Source.Remove("LabGlobalIdentity", "chain-role")
+	})
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {identityRef: {kind: LabGlobalIdentity, name: chain-role}}}")
+	c.Target.Create()
+
+	c.Pivot("move", "--cluster", "c0").Expect(3, "LabGlobalIdentity chain-keys would not admit")
+}
+
+func TestDoubts_ADumpWithoutOneOfKubeadmsKeysStaysPaused(t *testing.T) {
+	c, dump := parallelCase(t), t.TempDir()
+	c.Source.Cluster(lab.ClusterSpec{Name: "c0", Machines: 1})
+	onSource(c).Pivot("backup", "--to-directory", dump).Expect(0)
+	for _, file := range []string{"capi-pivot_" + c.Namespace, "Secret_" + c.Namespace + "_c0-sa"} {
+		lab.Must(t, os.Remove(filepath.Join(dump, file+".yaml")))
+	}
+
+	onTarget(c).Pivot("move", "--from-directory", dump, noNodes).Expect(5, mention(c, "Secret/c0-sa"))
+
+	expectPaused(t, c.Target, "c0", true)
+}
+
+func TestDoubts_WhatOnlyHarmsAMoveStopsNoBackup(t *testing.T) {
+	c := parallelCase(t)
+	c.Source.Fleet(1, 2)
+	c.Source.Apply("admin", "{kind: Gadget, metadata: {name: cni}, spec: {kubeConfig: {secretRef: {name: c0-kubeconfig}}}}")
+	c.Source.Patch("manager", "MachineDeployment", "c0-workers", "{status: {conditions: ["+condition("RollingOut", "True")+"]}}", "status")
+
+	onSource(c).Pivot("backup", "--to-directory", t.TempDir(), "--wait=0s").Expect(0, mention(c, "Gadget/cni"))
+}
+
+func TestDoubts_TheClosingAuditAcceptsWhatTheRunDid(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Secret("admin", "c0-kubeconfig")
+	unready(c, "c0")
+	c.Source.Patch("provider", "LabMachine", "c0-0", "{spec: {sshSecretName: gone}}")
+	c.Source.In("capi-pivot").Create()
+
+	for _, command := range [][]string{{"move", "--dry-run", "--save-plan"}, {"move", "--plan"}, {"audit", "--plan"}} {
+		c.Pivot(append(command, config.RunPlan, "--run-id=unready", "--allow=unready")...).Expect(0)
+	}
 }

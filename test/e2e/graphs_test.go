@@ -36,6 +36,7 @@ var ownerGraphs = rapid.Custom(func(t *rapid.T) []graphNode {
 
 func buildGraph(c *lab.Case, nodes []graphNode) {
 	objects := []*lab.Object{smallCluster(c)}
+	c.Env = append(c.Env, "PIVOT_PROFILE_YAML={format: 1, name: lab, kinds: {Gadget.lab.test: {pause: none}}}")
 	for i, node := range nodes[1:] {
 		finalizers := ""
 		if node.finalizer {

@@ -85,6 +85,7 @@ func TestWorld_TheTargetsOwnVersionIsBeingDeletedAfterTheCommit(t *testing.T) {
 		c.Source.Patch("provider", "LabCluster", "c0", "{spec: {networkRef: {kind: Gadget, name: network}}}")
 	})
 	c.Target.Create().Apply("admin", "{kind: Gadget, metadata: {name: network, finalizers: [lab.test/network]}, spec: {size: large}}")
+	c.Env = append(c.Env, "PIVOT_STRICT=false")
 	killAfterTheCommit(c)
 	c.Target.Delete("Gadget", "network")
 	c.Target.Delete("Secret", "c0-ca")

@@ -19,7 +19,7 @@ const (
 	storedVersion = "v1api20240301storage"
 )
 
-// version is one of a CRD's, with the fields of its spec.
+// version is one of a CRD's, with the fields of its spec and its status.
 type version struct {
 	name, fields string
 	isHidden     bool
@@ -36,8 +36,8 @@ func installVersions(t *testing.T, side *lab.Side, kind string, versions ...vers
 	var entries []string
 	for i, one := range versions {
 		fields := strings.ReplaceAll(one.fields, " ", ": {type: string}, ") + ": {type: string}"
-		entries = append(entries, fmt.Sprintf("{name: %s, served: %t, storage: %t, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {%s}}}}}}",
-			one.name, !one.isHidden, i == len(versions)-1, fields))
+		entries = append(entries, fmt.Sprintf("{name: %s, served: %t, storage: %t, schema: {openAPIV3Schema: {type: object, properties: {spec: %[4]s, status: %[4]s}}}}",
+			one.name, !one.isHidden, i == len(versions)-1, "{type: object, properties: {"+fields+"}}"))
 	}
 	plural := strings.ToLower(kind) + "s"
 	crds, err := lab.Parse(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.versions.lab.test},
@@ -72,7 +72,20 @@ func TestVersions(t *testing.T) {
 	installVersions(t, rig.Source, "Tape", withoutZones)
 	installVersions(t, rig.Target, "Tape", withoutZones, withZones)
 	installVersions(t, rig.Source, "Drum", version{name: oldVersion, fields: "size speed"}, withZones, version{storedVersion, "size speed zones", true})
+	installVersions(t, rig.Source, "Reel", withZones)
+	installVersions(t, rig.Target, "Reel", withZones, withoutZones)
 	const whole = "map[size:1 zones:a]"
+
+	t.Run("a status that the target accepts and does not store", func(t *testing.T) {
+		c := parallelCase(t)
+		addDisk(c, "Reel", newVersion, "size: '1'")
+		c.Source.Patch("operator", "Reel", "disk", "{status: {size: '1', zones: a}}")
+		originals := c.Source.Snapshot()
+
+		c.Pivot("move").Expect(1, "status.zones is missing")
+
+		c.ExpectAsFound(originals, nil)
+	})
 
 	for _, kind := range []string{"Disk", "Volume"} {
 		t.Run("a backup, a restore, a rollback and a move keep every field of a "+kind, func(t *testing.T) {

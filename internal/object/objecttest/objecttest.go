@@ -32,7 +32,7 @@ func Kinds() object.Kinds {
 		"apps/v1":                  "Deployment StatefulSet",
 		"example.com/v1":           "Widget Rack Image BootImage Install Courier SecretStore Range GlobalZone",
 		"metal3.io/v1alpha1":       "BareMetalHost",
-		"cluster.x-k8s.io/v1beta2": "Cluster ClusterClass Machine MachineSet MachineDeployment MachineHealthCheck",
+		"cluster.x-k8s.io/v1beta2": "Cluster ClusterClass Machine MachineSet MachineDeployment MachineHealthCheck MachinePool",
 
 		"kustomize.toolkit.fluxcd.io/v1":          "Kustomization",
 		"helm.toolkit.fluxcd.io/v2":               "HelmRelease",
@@ -48,7 +48,7 @@ func Kinds() object.Kinds {
 			plural, _ := meta.UnsafeGuessKindToResource(kind)
 			kinds[kind.GroupKind()] = object.Kind{
 				GroupKind: kind.GroupKind(), Resource: plural.Resource, Version: kind.Version, Versions: []string{kind.Version},
-				Namespaced: !strings.HasPrefix(name, "Global"), Collectable: true, HasStatus: kind.Group != "", Custom: strings.Contains(kind.Group, "."),
+				Namespaced: !strings.HasPrefix(name, "Global"), Collectable: true, StatusVersions: map[bool][]string{true: {kind.Version}}[kind.Group != ""], Custom: strings.Contains(kind.Group, "."),
 			}
 		}
 	}

@@ -3,6 +3,8 @@ name: talos
 description: The Talos control plane and bootstrap providers
 kinds:
   TalosControlPlane.controlplane.cluster.x-k8s.io:
-    secrets: [talos, talosconfig]
+    secrets: [talosconfig]
+    # The bootstrap provider generates new keys in place of missing ones.
+    requiredSecrets: [talos]
   TalosConfig.bootstrap.cluster.x-k8s.io:
     secrets: [talos, talosconfig]
