@@ -1,6 +1,10 @@
 package object
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Condition is the part of a status condition that the mover reads.
 type Condition struct {
@@ -29,6 +33,17 @@ func (o *Object) Condition(conditionType string) Condition {
 		}
 	}
 	return Condition{}
+}
+
+// ReadyConditions returns the conditions that hold, and whose types end in Ready.
+func (o *Object) ReadyConditions() (types []string) {
+	conditions, _ := Field[[]any](o, "status", "conditions")
+	for _, condition := range conditions {
+		if kind := typeOf(condition); strings.HasSuffix(kind, "Ready") && o.Condition(kind).True {
+			types = append(types, kind)
+		}
+	}
+	return types
 }
 
 // Reconciled reports whether a controller has worked on the object's present generation.

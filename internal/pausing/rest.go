@@ -1,6 +1,7 @@
 package pausing
 
 import (
+	"cmp"
 	"fmt"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -23,6 +24,16 @@ func Unrest(o *object.Object) string {
 		return o.Unprovisioned()
 	case !o.Class().IsZero() && !o.Condition(clusterv1.ClusterTopologyReconciledCondition).True:
 		return "its topology is not reconciled yet"
+	}
+	return ""
+}
+
+// NoLongerReady names one of the conditions that held on the source, and that the target's provider has since taken back. It is "" if there is none.
+func NoLongerReady(o *object.Object, held []string) string {
+	for _, kind := range held {
+		if condition := o.Condition(kind); condition.Present && !condition.True {
+			return fmt.Sprintf("it was %s on the source, and is not on the target (%s)", kind, cmp.Or(condition.Reason, "no reason given"))
+		}
 	}
 	return ""
 }

@@ -157,6 +157,8 @@ type Entry struct {
 	Lacks []object.Key `json:"lacks,omitempty"`
 	// Controlled says that a controller on the source looked after this Cluster, its infrastructure, its control plane or a MachinePool.
 	Controlled bool `json:"controlled,omitempty"`
+	// Ready are the conditions that held on this infrastructure of a Cluster or a MachinePool, or on this control plane.
+	Ready []string `json:"ready,omitempty"`
 	// WasLive says that this Cluster's or host's copy was found unpaused.
 	WasLive bool `json:"wasLive,omitempty"`
 	// LeftPaused says that the move was closed although this Cluster could not be woken.

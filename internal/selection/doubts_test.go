@@ -67,7 +67,7 @@ func TestSelect_NotesWhatABackupLacks(t *testing.T) {
 	plan := Select(inventoryOf(
 		"Cluster a: {spec: {infrastructureRef: {kind: LabCluster, name: gone}}}", "Cluster b",
 		`Machine c: {owners: [Cluster a], metadata: {labels: {cluster.x-k8s.io/control-plane: ""}}, spec: {dataSecretName: used-up}}`,
-	), Scope{Everything: true, Strict: true})
+	), Scope{FromBackup: true, Everything: true, Strict: true})
 
 	for cluster, want := range map[string]string{"Cluster a": "LabCluster gone, Secret a-ca", "Cluster b": ""} {
 		if got := names(plan.Items[objecttest.Key(cluster)].Lacks...); got != want {

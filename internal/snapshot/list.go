@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
@@ -61,7 +62,10 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 		entry.MarkEssential(cluster)
 	}
 	entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
-	entry.Controlled = isAwaited(selected)
+	entry.Controlled, entry.Ready = isAwaited(selected), nil
+	if isProvidersPartOf(selected, object.Cluster) || isProvidersPartOf(selected, object.MachinePool) {
+		entry.Ready = selected.ReadyConditions()
+	}
 	entry.Lacks = selected.Lacks
 }
 
@@ -74,9 +78,13 @@ func isAwaited(item *selection.Item) bool {
 	case item.Is(object.MachinePool):
 		return item.Has("status", "observedGeneration") && pausing.PoolLacks(item.Object) == ""
 	}
-	isClusters := slices.ContainsFunc(item.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return object.OwnerKind(owner) == object.Cluster })
+	return isProvidersPartOf(item, object.Cluster) && item.Acknowledges() && pausing.Controlled(item.Object)
+}
+
+func isProvidersPartOf(item *selection.Item, kind schema.GroupKind) bool {
 	isProviders := strings.HasPrefix(item.Kind.Group, "infrastructure.") || strings.HasPrefix(item.Kind.Group, "controlplane.")
-	return isClusters && isProviders && item.IsMember() && !item.Key().IsInert() && item.Acknowledges() && pausing.Controlled(item.Object)
+	return isProviders && item.IsMember() && !item.Key().IsInert() &&
+		slices.ContainsFunc(item.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return object.OwnerKind(owner) == kind })
 }
 
 // listCopy keeps the UID of a copy that is lost for now, because only that tells the guards when a stranger has taken its place.

@@ -23,6 +23,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/wake"
 )
 
+// settling is how long a Cluster has to stay at rest. A provider that finds all well writes nothing, and one that its cloud denies says so within this time.
+const settling = 2 * time.Second
+
 // restWaiter waits for the target's controllers to take the woken Clusters up.
 type restWaiter struct {
 	options *config.Config
@@ -47,6 +50,7 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 	what := "the Clusters to come to rest; they are awake on the target, and `" + closeNow + "` ends the move without waiting"
 	nudges := nudger{waker: w.waker, target: w.sides.Target}
 	isUnsaved := !w.attempt.Record.WokenAt.IsZero()
+	restingSince := map[object.Key]time.Time{}
 	err := kube.Await(ctx, limit, what, func() (pending []fault.Problem, _ error) {
 		states, err := w.read(ctx, clusters)
 		if err != nil {
@@ -74,6 +78,12 @@ func (w restWaiter) await(ctx context.Context, clusters []*record.Entry, checks 
 		checks = held
 		clusters = slices.DeleteFunc(clusters, func(cluster *record.Entry) bool {
 			state := states[cluster.Key]
+			if state.unrest != "" || restingSince[cluster.Key].IsZero() {
+				restingSince[cluster.Key] = time.Now()
+			}
+			if state.unrest == "" && state.mayFail && limit > 2*settling && time.Since(restingSince[cluster.Key]) < settling {
+				state.unrest = "its providers have only just taken it up"
+			}
 			if state.unrest != "" {
 				pending = append(pending, fault.Problem{Rule: "rest", Object: cluster.String(), Cause: state.unrest})
 				w.out.Doing("waiting for "+cluster.Path()+": "+state.unrest, 0)
@@ -116,6 +126,8 @@ func (n *nudger) send(ctx context.Context, asleep []*object.Object) error {
 
 type clusterState struct {
 	watched bool
+	// mayFail says that it looks ready by a status which has travelled.
+	mayFail bool
 	// unrest says why it is not at rest, and blind why its health checks cannot judge its Machines.
 	unrest, blind string
 	// asleep are its members that still say that they are paused.
@@ -129,7 +141,7 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 	}
 	entries := w.attempt.Entries(func(entry *record.Entry) bool {
 		_, awaited := states[entry.Cluster]
-		return awaited && (entry.HadNode || entry.Controlled)
+		return awaited && (entry.HadNode || entry.Controlled || (len(entry.Ready) > 0 && w.attempt.Entry(entry.Cluster).Controlled))
 	})
 	if len(entries) == 0 {
 		return states, nil
@@ -141,8 +153,11 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 		if current == nil || cluster == nil || cluster.Paused() || cluster.Annotated(clusterv1.PausedAnnotation) || current.Annotated(clusterv1.PausedAnnotation) {
 			continue
 		}
-		state.watched = true
-		why := pausing.Unrest(current)
+		state.watched, state.mayFail = true, state.mayFail || len(entry.Ready) > 0
+		why := pausing.NoLongerReady(current, entry.Ready)
+		if entry.HadNode || entry.Controlled {
+			why = cmp.Or(pausing.Unrest(current), why)
+		}
 		switch {
 		case entry.HadNode && !current.HasNode():
 			state.blind = current.Key().String() + " has no Node on the target"

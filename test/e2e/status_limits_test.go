@@ -132,10 +132,11 @@ func TestStatus_ArrivesWhateverItsSchema(t *testing.T) {
 func TestStatus_IsNoSignThatTheProviderRuns(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
+	vpcReady := "True"
 	acknowledge := func(side lab.Space, kind, paused string) {
 		side.Patch("manager", kind, "c0", fmt.Sprintf(`{status: {observedGeneration: %[1]d, conditions: [%[2]s,
   {type: Paused, status: %[3]q, reason: Paused, message: "", observedGeneration: %[1]d, lastTransitionTime: "2026-01-01T00:00:00Z"}]}}`,
-			side.Get(kind, "c0").GetGeneration(), condition("ControlPlaneInitialized", "True"), paused), "status")
+			side.Get(kind, "c0").GetGeneration(), condition("ControlPlaneInitialized", "True")+", "+condition("VpcReady", vpcReady), paused), "status")
 	}
 	c.Steps("pause")
 	acknowledge(c.Source, "Cluster", "True")
@@ -146,6 +147,10 @@ func TestStatus_IsNoSignThatTheProviderRuns(t *testing.T) {
 
 	c.Pivot("unpause", "--wait=0s").Expect(75, mention(c, "LabCluster/c0")+": the target's controller has not taken it up")
 
+	vpcReady = "False"
+	acknowledge(c.Target, "LabCluster", "False")
+	vpcReady = "True"
+	c.Pivot("unpause", "--wait=0s").Expect(75, mention(c, "LabCluster/c0")+": it was VpcReady on the source")
 	acknowledge(c.Target, "LabCluster", "False")
 	c.Pivot("unpause").Expect(0)
 }
