@@ -94,14 +94,23 @@ func Program(ctx context.Context, name, condaPackage string) (string, error) {
 	if found, err := exec.LookPath(name); err == nil {
 		return found, nil
 	}
+	installed, err := Pinned(ctx, name, condaPackage)
+	if err != nil {
+		return "", fmt.Errorf("%s is not on the PATH; install the package %s (%w)", name, condaPackage, err)
+	}
+	return installed, nil
+}
+
+// Pinned is Program for one whose version matters, and so never looks on the PATH.
+func Pinned(ctx context.Context, name string, condaPackages ...string) (string, error) {
 	cache, err := CacheDir()
 	if err != nil {
 		return "", err
 	}
 	prefix := filepath.Join(cache, "conda-"+name)
 	if !holds(filepath.Join(prefix, "bin"), []string{name}) {
-		if err := installWithConda(ctx, prefix, condaPackage); err != nil {
-			return "", fmt.Errorf("%s is not on the PATH; install the package %s (%w)", name, condaPackage, err)
+		if err := installWithConda(ctx, prefix, condaPackages...); err != nil {
+			return "", fmt.Errorf("%s cannot be installed from conda-forge: %w", name, err)
 		}
 	}
 	return filepath.Join(prefix, "bin", name), nil

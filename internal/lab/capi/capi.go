@@ -82,6 +82,10 @@ func Start(ctx context.Context) (*Rig, error) {
 	if err != nil {
 		return nil, err
 	}
+	own, err := Managers(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if r.Lab, err = lab.Start(ctx, crds...); err != nil {
 		return nil, err
 	}
@@ -90,8 +94,8 @@ func Start(ctx context.Context) (*Rig, error) {
 	var starting errgroup.Group
 	for _, side := range []*lab.Side{r.Source, r.Target} {
 		starting.Go(func() error {
-			for _, manager := range managers {
-				if err := r.startManager(ctx, side, manager, programs[manager]); err != nil {
+			for _, manager := range own {
+				if err := manager.Start(ctx, side); err != nil {
 					return err
 				}
 			}
@@ -114,35 +118,6 @@ func Start(ctx context.Context) (*Rig, error) {
 func (r *Rig) Stop() {
 	r.stopProviders()
 	r.Lab.Stop()
-}
-
-func (r *Rig) startManager(ctx context.Context, side *lab.Side, manager, program string) error {
-	module, err := r.ClusterAPIDir(ctx)
-	if err != nil {
-		return err
-	}
-	return runManager(ctx, side, manager, filepath.Join(module, manager), program)
-}
-
-// runManager starts a manager with the webhooks that its source folder describes.
-func runManager(ctx context.Context, side *lab.Side, manager, source, program string) error {
-	name := "capi-" + strings.ReplaceAll(manager, "/", "-")
-	conversions, conversionsErr := lab.ReadManifests(filepath.Join(source, "config/crd/patches/webhook_in_*.yaml"))
-	server, serverErr := newWebhookServer(side, name)
-	if err := errors.Join(conversionsErr, serverErr); err != nil {
-		return err
-	}
-	args := []string{
-		"--kubeconfig=" + side.Kubeconfig, fmt.Sprint("--webhook-port=", server.port), "--webhook-cert-dir=" + server.certDir,
-		"--health-addr=0", "--diagnostics-address=0", "--feature-gates=ClusterTopology=true",
-	}
-	if err := side.Run(name, nil, program, args...); err != nil {
-		return err
-	}
-	if err := server.install(ctx, source, conversions); err != nil {
-		return fmt.Errorf("%w\n%s", err, side.LogTail(name))
-	}
-	return nil
 }
 
 // webhookServer is where a manager serves its webhooks to a side.

@@ -23,8 +23,7 @@ const (
 
 // Old is the last line of Cluster API that stores v1beta1, in the version that tools/capi-v1beta1 pins.
 type Old struct {
-	dir      string
-	programs map[string]string
+	managers []Manager
 }
 
 // oldFolder is where a manager was in the module before the core got a folder of its own.
@@ -36,22 +35,26 @@ func BuildOld(ctx context.Context) (*Old, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools, old := filepath.Join(tools, "capi-v1beta1"), &Old{programs: map[string]string{}}
-	for _, manager := range managers {
-		name := "capi-v1beta1-" + strings.ReplaceAll(manager, "/", "-")
-		if old.programs[manager], err = lab.Tool(ctx, tools, name, lab.Builder(ctx, tools, path.Join(clusterAPI, oldFolder(manager)))); err != nil {
+	tools, old := filepath.Join(tools, "capi-v1beta1"), &Old{}
+	module, err := lab.ModuleDir(ctx, tools, clusterAPI)
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range managers {
+		name := "capi-v1beta1-" + strings.ReplaceAll(pkg, "/", "-")
+		program, buildErr := lab.Tool(ctx, tools, name, lab.Builder(ctx, tools, path.Join(clusterAPI, oldFolder(pkg))))
+		manager, err := ownManager(pkg, filepath.Join(module, oldFolder(pkg)), program)
+		if err = errors.Join(buildErr, err); err != nil {
 			return nil, err
 		}
+		old.managers = append(old.managers, manager)
 	}
-	old.dir, err = lab.ModuleDir(ctx, tools, clusterAPI)
-	return old, err
+	return old, nil
 }
 
-func (o *Old) source(manager string) string { return filepath.Join(o.dir, oldFolder(manager)) }
-
 func (o *Old) crds() (all []*lab.Object, err error) {
-	for _, manager := range managers {
-		found, readErr := lab.ReadCRDs(filepath.Join(o.source(manager), "config/crd/bases/*.yaml"))
+	for _, manager := range o.managers {
+		found, readErr := lab.ReadCRDs(filepath.Join(manager.Source, "config/crd/bases/*.yaml"))
 		all, err = append(all, found...), errors.Join(err, readErr)
 	}
 	for _, crd := range all { // Without the label of the newer contract.
@@ -62,9 +65,10 @@ func (o *Old) crds() (all []*lab.Object, err error) {
 
 // StartSkewed is Start with the old release on the source. It has only the lab's own provider, and so no Cloud.
 func StartSkewed(ctx context.Context) (*Rig, error) {
-	programs, buildErr := Build(ctx)
+	_, buildErr := Build(ctx)
+	current, currentErr := Managers(ctx)
 	old, err := BuildOld(ctx)
-	if err = errors.Join(buildErr, err); err != nil {
+	if err = errors.Join(buildErr, currentErr, err); err != nil {
 		return nil, err
 	}
 	crds, err := old.crds()
@@ -81,12 +85,8 @@ func StartSkewed(ctx context.Context) (*Rig, error) {
 	for _, side := range []*lab.Side{r.Source, r.Target} {
 		starting.Go(func() error {
 			err := declareOldContract(ctx, side)
-			for _, manager := range managers {
-				if side == r.Source {
-					err = errors.Join(err, runManager(ctx, side, manager, old.source(manager), old.programs[manager]))
-				} else {
-					err = errors.Join(err, r.startManager(ctx, side, manager, programs[manager]))
-				}
+			for _, manager := range map[*lab.Side][]Manager{r.Source: old.managers, r.Target: current}[side] {
+				err = errors.Join(err, manager.Start(ctx, side))
 			}
 			go provider{side: side, ledger: r.Ledger, old: side == r.Source}.run(providing)
 			return err

@@ -39,9 +39,10 @@ type Rig struct {
 	// Release is the folder with the release that was installed, if one was.
 	Release string
 
-	setup    Setup
-	kubectl  string
-	stopNode func()
+	setup               Setup
+	engines             []Engine
+	kubectl, bubblewrap string
+	stopNode            func()
 }
 
 // Setup says how the engines are run.
@@ -73,21 +74,38 @@ type Engine interface {
 }
 
 // Start builds what is needed, moves this program into a network of its own, and starts everything there.
-func Start(ctx context.Context, setup Setup, engines ...Engine) (_ *Rig, err error) {
-	r := &Rig{setup: setup, stopNode: func() {}}
-	bubblewrap, err := r.fetch(ctx, engines)
+func Start(ctx context.Context, setup Setup, engines ...Engine) (*Rig, error) {
+	r, err := Prepare(ctx, setup, engines...)
 	if err != nil {
 		return nil, err
 	}
 	if err := lab.Isolate(); err != nil {
 		return nil, err
 	}
-	if r.Lab, err = lab.Start(ctx); err != nil {
+	l, err := lab.Start(ctx)
+	if err != nil {
 		return nil, err
 	}
-	r.Node = &node.Node{Side: r.Source, Images: map[string]string{}, Bubblewrap: bubblewrap}
-	err = errors.Join(r.unpackImage(ctx), r.installerImage(ctx))
-	for _, engine := range engines {
+	if err := r.Join(ctx, l); err != nil {
+		r.Stop()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Prepare does all that needs the network, and returns a rig that has no lab yet.
+func Prepare(ctx context.Context, setup Setup, engines ...Engine) (_ *Rig, err error) {
+	r := &Rig{setup: setup, engines: engines, stopNode: func() {}}
+	r.bubblewrap, err = r.fetch(ctx, engines)
+	return r, err
+}
+
+// Join starts the node and the engines in a lab that has a network of its own.
+func (r *Rig) Join(ctx context.Context, l *lab.Lab) error {
+	r.Lab = l
+	r.Node = &node.Node{Side: r.Source, Images: map[string]string{}, Bubblewrap: r.bubblewrap}
+	err := errors.Join(r.unpackImage(ctx), r.installerImage(ctx))
+	for _, engine := range r.engines {
 		if err == nil {
 			err = engine.start(ctx, r)
 		}
@@ -96,8 +114,7 @@ func Start(ctx context.Context, setup Setup, engines ...Engine) (_ *Rig, err err
 		err = errors.Join(r.installRoles(ctx), r.Enforce(ctx, "restricted"))
 	}
 	if err != nil {
-		r.Stop()
-		return nil, err
+		return err
 	}
 	running, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
@@ -109,12 +126,12 @@ func Start(ctx context.Context, setup Setup, engines ...Engine) (_ *Rig, err err
 		cancel()
 		<-stopped
 	}
-	return r, nil
+	return nil
 }
 
 // Build fetches and builds what Start would, and starts nothing.
 func Build(ctx context.Context, engines ...Engine) error {
-	_, err := (&Rig{setup: Setup{FromRelease: true}}).fetch(ctx, engines)
+	_, err := Prepare(ctx, Setup{FromRelease: true}, engines...)
 	return err
 }
 
