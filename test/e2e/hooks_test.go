@@ -57,30 +57,7 @@ func before(proxy *lab.Proxy, match matcher, do func()) {
 
 // killAt runs pivot and kills it at a request, before or after the server has it. It reports whether pivot made that request.
 func killAt(c *lab.Case, proxy *lab.Proxy, match matcher, afterwards bool, args ...string) bool {
-	started, handled, first := make(chan *lab.Run, 1), make(chan struct{}), nth(1, match)
-	var killed atomic.Bool
-	proxy.Hook(func(call *lab.Call) {
-		if !first(call) {
-			return
-		}
-		defer close(handled)
-		killed.Store(true)
-		(<-started).Kill()
-		if afterwards {
-			call.Forward()
-		}
-		call.Drop()
-	})
-	run := c.Start(append(args, shortLease)...)
-	started <- run
-	result := run.Result()
-	proxy.Hook(nil)
-	if !killed.Load() {
-		result.Expect(0)
-		return false
-	}
-	<-handled
-	return true
+	return c.KillAt(proxy, match, afterwards, append(args, shortLease)...)
 }
 
 // holdAt starts pivot, and returns once a request of its is held in the proxy. The returned function lets the request

@@ -1,0 +1,32 @@
+package lab
+
+import "sync/atomic"
+
+// KillAt runs pivot, and kills it at the first request that matches: before the server has that, or afterwards.
+// It reports whether there was such a request. A run without one must succeed.
+func (c *Case) KillAt(proxy *Proxy, matches func(*Call) bool, afterwards bool, args ...string) bool {
+	c.T.Helper()
+	started, handled := make(chan *Run, 1), make(chan struct{})
+	var killed atomic.Bool
+	proxy.Hook(func(call *Call) {
+		if !matches(call) || killed.Swap(true) {
+			return
+		}
+		defer close(handled)
+		(<-started).Kill()
+		if afterwards {
+			call.Forward()
+		}
+		call.Drop()
+	})
+	run := c.Start(args...)
+	started <- run
+	result := run.Result()
+	proxy.Hook(nil)
+	if !killed.Load() {
+		result.Expect(0)
+		return false
+	}
+	<-handled
+	return true
+}
