@@ -103,6 +103,10 @@ test-skew:
 test-flux:
 	$(TEST) -count 1 -tags controllers -run TestFlux ./test/gitops
 
+.PHONY: test-aws
+test-aws:
+	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-run TestMove_) ./test/aws
+
 # Outside CI, because Argo CD takes long to build.
 test-argocd:
 	PIVOT_TEST_ARGOCD=1 $(TEST) -count 1 -tags controllers -run TestArgoCD ./test/gitops

@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
 	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
 	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
 	"github.com/capi-pivot/capi-pivot/internal/lab/flux"
@@ -27,5 +28,7 @@ func main() {
 		_, err = flux.Build(t.Context())
 		lab.Must(t, err)
 		lab.Must(t, engines.Build(t.Context(), &engines.Argo{}, &engines.Tekton{}))
+		_, err = aws.Build(t.Context())
+		lab.Must(t, err)
 	})
 }
