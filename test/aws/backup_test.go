@@ -17,13 +17,15 @@ func TestBackup_AndItsRestoreChangeNothingInTheCloud(t *testing.T) {
 	key, err := age.GenerateX25519Identity()
 	lab.Must(t, err)
 	file := filepath.Join(t.TempDir(), "fleet.tar.gz.age")
+	standby := f.ToKubeconfig
+	f.ToKubeconfig = ""
 
 	f.Pivot("backup", "--to-file", file, "--recipient", key.Recipient().String()).Expect(0)
 	f.expectOnlyOn("the backup", f.Source, f.Target)
 
 	// The other tests need the source, so it is gone only for these Clusters and for pivot.
 	pause(f.Source)
-	f.Kubeconfig = ""
+	f.Kubeconfig, f.ToKubeconfig = "", standby
 	f.Pivot("restore", "--from-file", file, "--identity", f.WriteFile([]byte(key.String()))).Expect(0, "Its Clusters are paused")
 	f.Pivot("unpause", "--name", "restore."+f.Namespace).Expect(0)
 

@@ -4,7 +4,6 @@ package aws
 
 import (
 	"net/http"
-	"sync/atomic"
 	"testing"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
@@ -42,7 +41,6 @@ func TestKill_InTheCopyTheReleaseAndTheWake(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, kubeadm, eks)
 	proxy := f.Proxy()
-	var released atomic.Bool
 	for _, point := range []struct {
 		name    string
 		matches func(*lab.Call) bool
@@ -52,10 +50,11 @@ func TestKill_InTheCopyTheReleaseAndTheWake(t *testing.T) {
 		}},
 		{"the deletion of an original AWSMachine", func(call *lab.Call) bool { return call.Is("source", http.MethodDelete, "awsmachines") }},
 		{"the first Cluster's wake", func(call *lab.Call) bool {
-			if call.Is("source", http.MethodDelete, "clusters") {
-				released.Store(true)
+			if !call.IsWrite() || call.Side != "target" || call.Resource != "clusters" || call.Name == "" {
+				return false
 			}
-			return released.Load() && call.IsWrite() && call.Side == "target" && call.Resource == "clusters"
+			call.Forward()
+			return lab.Text(f.Target.Get("Cluster", call.Name), "spec", "paused") != "true"
 		}},
 	} {
 		if !f.KillAt(proxy, point.matches, true, "move", "--lease=10s") {
