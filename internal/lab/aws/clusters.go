@@ -29,6 +29,8 @@ type Shape struct {
 	Pool bool
 	// LoadBalancer is the name of kubeadm's network load balancer. Without one, the provider derives it from the namespace.
 	LoadBalancer string
+	// Classic makes that a classic load balancer.
+	Classic bool
 }
 
 // Cluster is a Cluster, whichever side has it, with its cloud account.
@@ -74,7 +76,7 @@ func (s Shape) manifests() []string {
 }
 
 func (s Shape) kubeadm() []string {
-	balancer := "loadBalancerType: nlb, dnsResolutionCheck: None"
+	balancer := "dnsResolutionCheck: None, loadBalancerType: " + map[bool]string{true: "classic", false: "nlb"}[s.Classic]
 	if s.LoadBalancer != "" {
 		balancer += ", name: " + s.LoadBalancer
 	}

@@ -83,9 +83,14 @@ func (c *Cluster) runs(space lab.Space) error {
 
 // lookedUp looks for a call that comes late in the reconcile of each of the provider's objects.
 func (c *Cluster) lookedUp(space lab.Space, calls Ledger) error {
-	wanted := []string{"DescribeListeners"}
-	if c.EKS {
+	var wanted []string
+	switch {
+	case c.EKS:
 		wanted = []string{"/addons"}
+	case c.Classic:
+		wanted = []string{"ConfigureHealthCheck"}
+	default:
+		wanted = []string{"DescribeListeners"}
 	}
 	if c.Pool {
 		wanted = append(wanted, "DescribeAutoScalingGroups")
