@@ -16,7 +16,7 @@ func TestFrontDoor_OnArgo(t *testing.T) {
 	lab.Must(t, engine.Join(context.WithoutCancel(t.Context()), rig.Lab))
 	f := newFleet(t, kubeadm, eks)
 
-	run := argo.Submit(t, engines.FrontDoor, map[string]any{"namespace": f.Namespace, "approval": "30m", "options": "--all --wait 6m"})
+	run := argo.Submit(t, engines.FrontDoor, map[string]any{"namespace": f.Namespace, "cluster": f.clusters(), "approval": "30m", "options": "--wait 6m"})
 	argo.Answer(t, run, true)
 
 	run.Expect(true, "is done")

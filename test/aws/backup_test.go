@@ -26,8 +26,8 @@ func TestBackup_AndItsRestoreChangeNothingInTheCloud(t *testing.T) {
 	// The other tests need the source, so it is gone only for these Clusters and for pivot.
 	pause(f.Source)
 	f.Kubeconfig, f.ToKubeconfig = "", standby
-	f.Pivot("restore", "--from-file", file, "--identity", f.WriteFile([]byte(key.String()))).Expect(0, "Its Clusters are paused")
-	f.Pivot("unpause", "--name", "restore."+f.Namespace).Expect(0)
+	restored := f.Pivot("restore", "--from-file", file, "--identity", f.WriteFile([]byte(key.String()))).Expect(0, "Its Clusters are paused", "`pivot unpause")
+	f.Shell(restored.Commands("unpause")[0] + " --wait 6m").Expect(0)
 
 	f.expectUndisturbed("the restore", f.Target)
 	f.expectScaleDown(f.Target)

@@ -3,6 +3,7 @@
 package aws
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -10,6 +11,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
 )
+
+const wait = "PIVOT_WAIT=6m"
 
 var (
 	kubeadm = aws.Shape{Name: "kubeadm", Pool: true}
@@ -34,10 +37,11 @@ type member struct {
 func newFleet(t *testing.T, shapes ...aws.Shape) *fleet {
 	t.Helper()
 	f := &fleet{Case: rig.Case(t), t: t}
-	f.Env = []string{"PIVOT_WAIT=6m"}
 	for _, shape := range shapes {
 		f.members = append(f.members, &member{Cluster: rig.Create(f.Source, shape)})
 	}
+	// A whole namespace would bring the identities of the other tests, which come and go.
+	f.Env = []string{wait, "PIVOT_CLUSTER=" + f.clusters()}
 	t.Cleanup(func() { pause(f.Source); pause(f.Target) }) // Their controllers would take time from the other tests.
 	for _, m := range f.members {
 		m.AwaitRest(f.Source, 0)
@@ -49,6 +53,14 @@ func newFleet(t *testing.T, shapes ...aws.Shape) *fleet {
 	f.objects = names(f.Source)
 	t.Logf("the fleet runs, with %d objects", len(f.objects))
 	return f
+}
+
+func (f *fleet) clusters() string {
+	var all []string
+	for _, m := range f.members {
+		all = append(all, m.Name)
+	}
+	return strings.Join(all, ",")
 }
 
 func size(shape aws.Shape) int {

@@ -10,10 +10,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
 )
 
-// This is the sample that CI takes.
+// This is the sample that CI takes. It runs alone, so that it can move the whole namespace.
 func TestMove_ChangesNothingInTheCloud(t *testing.T) {
-	t.Parallel()
 	f := newFleet(t, kubeadm, eks)
+	f.Env = []string{wait}
 
 	f.Pivot("move").Expect(0, "/kubeadm is at rest", "/eks is at rest")
 

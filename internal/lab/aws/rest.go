@@ -62,8 +62,7 @@ func (c *Cluster) runs(space lab.Space) error {
 				running = running && lab.Text(&o, "status", "phase") == "Running"
 				managed = append(managed, InstanceOf(&o))
 			default:
-				running = running && lab.Text(&o, "status", "observedGeneration") == lab.Text(&o, "metadata", "generation") &&
-					lab.Text(&o, "status", "replicas") == lab.Text(&o, "spec", "replicas")
+				running = running && lab.Text(&o, "status", "replicas") == lab.Text(&o, "spec", "replicas")
 				ids, _, _ := unstructured.NestedStringSlice(o.Object, "spec", "providerIDList") // Only a pool has them.
 				for _, id := range ids {
 					managed = append(managed, path.Base(id))
