@@ -20,19 +20,6 @@ var Kinds = []string{
 	"AWSManagedCluster", "AWSManagedControlPlane", "AWSManagedMachinePool", "EKSConfig", "EKSConfigTemplate",
 }
 
-// Shape describes a Cluster. Each has a MachineDeployment of two instances.
-type Shape struct {
-	Name string
-	// EKS gives it a managed control plane. Otherwise kubeadm's has one instance.
-	EKS bool
-	// Pool adds a MachinePool of two instances: a managed node group for EKS, and otherwise an Auto Scaling group.
-	Pool bool
-	// LoadBalancer is the name of kubeadm's network load balancer. Without one, the provider derives it from the namespace.
-	LoadBalancer string
-	// Classic makes that a classic load balancer.
-	Classic bool
-}
-
 // Cluster is a Cluster, whichever side has it, with its cloud account.
 type Cluster struct {
 	Shape
@@ -61,72 +48,19 @@ func (r *Rig) Create(space lab.Space, shape Shape) *Cluster {
 		"$version", "v"+kubernetesVersion+".0",
 		"$account", fmt.Sprintf(`region: %s, sshKeyName: "", identityRef: {kind: AWSClusterStaticIdentity, name: %s}`, region, identity),
 		"$instance", fmt.Sprintf(`instanceType: %s, ami: {id: %s}, sshKeyName: ""`, instanceType, image))
-	for _, manifest := range shape.manifests() {
-		space.Apply("gitops", shorthand.Replace(manifest))
+	apply := func(manifests []string) {
+		for _, manifest := range manifests {
+			space.Apply("gitops", shorthand.Replace(manifest))
+		}
 	}
+	controlPlane, workers := shape.manifests()
+	apply(controlPlane)
+	if c.EKS {
+		// An EKSConfig that is older than this moment can miss it, and then waits ten minutes for the provider's next round.
+		lab.Settles(t, func() error { return initialized(space.Get("Cluster", c.Name)) })
+	}
+	apply(workers)
 	return c
-}
-
-func (s Shape) manifests() []string {
-	template := "{kind: AWSMachineTemplate, metadata: {name: $name}, spec: {template: {spec: {$instance}}}}"
-	if s.EKS {
-		return slices.Concat([]string{template}, s.eks())
-	}
-	return slices.Concat([]string{template}, s.kubeadm())
-}
-
-func (s Shape) kubeadm() []string {
-	balancer := "dnsResolutionCheck: None, loadBalancerType: " + map[bool]string{true: "classic", false: "nlb"}[s.Classic]
-	if s.LoadBalancer != "" {
-		balancer += ", name: " + s.LoadBalancer
-	}
-	all := []string{
-		"{kind: AWSCluster, metadata: {name: $name}, spec: {$account, network: {vpc: {availabilityZoneUsageLimit: 1}}, controlPlaneLoadBalancer: {" + balancer + "}}}",
-		`{kind: KubeadmControlPlane, metadata: {name: $name}, spec: {replicas: 1, version: $version, kubeadmConfigSpec: {preKubeadmCommands: [swapoff]},
-  machineTemplate: {spec: {infrastructureRef: {$infra, kind: AWSMachineTemplate, name: $name}}}}}`,
-		"{kind: KubeadmConfigTemplate, metadata: {name: $name}, spec: {template: {spec: {preKubeadmCommands: [swapoff]}}}}",
-		cluster("AWSCluster", "KubeadmControlPlane"), deployment("KubeadmConfigTemplate"),
-	}
-	if !s.Pool {
-		return all
-	}
-	return append(all, "{kind: KubeadmConfig, metadata: {name: $name-pool}, spec: {preKubeadmCommands: [swapoff]}}",
-		"{kind: AWSMachinePool, metadata: {name: $name-pool}, spec: {minSize: 1, maxSize: 3, awsLaunchTemplate: {$instance}}}",
-		pool("AWSMachinePool", "configRef: {$bootstrap, kind: KubeadmConfig, name: $name-pool}"))
-}
-
-func (s Shape) eks() []string {
-	all := []string{
-		"{kind: AWSManagedCluster, metadata: {name: $name}, spec: {}}",
-		// EKS's endpoint is public by default. moto's is not, and the provider would ask for an update without end.
-		`{kind: AWSManagedControlPlane, metadata: {name: $name}, spec: {$account, version: $version, endpointAccess: {public: true},
-  network: {vpc: {availabilityZoneUsageLimit: 2}}}}`,
-		"{kind: EKSConfigTemplate, metadata: {name: $name}, spec: {template: {spec: {}}}}",
-		cluster("AWSManagedCluster", "AWSManagedControlPlane"), deployment("EKSConfigTemplate"),
-	}
-	if !s.Pool {
-		return all
-	}
-	return append(all, "{kind: AWSManagedMachinePool, metadata: {name: $name-pool}, spec: {scaling: {minSize: 1, maxSize: 3}}}",
-		pool("AWSManagedMachinePool", `dataSecretName: ""`))
-}
-
-func cluster(infrastructure, controlPlane string) string {
-	return `{kind: Cluster, metadata: {name: $name}, spec: {infrastructureRef: {$infra, kind: ` + infrastructure + `, name: $name},
-  controlPlaneRef: {apiGroup: controlplane.cluster.x-k8s.io, kind: ` + controlPlane + `, name: $name}}}`
-}
-
-// deployment skips its preflight checks, because a control plane without etcd never counts as stable.
-func deployment(bootstrap string) string {
-	return `{kind: MachineDeployment, metadata: {name: $name, annotations: {machineset.cluster.x-k8s.io/skip-preflight-checks: All}},
-  spec: {clusterName: $name, replicas: 2, selector: {matchLabels: {workers: $name}}, template: {metadata: {labels: {workers: $name}},
-    spec: {clusterName: $name, version: $version, infrastructureRef: {$infra, kind: AWSMachineTemplate, name: $name},
-      bootstrap: {configRef: {$bootstrap, kind: ` + bootstrap + `, name: $name}}}}}}`
-}
-
-func pool(infrastructure, bootstrap string) string {
-	return `{kind: MachinePool, metadata: {name: $name-pool}, spec: {clusterName: $name, replicas: 2,
-  template: {spec: {clusterName: $name, version: $version, infrastructureRef: {$infra, kind: ` + infrastructure + `, name: $name-pool}, bootstrap: {` + bootstrap + `}}}}}`
 }
 
 // Ledger returns the calls that either side has made for the Cluster.

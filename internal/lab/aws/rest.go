@@ -44,10 +44,16 @@ func (c *Cluster) list(space lab.Space, kind string) []lab.Object {
 	return space.List(kind, "cluster.x-k8s.io/cluster-name="+c.Name)
 }
 
+func initialized(cluster *lab.Object) error {
+	if lab.Text(cluster, "status", "initialization", "controlPlaneInitialized") != "true" {
+		return fmt.Errorf("the control plane is not initialized: %s", lab.Text(cluster, "status"))
+	}
+	return nil
+}
+
 func (c *Cluster) runs(space lab.Space) error {
-	cluster := space.Get("Cluster", c.Name)
-	if initialized, _ := lab.Condition(cluster, "ControlPlaneInitialized"); initialized != "True" {
-		return fmt.Errorf("its control plane is not initialized: %v", cluster.Object["status"])
+	if err := initialized(space.Get("Cluster", c.Name)); err != nil {
+		return err
 	}
 	var managed []string
 	for _, kind := range []string{"Machine", "MachineDeployment", "MachinePool", "AWSMachine"} {
