@@ -78,3 +78,17 @@ func TestWave_OneClusterAtATime(t *testing.T) {
 	f.expectOnlyOn("the wave", f.Target, f.Source)
 	f.expectScaleDown(f.Target)
 }
+
+// The copies come with a status that says ready, and the provider leaves that as it is when it fails.
+func TestLockedOut_ATargetThatTheCloudDeniesIsNotAtRest(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, kubeadm)
+	letIn := f.members[0].LockOut(rig.Target)
+	f.Steps("pause", "copy", "reown", "patch-fields", "verify", "release")
+
+	f.Pivot("unpause", "--wait=20s").Expect(75, "to come to rest")
+
+	letIn()
+	f.Steps("unpause")
+	f.expectOnlyOn("the move", f.Target, f.Source)
+}

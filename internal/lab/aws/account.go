@@ -19,12 +19,17 @@ type account struct {
 	mutex sync.Mutex
 	// clusterGroup is the security group of its EKS cluster.
 	clusterGroup string
+	// lockedOut is the side whose calls are denied, if any.
+	lockedOut string
 }
 
 // serve passes a provider's call on to moto, and makes up for what moto lacks.
 func (a *account) serve(r *http.Request, call Call) (reply, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
+	if call.Side == a.lockedOut {
+		return reply{status: http.StatusForbidden}, nil
+	}
 	if answer, lacking := answerForMoto(call); lacking {
 		return answer, nil
 	}

@@ -78,3 +78,14 @@ func (c *Cluster) Instances(t lab.T) (ids []string) {
 	}
 	return slices.Sorted(slices.Values(ids))
 }
+
+// LockOut makes the cloud deny a side's calls for the Cluster, until letIn is called.
+func (c *Cluster) LockOut(side *lab.Side) (letIn func()) {
+	set := func(name string) {
+		c.account.mutex.Lock()
+		defer c.account.mutex.Unlock()
+		c.account.lockedOut = name
+	}
+	set(side.Name)
+	return func() { set("") }
+}
