@@ -3,7 +3,10 @@ package capi
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
 )
@@ -128,6 +131,20 @@ func Kubeconfig(space lab.Space, cluster string, kubeconfig []byte) {
 		cluster, kubeconfig))
 }
 
+// isObserved reports whether a controller has worked on an object's generation. A copy arrives without observedGeneration,
+// and gets it only from a reconciliation that has no error and changes something. Until then only its conditions tell.
+func isObserved(o *lab.Object) bool {
+	generation := lab.Text(o, "metadata", "generation")
+	if observed := lab.Text(o, "status", "observedGeneration"); observed != "" {
+		return observed == generation
+	}
+	conditions, _, _ := unstructured.NestedSlice(o.Object, "status", "conditions")
+	return len(conditions) > 1 && !slices.ContainsFunc(conditions, func(condition any) bool {
+		fields, _ := condition.(map[string]any)
+		return fmt.Sprint(fields["observedGeneration"]) != generation
+	})
+}
+
 // AwaitRest waits until each Cluster of the namespace has its two Machines running, and no object is paused or half reconciled.
 func AwaitRest(space lab.Space) {
 	space.T.Helper()
@@ -139,7 +156,7 @@ func AwaitRest(space lab.Space) {
 		for _, kind := range []string{"Cluster", "Machine", "MachineSet", "MachineDeployment", "KubeadmControlPlane", "MachineHealthCheck"} {
 			for _, o := range space.List(kind, "") {
 				conditions := cmp.Or(lab.Text(&o, "status", "v1beta2", "conditions"), lab.Text(&o, "status", "conditions"))
-				settled := lab.Text(&o, "status", "observedGeneration") == lab.Text(&o, "metadata", "generation") && strings.Contains(conditions, "status:False type:Paused")
+				settled := isObserved(&o) && strings.Contains(conditions, "status:False type:Paused")
 				switch kind {
 				case "Machine":
 					settled = settled && lab.Text(&o, "status", "phase") == "Running"
