@@ -9,7 +9,14 @@ spec: {template: {spec: {size: large}}}
 ---
 kind: KubeadmControlPlaneTemplate
 metadata: {name: standard}
-spec: {template: {spec: {kubeadmConfigSpec: {preKubeadmCommands: [swapoff], clusterConfiguration: {apiServer: {extraArgs: {profiling: "false"}}}}}}}
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec:
+        clusterConfiguration: {apiServer: {extraArgs: {profiling: "false"}}}
+        # Without these, v1.10 fills them in for the first Machine, and may then find that Machine outdated.
+        initConfiguration: {nodeRegistration: {kubeletExtraArgs: {cloud-provider: external}}}
+        joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {cloud-provider: external}}}
 ---
 kind: KubeadmConfigTemplate
 metadata: {name: standard}
