@@ -1,5 +1,6 @@
 package transfer
 
+//nolint:staticcheck // The deprecated versions are what this file is about.
 import (
 	"context"
 	"errors"
