@@ -141,7 +141,10 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 	}
 	entries := w.attempt.Entries(func(entry *record.Entry) bool {
 		_, awaited := states[entry.Cluster]
-		return awaited && (entry.HadNode || entry.Controlled || (len(entry.Ready) > 0 && w.attempt.Entry(entry.Cluster).Controlled))
+		if entry.Group != object.Cluster.Group { // A provider begins only once Cluster API has.
+			return awaited && (entry.Controlled || len(entry.Ready) > 0) && w.attempt.Entry(entry.Cluster).Controlled
+		}
+		return awaited && (entry.HadNode || entry.Controlled)
 	})
 	if len(entries) == 0 {
 		return states, nil
