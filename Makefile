@@ -1,6 +1,7 @@
 # One set of build flags throughout, so that the tests, the image and the engines share the build cache.
 export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export PROVIDER_CRDS ?= ../shared/providers
 
 MODULES := . workflows/check tasks/check internal/lab/tools
 LINT_VERSION := v2.12.2

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/protocol"
@@ -32,7 +33,7 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 	for key, selected := range s.Plan.Items {
 		entry := a.Entry(key)
 		entries[key] = entry
-		listOriginal(entry, selected)
+		listOriginal(entry, selected, a.Selection.Allows(config.AllowUnready))
 		if s.FromBackup {
 			entry.Displaced = pausing.Displaces(selected.Object, selected.Pause, a.Mover(), nil)
 		}
@@ -52,7 +53,7 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 	a.Count()
 }
 
-func listOriginal(entry *record.Entry, selected *selection.Item) {
+func listOriginal(entry *record.Entry, selected *selection.Item, mayBeUnready bool) {
 	if entry.Essential && entry.Cluster != selected.Cluster {
 		entry.Essential, entry.NeededBy = false, append(entry.NeededBy, entry.Cluster)
 	}
@@ -62,7 +63,7 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 		entry.MarkEssential(cluster)
 	}
 	entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
-	entry.Controlled, entry.Ready = isAwaited(selected), nil
+	entry.Controlled, entry.Ready = isAwaited(selected, mayBeUnready), nil
 	if isProvidersPartOf(selected, object.Cluster) || isProvidersPartOf(selected, object.MachinePool) {
 		entry.Ready = selected.ReadyConditions()
 	}
@@ -71,10 +72,10 @@ func listOriginal(entry *record.Entry, selected *selection.Item) {
 
 // isAwaited reports whether the target's controller has to take an object up before its Cluster is at rest.
 // The status that says so has travelled, so only a provider's own objects show that it runs there.
-func isAwaited(item *selection.Item) bool {
+func isAwaited(item *selection.Item, mayBeUnready bool) bool {
 	switch {
 	case item.Is(object.Cluster):
-		return pausing.Controlled(item.Object) && item.Unprovisioned() == ""
+		return pausing.Controlled(item.Object) && (!mayBeUnready || item.Unprovisioned() == "")
 	case item.Is(object.MachinePool):
 		return item.Has("status", "observedGeneration") && pausing.PoolLacks(item.Object) == ""
 	}

@@ -85,7 +85,7 @@ func TestLost_SourceIsFreedAlone(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
 	proxy, originals, elsewhere := c.Proxy(), c.Source.Snapshot(), c.Target.In(c.Namespace+"-new")
-	c.Env = []string{"PIVOT_TO_NAMESPACE=" + elsewhere.Namespace}
+	c.Env = []string{"PIVOT_TO_NAMESPACE=" + elsewhere.Namespace, "PIVOT_ALLOW=other-namespace"}
 	c.Steps(untilVerified[1:]...)
 	c.Env = nil
 	lose(proxy, "target")

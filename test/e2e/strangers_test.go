@@ -107,7 +107,7 @@ func TestWorld_ANamesakeOfAClusterThatTheSourceHasLostIsGivenNoMembers(t *testin
 func TestWorld_ANamesakeIsNamedByItsNamespaceOnTheTarget(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
 	elsewhere := c.Target.In(c.Namespace + "-new")
-	c.Env = append(c.Env, "PIVOT_TO_NAMESPACE="+elsewhere.Namespace)
+	c.Env = append(c.Env, "PIVOT_TO_NAMESPACE="+elsewhere.Namespace, "PIVOT_ALLOW=other-namespace")
 	killAfterTheCommit(c)
 	elsewhere.Wipe()
 	elsewhere.Create().Apply("gitops", lab.ClusterSpec{Name: "c0", Small: true}.Manifest())

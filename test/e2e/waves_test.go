@@ -300,7 +300,7 @@ func TestWave_ANameNeverWidensTheSelection(t *testing.T) {
 	// The name of a move that was undone stands for its options, in a wave too.
 	c.Pivot("pause", "--name", c.Namespace, "--exclude", "Cluster/bb", "--to-namespace", c.Namespace+"-new", otherNamespace).Expect(0)
 	c.Steps("rollback")
-	c.Pivot("move", "--name", c.Namespace, "--batch", "1").Expect(0, "1 Cluster moved")
+	c.Pivot("move", "--name", c.Namespace, "--batch", "1", otherNamespace).Expect(0, "1 Cluster moved")
 
 	expectEqual(t, "the Clusters that moved", len(c.Target.In(c.Namespace+"-new").List("Cluster", "")), 1)
 	c.Same("the excluded Cluster was written", lab.DiffUntouched(originals.Only("bb"), c.Source.Snapshot().Only("bb")))
