@@ -44,7 +44,9 @@ func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace
 
 func hasControllers(ctx context.Context, cluster *kube.Cluster, side *Side) (bool, error) {
 	wasControlled := func(listed record.Listed) bool {
-		return listed.Err == nil && slices.ContainsFunc(object.SortedKeys(listed.Entries), func(key object.Key) bool { return listed.Entries[key].Controlled })
+		return listed.Err == nil && slices.ContainsFunc(object.SortedKeys(listed.Entries), func(key object.Key) bool {
+			return key.Is(object.Cluster) && listed.Entries[key].Controlled
+		})
 	}
 	if slices.ContainsFunc(side.Clusters, pausing.Controlled) || slices.ContainsFunc(side.Records, wasControlled) {
 		return true, nil

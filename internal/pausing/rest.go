@@ -13,11 +13,19 @@ import (
 // Most of its status may have travelled with it. Only the pause, observedGeneration and the connection's probe are the target's word.
 func Unrest(o *object.Object) string {
 	paused := o.Condition(clusterv1.PausedCondition)
-	isCore := o.Kind.Group == object.Cluster.Group
+	isTakenUp := paused.Present
 	switch {
-	case paused.True, isCore && !o.Is(object.Machine) && !o.Reconciled(), (o.Is(object.Cluster) || !isCore) && !paused.Present:
+	case o.Is(object.Cluster):
+		isTakenUp = paused.Present && o.Reconciled()
+	case o.Is(object.MachinePool):
+		isTakenUp = o.Reconciled()
+	case o.Is(object.Machine):
+		isTakenUp = paused.Present || o.Reconciled()
+	}
+	switch {
+	case paused.True || !isTakenUp:
 		return "the target's controller has not taken it up yet"
-	case !isCore:
+	case o.Kind.Group != object.Cluster.Group:
 	case o.Is(object.MachinePool):
 		return PoolLacks(o)
 	case o.Unprovisioned() != "":

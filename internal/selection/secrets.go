@@ -110,7 +110,7 @@ func (s *selector) requireSecrets() {
 	endings, hasMachines := map[object.Key][]string{}, sets.New[object.Key]()
 	for _, item := range s.plan.Items {
 		endings[item.Cluster] = append(endings[item.Cluster], item.Traits.RequiredSecrets...)
-		if s.scope.FromBackup && item.Kind.Kind == "KubeadmControlPlane" && s.hasMadeKeys(item) {
+		if s.scope.FromDump && item.Kind.Kind == "KubeadmControlPlane" && s.hasMadeKeys(item) {
 			endings[item.Cluster] = append(endings[item.Cluster], object.KubeadmKeys...)
 		}
 		if cluster := s.Objects[item.Cluster]; cluster != nil && isControlPlaneMachine(item.Object, cluster) {

@@ -60,6 +60,8 @@ type Scope struct {
 	Listed map[object.Key]Listed
 	// FromBackup says that the inventory is a backup, which may be all that is left.
 	FromBackup bool
+	// FromDump says that another tool wrote that backup, so nothing shows that it has all that its source had.
+	FromDump bool
 	// Everything selects each object that belongs to no Cluster, unless the scope picks some Clusters.
 	Everything bool
 	// Fixed says that the pause is complete, so no more Clusters or roots are selected.

@@ -95,7 +95,7 @@ func (*Backup) RequireNamespace(context.Context, string) error { return nil }
 
 // Select selects all that the backup holds, unless the query picks some Clusters. Of whole namespaces it selects what a move would.
 func (b *Backup) Select(_ context.Context, query Query) (*survey.Survey, *selection.Plan, error) {
-	query.Scope.FromBackup, query.Scope.Everything = true, !b.Archive.Unselected
+	query.Scope.FromBackup, query.Scope.FromDump, query.Scope.Everything = true, len(b.Archive.Entries) == 0, !b.Archive.Unselected
 	inventory := &selection.Inventory{Kinds: b.kinds, Objects: b.Archive.Objects}
 	if len(query.Scope.Clusters) > 0 || query.Scope.Selector != nil {
 		inventory.Namespace = query.Namespace

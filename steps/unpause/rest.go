@@ -164,7 +164,7 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 		switch {
 		case entry.HadNode && !current.HasNode():
 			state.blind = current.Key().String() + " has no Node on the target"
-		case entry.HadNode && !pausing.SeesNodes(cluster):
+		case entry.HadNode && w.attempt.Entry(entry.Cluster).Controlled && !pausing.SeesNodes(cluster):
 			state.blind = "the target's controllers have not reached the workload cluster"
 		}
 		if why != "" && current != cluster {

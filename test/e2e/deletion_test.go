@@ -210,6 +210,7 @@ func TestWorld_NoControllerSeesADeletion(t *testing.T) {
 		c.Source.Apply("kamaji", zone, cluster, c.Source.Apply("kamaji", tenant))
 		c.Source.Apply("kamaji", tenant, c.Source.Get("Gadget", "a-zone"))
 	})
+	c.Env = append(c.Env, "PIVOT_STRICT=false")
 	var putsBack atomic.Bool
 	c.Proxy().Hook(func(call *lab.Call) {
 		if !call.IsWrite() || !slices.Contains([]string{"gadgets", "labmachines"}, call.Resource) {

@@ -185,8 +185,8 @@ func TestPause_WaitsForControllersAndBlockMove(t *testing.T) {
 	c.Source.Patch("manager", "Machine", "c0-0", condition("True"), "status")
 	c.Source.Patch("provider", "LabCluster", "c0", "{metadata: {annotations: null}}")
 	// The source showed a controller, so one is awaited on the target too.
-	c.Pivot("move", "--wait=1s").Expect(75, "c0-0 has no Node yet")
-	c.Target.Patch("manager", "Machine", "c0-0", "{status: {nodeRef: {name: c0-0}}}", "status")
+	c.Pivot("move", "--wait=1s").Expect(75, "c0-0: the target's controller has not taken it up")
+	c.Target.Patch("manager", "Machine", "c0-0", condition("False"), "status")
 	c.Pivot("move").Expect(0, "/c0 is at rest")
 }
 

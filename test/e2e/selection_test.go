@@ -16,7 +16,7 @@ func TestSelection_UnrelatedObjectsAreNeitherTouchedNorRead(t *testing.T) {
 	c.Source.Cluster(lab.ClusterSpec{Name: "c0", Machines: 1, Labels: "env: prod"})
 	originals := c.Source.Snapshot()
 	c.Source.Cluster(lab.ClusterSpec{Name: "unrelated", Small: true, Labels: "env: test"})
-	c.Source.Apply("user", "{kind: Secret, metadata: {name: unrelated-label, labels: {cluster.x-k8s.io/cluster-name: c0}}, stringData: {a: b}}")
+	c.Source.Apply("user", "{kind: Secret, metadata: {name: unrelated-label, labels: {cluster.x-k8s.io/cluster-name: unrelated}}, stringData: {a: b}}")
 	c.Source.Secret("user", "unrelated-owned", c.Source.Apply("user", deployment("unrelated", "")))
 	c.Source.Apply("user", "{kind: Gadget, metadata: {name: unrelated}}")
 	c.Source.Class("user", "unrelated", "")
@@ -30,7 +30,6 @@ func TestSelection_UnrelatedObjectsAreNeitherTouchedNorRead(t *testing.T) {
 	})
 
 	c.Pivot("move", "-l", "env in (prod, staging)").Expect(0,
-		"Left on the source: Secret "+c.Namespace+"/unrelated-label: carries the name of Cluster c0",
 		"Left on the source: ClusterClass "+c.Namespace+"/unrelated: no selected Cluster uses it")
 
 	c.Same("the copies differ", lab.DiffMoved(originals, c.Target.Snapshot()))

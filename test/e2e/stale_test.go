@@ -295,7 +295,8 @@ func TestWorld_PrintedCommandsRunAsPrinted(t *testing.T) {
 		onSource(c).Pivot("backup", "--to-file", file).Expect(0)
 		onTarget(c).Pivot("restore", "--from-file", file).Expect(0)
 
-		follow(c, c.Pivot("status", "--name=", "--kubeconfig", c.ToKubeconfig, "--to-kubeconfig=").Expect(0), "unpause", longest(c)).Expect(0)
+		unread := follow(c, c.Pivot("status", "--name=", "--kubeconfig", c.ToKubeconfig, "--to-kubeconfig=").Expect(0), "unpause", longest(c)).Expect(5, "Nodes cannot be read")
+		follow(c, unread, "outdated-backup").Expect(0)
 
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	})

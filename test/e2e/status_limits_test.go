@@ -83,7 +83,7 @@ func TestStatus_AnOriginalStaysWhileOnlyItHasAField(t *testing.T) {
 	c.Source.Apply("operator", fmt.Sprintf(gadget, ", status: {vpcID: vpc-1}"))
 	c.Target.Create().Apply("operator", fmt.Sprintf(gadget, ""))
 
-	c.Pivot("move", "--include", "Gadget.lab.test").Expect(0, mention(c, "Gadget/network")+" stays on the source", "status.vpcID is missing")
+	c.Pivot("move", "--include-kind", "Gadget.lab.test").Expect(0, mention(c, "Gadget/network")+" stays on the source", "status.vpcID is missing")
 
 	expectEqual(t, "the ID", lab.Text(c.Source.Get("Gadget", "network"), "status", "vpcID"), "vpc-1")
 }
@@ -130,8 +130,7 @@ func TestStatus_ArrivesWhateverItsSchema(t *testing.T) {
 }
 
 func TestStatus_IsNoSignThatTheProviderRuns(t *testing.T) {
-	c := parallelCase(t)
-	smallCluster(c)
+	c, _ := worldCase(t, func(c *lab.Case) { smallCluster(c) })
 	vpcReady := "True"
 	acknowledge := func(side lab.Space, kind, paused string) {
 		side.Patch("manager", kind, "c0", fmt.Sprintf(`{status: {observedGeneration: %[1]d, conditions: [%[2]s,

@@ -107,7 +107,7 @@ func TestStore_TheNewestRestoresAndOnlyOurOldOnesGo(t *testing.T) {
 	lab.Must(t, json.Unmarshal([]byte(onTarget(s.Case).Pivot("backups", s.address, "-o", "json").Expect(0).Stdout), &listed))
 	expectEqual(t, "the number of backups", len(listed.Backups), 3)
 	s.with("PIVOT_IDENTITY_KEY=").read("check-backup").Expect(4, "is encrypted")
-	s.read("move").Expect(0)
+	s.read("move", noNodes).Expect(0)
 	s.Same("the restored objects differ", lab.DiffMoved(originals, s.Target.Snapshot()))
 	s.read("restore").Expect(0, "restored already")
 	onTarget(s.Case).Pivot("restore", "--from-file", listed.Backups[1].Address).Expect(3, "this is another backup")

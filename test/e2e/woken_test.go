@@ -11,8 +11,7 @@ import (
 // awaitingAController is a verified move whose Cluster had a controller on the source, and so never comes to rest in the lab.
 func awaitingAController(t *testing.T) (*lab.Case, *lab.Proxy) {
 	t.Helper()
-	c := parallelCase(t)
-	smallCluster(c)
+	c, _ := worldCase(t, func(c *lab.Case) { smallCluster(c) }) // An audit of another test would take its record for a sign of controllers.
 	proxy := c.Proxy()
 	c.Steps("pause")
 	c.Source.Patch("manager", "Cluster", "c0",

@@ -234,7 +234,8 @@ func TestWorld_ARestoreOrATakeoverWakesNothingIncomplete(t *testing.T) {
 
 		expectPaused(t, c.Target, "c0", true)
 		mend := strings.Replace(stopped.Commands("pivot restore")[0], "BACKUP_FILE", file, 1)
-		follow(c, c.Shell(mend).Expect(0), "unpause").Expect(0)
+		unread := follow(c, c.Shell(mend).Expect(0), "unpause").Expect(5, "Nodes cannot be read")
+		follow(c, unread, "outdated-backup").Expect(0)
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
 	})
 	t.Run("takeover", func(t *testing.T) {
