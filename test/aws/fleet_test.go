@@ -124,4 +124,3 @@ func (f *fleet) expectOnlyOn(after string, home, other lab.Space) {
 		f.t.Fatalf("after %s the %s still has %v", after, other.Side.Name, left)
 	}
 }
-
