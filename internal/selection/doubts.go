@@ -207,13 +207,14 @@ func (s *selector) checkCommon(o *object.Object) {
 	if o.Is(volumeClaim) {
 		remedy = "its data cannot move, so make sure that the Cluster does not need it"
 	}
-	why, isOnlyAUser := "", false
+	why, isOnlyAUser, isKnown := "", false, false
 	if o.ClusterName() != "" && s.plan.Items[clusterNamedBy(o)] != nil {
 		why = "carries the name of Cluster " + o.ClusterName() + ", but nothing that moves owns it or refers to it"
 	} else if pointer := s.pointerToLeaving(o); pointer != nil {
 		why, isOnlyAUser = fmt.Sprintf("refers in %s to %s, which leaves", pointer.path, pointer.to), true
 	} else if cluster := s.namedAfter(o); o.Is(object.Secret) && cluster != nil && s.taken(cluster) && o.ClusterName() == "" && !s.neededByRemaining.Has(o) {
 		why = "is named after Cluster " + cluster.Meta.Name + ", but nothing that moves is known to need it"
+		isKnown = !s.lacksProfile(cluster) // A profile lists the Secrets that its control plane finds by name.
 	}
 	switch skipped := s.whySkipped(o); {
 	case why == "":
@@ -224,7 +225,7 @@ func (s *selector) checkCommon(o *object.Object) {
 		s.warnf("%s refers to an object that is copied, and is not copied itself; %s", o.Key(), remedy)
 	default:
 		s.leave(o, why)
-		if !s.followsItsOwner(o) {
+		if !isKnown && !s.followsItsOwner(o) {
 			s.doubt(o.Key(), "stays on the source, and "+why, remedy)
 		}
 	}

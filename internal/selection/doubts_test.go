@@ -52,8 +52,12 @@ func TestSelect_DoubtsWhatMayLeaveAClusterWorseOff(t *testing.T) {
 		"which a backup does not break":              {borrowing, onlyCopies, outcome{Moved: "Cluster a, LabCluster a"}},
 		"the reverse":                                {borrowing, strictly(func(s *Scope) { s.Clusters = []string{"b"} }), outcome{Moved: "Cluster b, LabMachine n", Problems: "strict: LabMachine n"}},
 		"a Secret with the label comes":              {[]string{"Cluster a", "Secret key: {" + labelledA + "}"}, strictly(nil), outcome{Moved: "Cluster a", Shared: "Secret key"}},
-		"one that is only named after it":            {[]string{"Cluster a", "Secret a-key"}, strictly(nil), outcome{Moved: "Cluster a", Left: "Secret a-key", Problems: "strict: Secret a-key"}},
-		"unless another Cluster has it":              {[]string{"Cluster a", "Cluster a-b", "Secret a-b-key", "Secret a-key", "LabMachine n: {owners: [Cluster a-b], spec: {secretName: a-key}}"}, strictly(nil), outcome{Moved: "Cluster a"}},
+		"one that is only named after it": {
+			[]string{"Cluster a: {spec: {controlPlaneRef: {kind: LabControlPlane, name: a}}}", "LabControlPlane a: {owners: [Cluster a]}", "Secret a-key"},
+			strictly(nil), outcome{Moved: "Cluster a, LabControlPlane a", Left: "Secret a-key", Problems: "strict: Secret a-key"},
+		},
+		"which no control plane may look for": {[]string{"Cluster a", "Secret a-key"}, strictly(nil), outcome{Moved: "Cluster a", Left: "Secret a-key"}},
+		"unless another Cluster has it":       {[]string{"Cluster a", "Cluster a-b", "Secret a-b-key", "Secret a-key", "LabMachine n: {owners: [Cluster a-b], spec: {secretName: a-key}}"}, strictly(nil), outcome{Moved: "Cluster a"}},
 		"a labelled owner, and not its own": {
 			[]string{"Cluster a", "Deployment d: {" + labelledA + "}", "Widget w: {metadata: {labels: {cluster.x-k8s.io/cluster-name: a}, ownerReferences: [{kind: Deployment, uid: 'uid:Deployment:fleet/d', controller: true}]}}"},
 			strictly(nil), outcome{Moved: "Cluster a", Left: "Deployment d, Widget w", Problems: "strict: Deployment d"},

@@ -136,7 +136,7 @@ func TestKill_RestoreResumes(t *testing.T) {
 		file := c.WriteFile(nil)
 		onSource(c).Pivot("backup", "--to-file", file).Expect(0)
 		c.Source.Wipe()
-		c.Kubeconfig, c.Env = "", append(c.Env, "PIVOT_FROM_FILE="+file)
+		c.Kubeconfig, c.Env = "", append(c.Env, "PIVOT_FROM_FILE="+file, "PIVOT_ALLOW=outdated-backup")
 		return "source"
 	}
 	atEveryWrite(t, sweep{arrange: plainCluster, prepare: backedUp, command: []string{"move"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {

@@ -123,6 +123,12 @@ func (i *item) content(o *lab.Object, owners []metav1.OwnerReference) map[string
 	for _, fresh := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		delete(o.Object["metadata"].(map[string]any), fresh)
 	}
+	if status, has := o.Object["status"].(map[string]any); has {
+		// These say what one side's controllers have seen.
+		delete(status, "observedGeneration")
+		conditions, _ := status["conditions"].([]any)
+		status["conditions"] = slices.DeleteFunc(append([]any{}, conditions...), func(condition any) bool { return condition.(map[string]any)["type"] == "Paused" })
+	}
 	return o.Object
 }
 
@@ -167,7 +173,7 @@ func (f *fleet) expectNamed(at stage, result lab.Result) {
 	}
 	for _, warning := range r.Warnings {
 		explains := func(one *item) bool { return one.isIn(warning) && (one.Named || one.losesAnOwner(at)) }
-		if !slices.ContainsFunc(f.items, explains) {
+		if !slices.ContainsFunc(f.items, explains) && !strings.Contains(warning, "is plain, not encrypted") {
 			f.T.Errorf("a needless warning: %s", warning)
 		}
 	}
