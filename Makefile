@@ -11,10 +11,8 @@ TEST := go test -p 1 -parallel 4 -timeout 50m
 WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
 WORLD_TESTS := TestWorld_|TestFaults_|TestExplore_|TestGitOps|TestFence
 SHARING_TESTS := TestShared_|TestRace_|TestDrift_
-# SAMPLE=true runs only these.
-ENGINE_SAMPLE := TestFrontDoor_RunsOnlyTheApprovedPlan|TestRelease_
-CONTROLLER_SAMPLE := TestMove_TheTopologyController|TestMove_AWorkloadOutOfReach
-PROVIDER_SAMPLE := TestProfiles_|TestMove_AloneAndBack|TestRefusal_
+# With SAMPLE=true a target runs only the tests that it gives to this, and with SAMPLE=false only its others.
+sample = $(if $(SAMPLE),$(if $(filter true,$(SAMPLE)),-run,-skip) '$(1)')
 BUILDING := Building the demo. The first time, that takes some minutes.
 
 .PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
@@ -59,11 +57,12 @@ bench:
 test:
 	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestUpgrade|TestInstall|TestStore_' ./...) || exit; done
 
-# The targets that wait for much of their time run two at once. test-install packs the checkout, in which test-engines builds a release.
-test-all: programs
-	$(MAKE) vet lint test
-	$(MAKE) --jobs 2 --output-sync test-engines test-controllers test-aws test-skew test-flux test-providers
-	$(MAKE) test-waves test-world test-sharing test-nemesis test-store test-upgrade test-install test-kills test-race
+# CI, and all that it leaves out. test-install runs alone, since it packs the checkout in which test-engines builds a release.
+test-all:
+	.ci/run
+	$(MAKE) --jobs 2 --output-sync SAMPLE=false test-engines test-controllers test-aws test-skew test-flux test-providers \
+		test-kills test-world test-waves test-nemesis test-sharing test-store test-upgrade test-race
+	$(MAKE) test-install
 
 test-unit:
 	go test -skip 'TestExplore_' $$(go list ./... | grep -vE '/test/e2e$$|/test/shipped$$|/internal/image$$')
@@ -95,23 +94,23 @@ test-kills:
 	PIVOT_TEST_KILLS=$(KILLS) $(TEST) -parallel 8 -count 1 -run TestKill ./test/e2e
 
 test-engines:
-	$(TEST) -count 1 -tags engines $(if $(SAMPLE),-run '$(ENGINE_SAMPLE)') ./test/engines
+	$(TEST) -count 1 -tags engines $(call sample,TestFrontDoor_RunsOnlyTheApprovedPlan|TestRelease_) ./test/engines
 
 # Outside CI, because one more Argo takes long to build.
 test-argo4:
 	PIVOT_TEST_ARGO=v4 $(TEST) -count 1 -tags engines -skip 'Tekton|/tekton|///tekton' ./test/engines
 
 test-controllers:
-	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-run '$(CONTROLLER_SAMPLE)',./test/disaster) ./test/controllers
+	$(TEST) -count 1 -tags controllers ./test/controllers ./test/disaster
 
 test-skew:
-	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-run TestMove_) ./test/skew
+	$(TEST) -count 1 -tags controllers $(call sample,TestMove_) ./test/skew
 
 test-flux:
 	$(TEST) -count 1 -tags controllers -run TestFlux ./test/gitops
 
 test-aws:
-	$(TEST) -count 1 -tags controllers $(if $(SAMPLE),-run TestMove_) ./test/aws
+	$(TEST) -count 1 -tags controllers $(call sample,TestMove_) ./test/aws
 
 # Outside CI, because Argo CD takes long to build.
 test-argocd:
@@ -119,7 +118,7 @@ test-argocd:
 
 # PROVIDER_CRDS names the folder with the providers' own CRDs.
 test-providers:
-	$(TEST) -count 1 -tags providers $(if $(SAMPLE),-run '$(PROVIDER_SAMPLE)') ./test/providers
+	$(TEST) -count 1 -tags providers $(call sample,TestProfiles_|TestMove_|TestRefusal_) ./test/providers
 
 test-race:
 	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'AfterEachStep/verify|TwoMoversAtOnce|LateDependentIsNeverLost|AFailedBatch|LosesNoDependent/Secret_created' ./test/e2e
