@@ -96,7 +96,7 @@ test-kills:
 test-engines:
 	$(TEST) -count 1 -tags engines $(call sample,TestFrontDoor_RunsOnlyTheApprovedPlan|TestRelease_) ./test/engines
 
-# Outside CI, because one more Argo takes long to build.
+# Outside test-all, because one more Argo takes long to build.
 test-argo4:
 	PIVOT_TEST_ARGO=v4 $(TEST) -count 1 -tags engines -skip 'Tekton|/tekton|///tekton' ./test/engines
 
@@ -112,7 +112,7 @@ test-flux:
 test-aws:
 	$(TEST) -count 1 -tags controllers $(call sample,TestMove_) ./test/aws
 
-# Outside CI, because Argo CD takes long to build.
+# Outside test-all, because Argo CD takes long to build.
 test-argocd:
 	PIVOT_TEST_ARGOCD=1 $(TEST) -count 1 -tags controllers -run TestArgoCD ./test/gitops
 

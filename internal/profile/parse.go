@@ -192,11 +192,12 @@ func (p parser) references(node *yaml.Node) (all []Reference) {
 				p.Pairs(value, func(field, text *yaml.Node) { r.When[field.Value] = p.Word(text, "the field's value") })
 			},
 		}, "kind")
-		if places != 1 {
+		switch {
+		case places != 1:
 			p.Fail(element, "give one of path, selector and annotation")
-		} else if r.When != nil && r.Path == "" {
+		case r.When != nil && r.Path == "":
 			p.Fail(element, "when is about the fields beside a path; give path, or take when out")
-		} else if (r.Default != "" && r.Annotation == "") || (r.Prefix != "" && r.Path == "") {
+		case (r.Default != "" && r.Annotation == "") || (r.Prefix != "" && r.Path == ""):
 			p.Fail(element, "default goes with annotation, and prefix with path; take it out")
 		}
 		all = append(all, r)
