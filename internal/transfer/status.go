@@ -85,7 +85,9 @@ func (item *Item) IgnoresStatus() bool {
 
 // statusChanges returns what writing the original's status would change in the copy.
 func (t *Transfer) statusChanges(item *Item) []object.Difference {
-	if item.Status == DropStatus || item.Ownership != Ours {
+	// The move that has created a shared copy may be rolled back before it writes the status.
+	isLeftToUs := item.Ownership == Adopted && restoresFields(item) && item.Copy.CarriedStatus(nil) == nil
+	if item.Status == DropStatus || (item.Ownership != Ours && !isLeftToUs) {
 		return nil
 	}
 	// After the commit, a pool or an add-on on the source sees its users go. Its status then tells of that, and not of them.

@@ -165,7 +165,7 @@ func (w restWaiter) read(ctx context.Context, clusters []*record.Entry) (map[obj
 		case entry.HadNode && !current.HasNode():
 			state.blind = current.Key().String() + " has no Node on the target"
 		case entry.HadNode && w.attempt.Entry(entry.Cluster).Controlled && !pausing.SeesNodes(cluster):
-			state.blind = "the target's controllers have not reached the workload cluster"
+			state.blind = current.Key().String() + " cannot be seen: the target's controllers have not reached the workload cluster"
 		}
 		if why != "" && current != cluster {
 			why = current.Key().String() + ": " + why

@@ -88,6 +88,22 @@ func TestStatus_AnOriginalStaysWhileOnlyItHasAField(t *testing.T) {
 	expectEqual(t, "the ID", lab.Text(c.Source.Get("Gadget", "network"), "status", "vpcID"), "vpc-1")
 }
 
+func TestStatus_ReachesASharedCopyWhoseMoveWasRolledBack(t *testing.T) {
+	c := parallelCase(t)
+	c.Source.Apply("operator", "{kind: Gadget, metadata: {name: network}, status: {vpcID: vpc-1}}")
+	for _, name := range []string{"aa", "bb"} {
+		c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
+		c.Source.Patch("admin", "LabCluster", name, "{spec: {networkRef: {kind: Gadget, name: network}}}")
+		c.Pivot("pause", "--cluster", name).Expect(0)
+		c.Pivot("copy", "--cluster", name).Expect(0)
+	}
+	c.Pivot("rollback", "--cluster", "aa").Expect(0)
+
+	c.Pivot("move", "--cluster", "bb").Expect(0)
+
+	expectEqual(t, "the ID", lab.Text(c.Target.Get("Gadget", "network"), "status", "vpcID"), "vpc-1")
+}
+
 func TestStatus_ArrivesWhateverItsSchema(t *testing.T) {
 	const anything = "{type: object, x-kubernetes-preserve-unknown-fields: true}"
 	served := func(name, more, status string) string {
