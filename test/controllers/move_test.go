@@ -179,7 +179,7 @@ func TestMove_AWorkloadOutOfReachLosesNoMachine(t *testing.T) {
 
 	// The wait is longer than the health checks' 30 seconds for a Node.
 	c.Steps("copy", "reown", "patch-fields", "verify", "release")
-	c.Pivot("unpause", "--wait=50s").Expect(75, "it stays paused while Machine", "has no Node on the target", "can reach the workload cluster", "--close")
+	c.Pivot("unpause", "--wait=50s").Expect(75, "it stays paused while Machine", "have not reached the workload cluster", "can reach the workload cluster", "--close")
 	closed := c.Pivot("unpause", "--close").Expect(0, "Moved 1 Cluster")
 
 	for _, check := range c.Target.List("MachineHealthCheck", "") {
