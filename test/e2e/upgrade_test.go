@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/capi-pivot/capi-pivot/internal/lab"
@@ -36,10 +38,13 @@ func TestUpgrade_FromTheFirstRelease(t *testing.T) {
 
 				c.Steps(command)
 
-				if command == "move" {
-					c.ExpectMoved(originals)
-				} else {
+				switch {
+				case command == "rollback":
 					c.ExpectAsFound(originals, nil)
+				case slices.Contains(test.commands, "rollback"):
+					c.ExpectMoved(originals)
+				default:
+					expectMovedButForStatus(c, originals)
 				}
 			})
 		}
@@ -54,7 +59,7 @@ func TestUpgrade_FromTheFirstRelease(t *testing.T) {
 		c, old, proxy, originals := begin(t)
 		killAt(old, proxy, nth(2, reaches("verified")), true, "move", "--batch", "1", "--run-id", "one")
 		c.Pivot("move", "--batch", "1", "--run-id", "one").Expect(0, "2 Clusters moved")
-		c.ExpectMoved(originals)
+		expectMovedButForStatus(c, originals)
 	})
 	t.Run("a backup and an open restore", func(t *testing.T) {
 		c, old, _, originals := begin(t)
@@ -63,7 +68,14 @@ func TestUpgrade_FromTheFirstRelease(t *testing.T) {
 		c.Source.Wipe()
 		unread := follow(c, onTarget(old).Pivot("restore", "--from-file", file).Expect(0), "unpause").Expect(5, "Nodes cannot be read")
 		follow(c, unread, "outdated-backup").Expect(0)
-		c.ExpectMoved(originals)
+		expectMovedButForStatus(c, originals)
 		onTarget(c).Pivot("move", "--from-file", file).Expect(0, "restored already")
 	})
+}
+
+// expectMovedButForStatus is for what the first release has finished copying, since it carried no status.
+func expectMovedButForStatus(c *lab.Case, originals lab.Snapshot) {
+	c.T.Helper()
+	c.Same("the copies differ from the originals", lab.DiffMoved(originals, c.Target.Snapshot()))
+	c.Same("the source is not empty", strings.Join(c.Source.Snapshot().Names(), " "))
 }
