@@ -45,7 +45,8 @@ func (t *Transfer) RestoreStatus(ctx context.Context) error {
 		item.Copy = written
 		want, got := item.storedStatuses(t.Target.Kinds, t.Resolve)
 		if lost := item.Ignored.Of(object.Lost(map[string]any{"status": want}, map[string]any{"status": got})); len(lost) > 0 && differs(item) {
-			return fault.Fail("the target did not keep it: %s; give the target the same CRD and webhooks, or name the field with --ignore-field", object.Summarize(lost))
+			return fault.Fail("the target did not keep the status of %s: %s; give the target the same CRD and webhooks, or name the field with --ignore-field",
+				key, object.Summarize(lost))
 		}
 		t.Observer.Did(key, "status restored")
 		return nil

@@ -82,7 +82,7 @@ func TestVersions(t *testing.T) {
 		c.Source.Patch("operator", "Reel", "disk", "{status: {size: '1', zones: a}}")
 		originals := c.Source.Snapshot()
 
-		c.Pivot("move").Expect(1, "status.zones is missing")
+		c.Pivot("move").Expect(5, mention(c, "Reel/disk"), "status.zones is missing")
 
 		c.ExpectAsFound(originals, nil)
 	})
