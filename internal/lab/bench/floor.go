@@ -137,6 +137,12 @@ func copyExactly(ctx context.Context, target floorSide, original *lab.Object, ui
 		return err
 	}
 	uids.Store(original.GetUID(), created.GetUID())
+	if status, has := want.Object["status"]; has {
+		created.Object["status"] = status
+		if _, err := client.UpdateStatus(ctx, created, metav1.UpdateOptions{}); err != nil {
+			return err
+		}
+	}
 	_, err = client.Patch(ctx, want.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
 	return err
 }

@@ -25,6 +25,8 @@ type mover struct {
 	name    string
 	command func(*lab.Case) *exec.Cmd
 	inexact bool
+	// earlier says that it is an earlier commit's pivot, which may carry no status.
+	earlier bool
 }
 
 var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
@@ -35,7 +37,7 @@ var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
 type version struct{ suffix, program string }
 
 func (v version) move(flags ...string) mover {
-	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " ") + v.suffix, command: func(c *lab.Case) *exec.Cmd {
+	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " ") + v.suffix, earlier: v.suffix != "", command: func(c *lab.Case) *exec.Cmd {
 		with := *c
 		with.Program = v.program
 		return with.Command(append([]string{"move"}, flags...)...)
@@ -83,10 +85,13 @@ func (b *bench) measure(f fleet, who mover) measurement {
 	c := b.build(f)
 	originals := c.Source.Snapshot()
 	m := b.time(c, who, len(originals))
-	if !who.inexact {
+	switch {
+	case !who.inexact && !who.earlier:
 		c.ExpectMoved(originals)
-	} else if !slices.Equal(originals.Names(), c.Target.Snapshot().Names()) || len(c.Source.Snapshot()) > 0 {
+	case !slices.Equal(originals.Names(), c.Target.Snapshot().Names()) || len(c.Source.Snapshot()) > 0:
 		c.T.Fatalf("%s did not move every object", who.name)
+	case who.earlier:
+		c.Same("the copies differ from the originals", lab.DiffMoved(originals, c.Target.Snapshot()))
 	}
 	return m
 }
