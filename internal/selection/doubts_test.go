@@ -109,3 +109,15 @@ func TestSelect_SaysWhereAMachineSetDeletesByAge(t *testing.T) {
 		}
 	}
 }
+
+func TestSelect_NotesTheCAThatAK3sDumpLacks(t *testing.T) {
+	plan := Select(inventoryOf(
+		"Cluster a: {spec: {controlPlaneRef: {kind: KThreesControlPlane, name: a}}, status: {initialization: {controlPlaneInitialized: true}}}",
+		"KThreesControlPlane a: {owners: [Cluster a]}", "Secret a-cca", "Secret a-token",
+		`Machine c: {owners: [KThreesControlPlane a], metadata: {labels: {cluster.x-k8s.io/control-plane: ""}}}`,
+	), Scope{FromBackup: true, FromDump: true, Everything: true, Profiles: withProfile(t, "Widget.example.com: {pause: none}").Profiles})
+
+	if got := names(plan.Items[objecttest.Key("Cluster a")].Lacks...); got != "Secret a-ca" {
+		t.Errorf("it lacks %q", got)
+	}
+}

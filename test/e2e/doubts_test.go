@@ -215,3 +215,17 @@ func TestDoubts_TheClosingAuditAcceptsWhatTheRunDid(t *testing.T) {
 		c.Pivot(append(command, config.RunPlan, "--run-id=unready", "--allow=unready")...).Expect(0)
 	}
 }
+
+func TestDoubts_AMoveBackMeetsAnOlderConfigMap(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Apply("admin", "{kind: ConfigMap, metadata: {name: settings}, data: {mtu: '1500'}}")
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {configMapRef: {name: settings}}}")
+	c.Pivot("move").Expect(0)
+	c.Target.Patch("admin", "ConfigMap", "settings", "{data: {mtu: '9000'}}")
+	c.Kubeconfig, c.ToKubeconfig = c.ToKubeconfig, c.Kubeconfig
+
+	c.Pivot("move").Expect(3, mention(c, "ConfigMap/settings"), "data.mtu differs", "other settings")
+
+	expectPaused(t, c.Target, "c0", false)
+}

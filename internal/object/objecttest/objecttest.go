@@ -39,7 +39,7 @@ func Kinds() object.Kinds {
 		"fluxcd.controlplane.io/v1":               "ResourceSet",
 		"argoproj.io/v1alpha1":                    "Application ApplicationSet",
 		"addons.cluster.x-k8s.io/v1beta2":         "ClusterResourceSet ClusterResourceSetBinding HelmChartProxy HelmReleaseProxy",
-		"controlplane.cluster.x-k8s.io/v1beta2":   "KubeadmControlPlane LabControlPlane",
+		"controlplane.cluster.x-k8s.io/v1beta2":   "KubeadmControlPlane KThreesControlPlane LabControlPlane",
 		"infrastructure.cluster.x-k8s.io/v1beta2": "LabCluster LabMachine LabClusterTemplate LabMachineTemplate LabDataTemplate LabData GlobalIdentity",
 		"ipam.cluster.x-k8s.io/v1beta2":           "IPAddress IPAddressClaim InClusterIPPool GlobalInClusterIPPool",
 	} {
