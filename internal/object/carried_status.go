@@ -144,9 +144,10 @@ func DiffStatus(want, got map[string]any) []Difference {
 func withoutConditions(status map[string]any) map[string]any {
 	rest := without(status, "conditions", "deprecated", "v1beta1", "v1beta2")
 	for _, name := range []string{"deprecated", "v1beta1", "v1beta2"} {
-		inner, _ := status[name].(map[string]any)
-		if len(inner) > 0 && len(withoutConditions(inner)) > 0 {
-			rest[name] = withoutConditions(inner)
+		if inner, isMap := status[name].(map[string]any); isMap {
+			if fields := withoutConditions(inner); len(fields) > 0 {
+				rest[name] = fields
+			}
 		}
 	}
 	return rest

@@ -6,9 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -100,6 +97,6 @@ func admits(identity, namespace *object.Object) bool {
 		return !hasList || slices.Contains(list, any(namespace.Meta.Name))
 	}
 	labelled := namespace.Clone()
-	metav1.SetMetaDataLabel(&labelled.Meta, corev1.LabelMetadataName, namespace.Meta.Name)
+	labelled.Meta.Labels = labelsOf(namespace)
 	return slices.Contains(list, any(namespace.Meta.Name)) || (namespace.Meta.Name != "" && selection.Selects(fields, field, labelled))
 }

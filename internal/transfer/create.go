@@ -120,8 +120,10 @@ func (t *Transfer) ForCreate(item *Item, resolve func(types.UID) types.UID) *obj
 	request.Meta.ManagedFields = nil
 	request = request.Reowned(resolve)
 	delete(request.Body, "status")
-	if status := item.Desired.CarriedStatus(resolve); status != nil && item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus(request.Kind.Version) {
-		request.Body["status"] = status
+	if item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus(request.Kind.Version) {
+		if status := item.Desired.CarriedStatus(resolve); status != nil {
+			request.Body["status"] = status
+		}
 	}
 	request.Meta.UID, request.Meta.ResourceVersion = "", ""
 	// On create, the server gives every field to the caller. These entries survive because their fields do not exist.

@@ -43,14 +43,22 @@ func (t *Transfer) RestoreStatus(ctx context.Context) error {
 			return err
 		}
 		item.Copy = written
-		want, got := item.storedStatuses(t.Target.Kinds, t.Resolve)
-		if lost := item.Ignored.Of(object.Lost(map[string]any{"status": want}, map[string]any{"status": got})); len(lost) > 0 && differs(item) {
+		if lost := t.droppedStatus(item); len(lost) > 0 {
 			return fault.Fail("the target did not keep the status of %s: %s; give the target the same CRD and webhooks, or name the field with --ignore-field",
 				key, object.Summarize(lost))
 		}
 		t.Observer.Did(key, "status restored")
 		return nil
 	})
+}
+
+// droppedStatus returns what the target has not kept of the status that was just written.
+func (t *Transfer) droppedStatus(item *Item) []object.Difference {
+	if len(t.statusChanges(item)) == 0 {
+		return nil
+	}
+	want, got := item.storedStatuses(t.Target.Kinds, t.Resolve)
+	return item.Ignored.Of(object.Lost(map[string]any{"status": want}, map[string]any{"status": got}))
 }
 
 func (t *Transfer) writeStatus(ctx context.Context, item *Item, want *object.Object) (*object.Object, error) {
@@ -108,7 +116,15 @@ func (t *Transfer) StatusDifferences(item *Item) []object.Difference {
 
 // RestlessDifferences returns the changes that StatusDifferences passes over because they never end.
 func (t *Transfer) RestlessDifferences(item *Item) []object.Difference {
-	return slices.DeleteFunc(t.statusChanges(item), func(d object.Difference) bool { return item.Status != CarryStatus || !t.isRestless(item, d) })
+	if item.Status != CarryStatus || !t.HasRestlessFields(item) {
+		return nil
+	}
+	return slices.DeleteFunc(t.statusChanges(item), func(d object.Difference) bool { return !t.isRestless(item, d) })
+}
+
+// HasRestlessFields reports whether a controller keeps rewriting some of the status of the item's kind.
+func (t *Transfer) HasRestlessFields(item *Item) bool {
+	return t.Restless.Fields(item.Desired.Kind.GroupKind()).Len() > 0
 }
 
 func (t *Transfer) isRestless(item *Item, d object.Difference) bool {

@@ -147,7 +147,7 @@ func (o *originals) nextCandidates(ctx context.Context, s *snapshot.Snapshot) ([
 func (o *originals) candidate(s *snapshot.Snapshot, item *selection.Item, cluster object.Key) deletion.Candidate {
 	o.late.Verified(item.Meta.UID)
 	candidate := deletion.NewCandidate(item.Object, cluster, o.attempt.Mover(), o.attempt.Selection.Profiles)
-	status := s.Transfer.Items[item.Key()].Status
-	candidate.WithStatus = status == transfer.KeepStatus || (status == transfer.CarryStatus && item.IsMember() && s.Transfer.Restless.Fields(item.Kind.GroupKind()).Len() == 0)
+	paired := s.Transfer.Items[item.Key()]
+	candidate.WithStatus = paired.Status == transfer.KeepStatus || (paired.Status == transfer.CarryStatus && item.IsMember() && !s.Transfer.HasRestlessFields(paired))
 	return candidate
 }
