@@ -17,9 +17,6 @@ import (
 // with EnableAPIGroupVersions to a folder for each other version.
 var preferredFolder = regexp.MustCompile(`-preferredversion/(namespaces|cluster)/`)
 
-// orderedVersion is the only form by which an API server prefers the newest. Of others it prefers the first by name.
-var orderedVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
-
 var definitionKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 
 func isPreferred(file string) bool { return preferredFolder.MatchString(filepath.ToSlash(file)) }
@@ -57,7 +54,7 @@ func pickCopy(copies []filed, stored string) (filed, error) {
 	at := slices.IndexFunc(copies, func(one filed) bool { return isPreferred(one.file) })
 	picked := copies[max(at, 0)]
 	for _, other := range copies {
-		if other.Kind != picked.Kind && (at < 0 || !orderedVersion.MatchString(picked.Kind.Version) || !orderedVersion.MatchString(other.Kind.Version)) {
+		if other.Kind != picked.Kind && (at < 0 || !object.IsOrderedVersion(picked.Kind.Version) || !object.IsOrderedVersion(other.Kind.Version)) {
 			return filed{}, fault.Usage("%s is in the versions %s and %s, and the archive does not say which of them has all fields; add the kind's CRD, or keep only the folder of its newest version (%s)",
 				picked.Key(), picked.Kind.Version, other.Kind.Version, other.file)
 		}
@@ -80,7 +77,7 @@ func (b *Backup) setScaffoldingAside() {
 // warnOfOldVersions names the kinds whose fields Velero may have left out, which no restore can bring back.
 func (b *Backup) warnOfOldVersions(stored map[schema.GroupKind]string) {
 	for _, o := range b.Objects {
-		if version := stored[o.Kind.GroupKind()]; version != "" && version != o.Kind.Version && !orderedVersion.MatchString(o.Kind.Version) {
+		if version := stored[o.Kind.GroupKind()]; version != "" && version != o.Kind.Version && !object.IsOrderedVersion(o.Kind.Version) {
 			b.Warnings = append(b.Warnings, fmt.Sprintf("Velero has saved %s objects as %s, which may lack fields of the stored %s; compare them before you wake a Cluster, and back up with EnableAPIGroupVersions",
 				o.Kind.Kind, o.Kind.Version, version))
 		}

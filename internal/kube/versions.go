@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -22,11 +21,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-var usualVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
-
 // newestFirst is Kubernetes' order of versions, but puts the latest first among those that are named otherwise, as by a date.
 func newestFirst(a, b string) int {
-	if !usualVersion.MatchString(a) && !usualVersion.MatchString(b) {
+	if !object.IsOrderedVersion(a) && !object.IsOrderedVersion(b) {
 		return cmp.Compare(b, a)
 	}
 	return version.CompareKubeAwareVersionStrings(b, a)

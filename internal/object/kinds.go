@@ -2,6 +2,7 @@ package object
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,3 +78,8 @@ func (kinds Kinds) Surveyed() []schema.GroupKind {
 
 // HasStatus reports whether a version has the status subresource.
 func (k Kind) HasStatus(version string) bool { return slices.Contains(k.StatusVersions, version) }
+
+var orderedVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+
+// IsOrderedVersion reports whether a version is named so that Kubernetes can tell which of two is the newer.
+func IsOrderedVersion(version string) bool { return orderedVersion.MatchString(version) }
