@@ -81,5 +81,5 @@ func (k Kind) HasStatus(version string) bool { return slices.Contains(k.StatusVe
 
 var orderedVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
 
-// IsOrderedVersion reports whether a version is named so that Kubernetes can tell which of two is the newer.
+// IsOrderedVersion reports whether a version has the only form by which an API server prefers the newest. Of others it prefers the first by name.
 func IsOrderedVersion(version string) bool { return orderedVersion.MatchString(version) }
