@@ -6,6 +6,8 @@ export PROVIDER_CRDS ?= ../shared/providers
 MODULES := . workflows/check tasks/check internal/lab/tools
 LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
+# The linter's cache holds absolute paths, so another checkout's entries would hide this one's nolint comments.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 TEST := go test -p 1 -parallel 4 -timeout 50m
 # These have a target of their own, to keep `make test` short.
 WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
