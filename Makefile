@@ -3,7 +3,7 @@ export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 export PROVIDER_CRDS ?= ../shared/providers
 
-MODULES := . workflows/check tasks/check internal/lab/tools
+MODULES := . workflows/check tasks/check internal/dev/lab/tools
 LINT_VERSION := v2.12.2
 LINT := $(CURDIR)/bin/golangci-lint-$(LINT_VERSION)
 # The linter's cache holds absolute paths, so another checkout's entries would hide this one's nolint comments.
@@ -30,31 +30,31 @@ tools: build programs $(LINT)
 
 # The other projects' programs that the tests run.
 programs:
-	go run ./internal/lab/warm
+	go run ./internal/dev/lab/warm
 
 # ARCHS and REPOSITORY reach it as variables.
 image:
-	go run ./internal/image/build
+	go run ./internal/dev/image/build
 
 # REPOSITORY, PLATFORMS and PUBLISH reach it as variables.
 release:
-	go run ./internal/release/build
+	go run ./internal/dev/release/build
 
 generate:
-	go run ./internal/catalog/register
-	go run ./internal/catalog/generate
+	go run ./internal/dev/catalog/register
+	go run ./internal/dev/catalog/generate
 
 demo:
 	@echo "$(BUILDING)"
-	go run ./internal/lab/demo
+	go run ./internal/dev/lab/demo
 
 demo-argo demo-tekton: demo-%:
 	@echo "$(BUILDING)"
-	go run ./internal/lab/engines/demo $*
+	go run ./internal/dev/lab/engines/demo $*
 
 # Outside CI. BENCH narrows it, as in BENCH="loopback quick", and BENCH="against=HEAD~3" adds an earlier build.
 bench:
-	go run ./internal/lab/bench $(BENCH)
+	go run ./internal/dev/lab/bench $(BENCH)
 
 test:
 	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestUpgrade|TestInstall|TestStore_' ./...) || exit; done
@@ -73,7 +73,7 @@ test-waves:
 	$(TEST) -count 1 -run '$(WAVE_TESTS)' ./test/e2e
 
 test-world:
-	$(TEST) -count 1 -run '$(WORLD_TESTS)' ./internal/protocol ./test/e2e
+	$(TEST) -count 1 -run '$(WORLD_TESTS)' ./internal/plan ./test/e2e
 
 test-sharing:
 	$(TEST) -count 1 -run '$(SHARING_TESTS)' ./test/e2e

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/capi-pivot/capi-pivot/internal/cli"
+	"github.com/capi-pivot/capi-pivot/internal/flow/cli"
 	"github.com/capi-pivot/capi-pivot/steps"
 )
 

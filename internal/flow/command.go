@@ -6,20 +6,20 @@ import (
 	"os"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/archive"
-	"github.com/capi-pivot/capi-pivot/internal/breakage"
-	"github.com/capi-pivot/capi-pivot/internal/class"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
+	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/keeper"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/source"
-	"github.com/capi-pivot/capi-pivot/internal/yamlfile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/class"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/yamlfile"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
+	"github.com/capi-pivot/capi-pivot/internal/write/backups"
 )
 
 // Run runs one command from start to end, and fills in its report but for the error.
@@ -74,7 +74,7 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 	}
 	// A store that is away must not keep an open move from being finished or undone.
 	if !p.Attempt.IsOpen() {
-		if err := keeper.CheckPlace(ctx, options); err != nil {
+		if err := backups.CheckPlace(ctx, options); err != nil {
 			return err
 		}
 	}

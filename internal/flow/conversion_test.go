@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 )
 
 func conversionIn(t *testing.T, content string) (string, error) {

@@ -3,14 +3,14 @@ package flow
 import (
 	"context"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
 )
 
 // Gate keeps one step to the phases that it has declared.
@@ -32,7 +32,7 @@ func (g Gate) Begin(ctx context.Context) (bool, error) {
 }
 
 // BeginBetween is Begin for other phases than the step's own.
-func (g Gate) BeginBetween(ctx context.Context, needs, until protocol.Phase) (bool, error) {
+func (g Gate) BeginBetween(ctx context.Context, needs, until plan.Phase) (bool, error) {
 	if proceed, err := g.inOrder(ctx, needs, until); !proceed || err != nil {
 		return false, err
 	}
@@ -48,7 +48,7 @@ func (g Gate) BeginBetween(ctx context.Context, needs, until protocol.Phase) (bo
 	return g.inOrder(ctx, needs, until)
 }
 
-func (g Gate) inOrder(ctx context.Context, needs, until protocol.Phase) (bool, error) {
+func (g Gate) inOrder(ctx context.Context, needs, until plan.Phase) (bool, error) {
 	if !g.attempt.IsOpen() {
 		if idle, err := g.EndIfIdle(ctx); idle || err != nil {
 			return false, err
@@ -56,7 +56,7 @@ func (g Gate) inOrder(ctx context.Context, needs, until protocol.Phase) (bool, e
 		if g.mode == request.Restore {
 			return false, g.adviser.OutOfOrder("restore")
 		}
-		return false, g.adviser.OutOfOrder(protocol.Pausing.NextStep())
+		return false, g.adviser.OutOfOrder(plan.Pausing.NextStep())
 	}
 	switch phase := g.attempt.Record.Phase; {
 	case phase.Reached(until):
@@ -86,7 +86,7 @@ func (g Gate) Finish(ctx context.Context) error {
 	switch {
 	case !phase.Reached(event.Leaves()) || g.out.Wrote():
 		return g.journal.Advance(ctx, event)
-	case phase == event.Leaves() && event == protocol.Verify:
+	case phase == event.Leaves() && event == plan.Verify:
 		return g.journal.Apply(ctx, event) // The pass is a new one.
 	}
 	return g.journal.Save(ctx)

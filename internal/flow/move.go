@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // Move runs every step of a move, and rolls back by itself if it gives up before the commit.
@@ -32,9 +32,9 @@ func (r *Runner) Restore(ctx context.Context) error {
 	a := r.parts.Attempt
 	err := r.Do(ctx, r.steps.Named(restoreStep))
 	if err == nil && a.IsOpen() {
-		err = r.copyUntilEqual(ctx, r.steps.between(protocol.Paused, protocol.Verified))
+		err = r.copyUntilEqual(ctx, r.steps.between(plan.Paused, plan.Verified))
 	}
-	if err == nil && a.IsIn(protocol.Verified) {
+	if err == nil && a.IsIn(plan.Verified) {
 		age := time.Since(r.parts.Out.Report.BackupTime).Round(time.Second)
 		r.parts.Out.Sayf("Restored %s, which is %s old. Its Clusters are paused.", r.parts.Source.Side().Server, age)
 	}
@@ -43,7 +43,7 @@ func (r *Runner) Restore(ctx context.Context) error {
 
 func (r *Runner) forward(ctx context.Context) error {
 	p := r.parts
-	for _, step := range r.steps.between("", protocol.Paused) {
+	for _, step := range r.steps.between("", plan.Paused) {
 		if err := r.Do(ctx, step); err != nil {
 			return err
 		}
@@ -51,14 +51,14 @@ func (r *Runner) forward(ctx context.Context) error {
 			return p.Journal.DropCredential(ctx)
 		}
 	}
-	if err := r.copyUntilEqual(ctx, r.steps.between(protocol.Paused, protocol.Committed)); err != nil {
+	if err := r.copyUntilEqual(ctx, r.steps.between(plan.Paused, plan.Committed)); err != nil {
 		return err
 	}
 	return r.wake(ctx)
 }
 
 func (r *Runner) wake(ctx context.Context) error {
-	return r.doAll(ctx, r.steps.between(protocol.Committed, protocol.Done))
+	return r.doAll(ctx, r.steps.between(plan.Committed, plan.Done))
 }
 
 // copyUntilEqual repeats the steps if a copy has changed since it was made, because another pass mends that.
@@ -80,11 +80,11 @@ func (r *Runner) undoIfGivenUp(ctx context.Context, err error) error {
 	switch {
 	case err == nil || ctx.Err() != nil || !p.Loader.Locked() || !a.IsOpen():
 		return err
-	case a.IsIn(protocol.Committed) && len(fault.Problems(err)) > 0:
+	case a.IsIn(plan.Committed) && len(fault.Problems(err)) > 0:
 		// Wake the Clusters that release has finished. unpause then fails for the others, which err names already.
 		_ = r.wake(ctx)
 		return err
-	case a.Committed() || a.CopiesStandIn() || p.Request.Options.NoRollback || errors.Is(err, record.ErrRaced) || errors.Is(err, advice.ErrHalted):
+	case a.Committed() || a.CopiesStandIn() || p.Request.Options.NoRollback || errors.Is(err, store.ErrRaced) || errors.Is(err, advice.ErrHalted):
 		return err
 	}
 	// A write whose reply never came may have landed, and only the servers know.

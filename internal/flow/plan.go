@@ -5,14 +5,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/approval"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // openPlan reads the plan of --plan and takes over its options, or begins that of --save-plan.
@@ -60,7 +60,7 @@ func requireApproved(approved *approval.Plan, sides *endpoint.Endpoints) error {
 	if !sides.Request.OnlyLooks { // An audit may look at a part, and reach the target another way.
 		differences = approved.CompareSelection(sides.Request.Asked())
 	}
-	if source := sides.Source.Describe(); source != nil {
+	if source := endpoint.Describe(sides.Source); source != nil {
 		differences = slices.Concat(approval.CompareSide(kube.Source, approved.Source, *source), differences)
 	}
 	return approval.Refusal(differences)
@@ -110,7 +110,7 @@ func saveRunPlan(ctx context.Context, draft *approval.Plan, p Parts) error {
 		if err := p.Checker.ReachTarget(ctx); err != nil {
 			return err
 		}
-		draft.Source, draft.Target = *p.Endpoints.Source.Describe(), *p.Endpoints.Target.Describe()
+		draft.Source, draft.Target = *endpoint.Describe(p.Endpoints.Source), *endpoint.Describe(p.Endpoints.Target)
 	}
 	draft.Selection = p.Request.Asked() // The record of an open move may add to it.
 	draft.Selection.Spares = record.Spares{}

@@ -6,9 +6,10 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // The steps that have a role in every flow.
@@ -86,7 +87,7 @@ func (r *Runner) Close() {
 	r.stores.Release()
 	r.announcer.Wait()
 	result.Move = p.Attempt.Move
-	result.Source, result.Target = cmp.Or(p.Endpoints.Source.Describe(), result.Source), cmp.Or(p.Endpoints.Target.Describe(), result.Target)
+	result.Source, result.Target = cmp.Or(endpoint.Describe(p.Endpoints.Source), result.Source), cmp.Or(endpoint.Describe(p.Endpoints.Target), result.Target)
 	if p.Loader.HasRecord() && result.Wave == nil {
 		current := p.Attempt.Record
 		result.Phase, result.Attempt, result.Next = string(current.Phase), current.Attempt, p.Adviser.Conclusion()

@@ -9,8 +9,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 )
 
 // Step is one command of the binary.
@@ -28,8 +28,8 @@ type Step struct {
 
 	// Needs is the phase that a move must have reached for the step to run, and Until the one from which it has nothing to do.
 	// Records is its event. The Gate applies all three.
-	Needs, Until protocol.Phase
-	Records      protocol.Event
+	Needs, Until plan.Phase
+	Records      plan.Event
 
 	Opens  Opening
 	DryRun DryRun
@@ -127,7 +127,7 @@ func (s Steps) Named(name string) Step {
 }
 
 // between returns the steps of a move that need a phase from first up to, but not including, end.
-func (s Steps) between(first, end protocol.Phase) []Step {
+func (s Steps) between(first, end plan.Phase) []Step {
 	var chosen []Step
 	for _, name := range s.Move {
 		if step := s.Named(name); step.Needs.Reached(first) && !step.Needs.Reached(end) {

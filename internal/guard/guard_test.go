@@ -6,21 +6,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/objecttest"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 func verified() *Guard {
 	cluster := objecttest.Key("Cluster a")
-	stored := &record.Record{Name: "fleet", State: protocol.State{Phase: protocol.Verified, Attempt: "one", Mirrored: true}, Essentials: true, Entries: map[object.Key]*record.Entry{}}
+	stored := &record.Record{Name: "fleet", State: plan.State{Phase: plan.Verified, Attempt: "one", Mirrored: true}, Essentials: true, Entries: map[object.Key]*record.Entry{}}
 	for name, essential := range map[string]bool{"Cluster a": true, "Secret a-ca": true, "Machine m": true, "ConfigMap notes": false} {
 		key := objecttest.Key(name)
 		stored.Entries[key] = &record.Entry{Key: key, UID: objecttest.UID(key), CopyUID: objecttest.UID(key), Fate: object.Moved, Cluster: cluster, Essential: essential}
@@ -60,19 +60,19 @@ func TestClusters_JudgesACopy(t *testing.T) {
 	stranger.Meta.UID = "another"
 	for name, test := range map[string]struct {
 		current *object.Object
-		want    protocol.Presence
+		want    plan.Presence
 		wasLive bool
 	}{
-		"paused":             {paused, protocol.Present, false},
-		"unpaused":           {objecttest.New("Cluster a"), protocol.Present, true},
-		"reconciled once":    {objecttest.New("Cluster a: {spec: {paused: true}, status: {observedGeneration: 1}}"), protocol.Present, true},
-		"gone":               {nil, protocol.Absent, false},
-		"someone else's":     {stranger, protocol.Replaced, false},
-		"still the copier's": {objecttest.Managed(paused, "capi-pivot/fleet/one/copy", object.MarkPath), protocol.Unfinished, false},
+		"paused":             {paused, plan.Present, false},
+		"unpaused":           {objecttest.New("Cluster a"), plan.Present, true},
+		"reconciled once":    {objecttest.New("Cluster a: {spec: {paused: true}, status: {observedGeneration: 1}}"), plan.Present, true},
+		"gone":               {nil, plan.Absent, false},
+		"someone else's":     {stranger, plan.Replaced, false},
+		"still the copier's": {objecttest.Managed(paused, "capi-pivot/fleet/one/copy", object.MarkPath), plan.Unfinished, false},
 	} {
 		cluster := verified().Clusters(snapshot.Sides{Copies: map[object.Key]*object.Object{paused.Key(): test.current}})[0]
-		pair := cluster.Essentials[slices.IndexFunc(cluster.Essentials, func(pair protocol.Pair) bool { return pair.Key == paused.Key() })]
-		if pair.Copy != test.want || pair.Original != protocol.Unread || cluster.WasLive != test.wasLive {
+		pair := cluster.Essentials[slices.IndexFunc(cluster.Essentials, func(pair plan.Pair) bool { return pair.Key == paused.Key() })]
+		if pair.Copy != test.want || pair.Original != plan.Unread || cluster.WasLive != test.wasLive {
 			t.Errorf("%s: got %+v, and live is %t", name, pair, cluster.WasLive)
 		}
 	}

@@ -5,14 +5,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/recovery"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // RuleHeld is the rule against moving a Cluster that another move has claimed.
@@ -27,13 +28,13 @@ type Directory struct {
 }
 
 // Records returns the source's records and mirrors. If a target is connected, each record is merged with its mirror there.
-func (d *Directory) Records(ctx context.Context) ([]record.Listed, error) {
+func (d *Directory) Records(ctx context.Context) ([]store.Listed, error) {
 	from, to := d.Endpoints.Source, d.Endpoints.Target
-	records, err := record.List(ctx, from, d.Namespace)
+	records, err := store.List(ctx, from, d.Namespace)
 	if err != nil || to == nil || to.ID == from.ID {
 		return records, err
 	}
-	mirrors, err := record.List(ctx, to, d.Namespace)
+	mirrors, err := store.List(ctx, to, d.Namespace)
 	if fault.IsForbidden(err) { // The rule on permissions names it.
 		return records, nil
 	}
@@ -45,19 +46,19 @@ func (d *Directory) Records(ctx context.Context) ([]record.Listed, error) {
 	return records, err
 }
 
-func withMirror(records []record.Listed, mirror *record.Record) []record.Listed {
-	at := slices.IndexFunc(records, func(own record.Listed) bool { return own.Err == nil && !own.Mirror && own.Name == mirror.Name })
+func withMirror(records []store.Listed, mirror *record.Record) []store.Listed {
+	at := slices.IndexFunc(records, func(own store.Listed) bool { return own.Err == nil && !own.Mirror && own.Name == mirror.Name })
 	if at < 0 {
 		if merged := Merge(nil, mirror); merged.Record != nil {
-			records = append(records, record.Listed{Record: merged.Record})
+			records = append(records, store.Listed{Record: merged.Record})
 		}
 		return records
 	}
 	merged := Merge(records[at].Record, mirror)
 	records[at].Record = merged.Record
-	if merged.Verdict == protocol.Stranded {
-		mirror.State = protocol.Abandoned(mirror.State)
-		records = append(records, record.Listed{Record: mirror})
+	if merged.Verdict == plan.Stranded {
+		mirror.State = plan.Abandoned(mirror.State)
+		records = append(records, store.Listed{Record: mirror})
 	}
 	return records
 }
@@ -79,7 +80,7 @@ func (d *Directory) Batches(ctx context.Context, wave string) ([]*record.Record,
 	copies := slices.DeleteFunc(holds.OnTarget, func(u recovery.Unrecorded) bool { return !u.AreCopies() })
 	for _, lost := range slices.Concat(originals, copies) {
 		if !slices.ContainsFunc(batches, func(r *record.Record) bool { return r.Name == lost.Mover.Move && r.IsOpen() }) {
-			batches = append(batches, &record.Record{Name: lost.Mover.Move, State: protocol.Open(lost.Mover.Attempt, nil), Selection: lost.Selection()})
+			batches = append(batches, &record.Record{Name: lost.Mover.Move, State: plan.Open(lost.Mover.Attempt, nil), Selection: lost.Selection()})
 		}
 	}
 	return batches, cmp.Or(err, holdsErr)
@@ -117,7 +118,7 @@ func (d *Directory) HeldProblem(ctx context.Context, cluster object.Key, holder 
 	if d.Endpoints.Source == nil {
 		return problem
 	}
-	records, _ := record.List(ctx, d.Endpoints.Source, d.Namespace) // It only makes the remedy exact.
+	records, _ := store.List(ctx, d.Endpoints.Source, d.Namespace) // It only makes the remedy exact.
 	for _, listed := range records {
 		switch {
 		case listed.Err != nil || listed.Name != holder || !listed.IsOpen():

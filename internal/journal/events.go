@@ -9,28 +9,28 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/document"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 const eventRetryTimeout = 10 * time.Second
 
-var announcements = map[protocol.Phase]struct{ reason, text string }{
-	protocol.Paused:      {"PivotPaused", "has paused this Cluster"},
-	protocol.Copied:      {"PivotCopied", "has copied this Cluster to the target"},
-	protocol.Reowned:     {"PivotReowned", "has set the owners of this Cluster's copies"},
-	protocol.Patched:     {"PivotPatched", "has restored the field owners of this Cluster's copies"},
-	protocol.Verified:    {"PivotVerified", "has found this Cluster's copies equal"},
-	protocol.Committed:   {"PivotCommitted", "is committed, and deletes this Cluster's objects from here"},
-	protocol.Released:    {"PivotReleased", "has ended this Cluster's life on the source"},
-	protocol.Done:        {"PivotDone", "has handed this Cluster to this management cluster"},
-	protocol.RollingBack: {"PivotRollingBack", "is being undone"},
-	protocol.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
+var announcements = map[plan.Phase]struct{ reason, text string }{
+	plan.Paused:      {"PivotPaused", "has paused this Cluster"},
+	plan.Copied:      {"PivotCopied", "has copied this Cluster to the target"},
+	plan.Reowned:     {"PivotReowned", "has set the owners of this Cluster's copies"},
+	plan.Patched:     {"PivotPatched", "has restored the field owners of this Cluster's copies"},
+	plan.Verified:    {"PivotVerified", "has found this Cluster's copies equal"},
+	plan.Committed:   {"PivotCommitted", "is committed, and deletes this Cluster's objects from here"},
+	plan.Released:    {"PivotReleased", "has ended this Cluster's life on the source"},
+	plan.Done:        {"PivotDone", "has handed this Cluster to this management cluster"},
+	plan.RollingBack: {"PivotRollingBack", "is being undone"},
+	plan.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
 }
 
 // Announcer records Kubernetes Events in the background, so that no Cluster stays paused for one. One that fails is only a warning.
@@ -45,7 +45,7 @@ type Announcer struct {
 // Announce puts an Event on each Cluster, on the side where it lives in the attempt's present phase.
 func (n *Announcer) Announce(ctx context.Context, a *attempt.Attempt, clusters []*record.Entry) {
 	phase := a.Record.Phase
-	announcement, side, arrived := announcements[phase], n.Endpoints.Source, phase.Reached(protocol.Released)
+	announcement, side, arrived := announcements[phase], n.Endpoints.Source, phase.Reached(plan.Released)
 	if arrived {
 		side = n.Endpoints.Target
 	}

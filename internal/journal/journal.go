@@ -9,16 +9,16 @@ import (
 	"context"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/fence"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/fence"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 // Journal records the events of one move.
@@ -58,7 +58,7 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 	}
 	if j.Request.Mode == request.Restore { // A backup needs no pause.
 		a.Record.Essentials = true
-		return j.Apply(ctx, protocol.Pause)
+		return j.Apply(ctx, plan.Pause)
 	}
 	for key, entry := range a.Record.Entries { // The pause then has nothing new to save first.
 		item := selected.Plan.Items[key]
@@ -76,7 +76,7 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 }
 
 // Apply records an event.
-func (j *Journal) Apply(ctx context.Context, event protocol.Event) error {
+func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 	current := j.Attempt.Record
 	current.Selection = j.Attempt.Selection
 	sides := j.Loader.Endpoints
@@ -91,10 +91,10 @@ func (j *Journal) Apply(ctx context.Context, event protocol.Event) error {
 }
 
 // Save records the list of objects.
-func (j *Journal) Save(ctx context.Context) error { return j.Apply(ctx, protocol.Update) }
+func (j *Journal) Save(ctx context.Context) error { return j.Apply(ctx, plan.Update) }
 
 // Advance records an event that leads to a new phase, and announces that on each Cluster.
-func (j *Journal) Advance(ctx context.Context, event protocol.Event) error {
+func (j *Journal) Advance(ctx context.Context, event plan.Event) error {
 	clusters := j.Attempt.Clusters()
 	if event.Leaves().Undoing() {
 		j.Attempt.Generation++
@@ -112,7 +112,7 @@ func (j *Journal) Commit(ctx context.Context) error {
 		return err
 	}
 	j.Attempt.CommittedHere = true
-	return j.Advance(ctx, protocol.Commit)
+	return j.Advance(ctx, plan.Commit)
 }
 
 // DropCredential deletes the kubeconfig that a move with --to-cluster has kept, once that move is closed.
@@ -140,7 +140,7 @@ func (j *Journal) UseStrandedMirror(ctx context.Context) (bool, error) {
 	if mirror == nil {
 		return false, nil
 	}
-	mirror.State = protocol.Abandoned(mirror.State)
+	mirror.State = plan.Abandoned(mirror.State)
 	j.stranded, j.Attempt.Record, j.Attempt.Selection = mirror, mirror, mirror.Selection
 	j.Attempt.Generation++
 	return true, nil

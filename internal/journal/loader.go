@@ -6,16 +6,16 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/recovery"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // Loader reads a move's record and mirror, or failing both its holds, and keeps the Attempt at what follows from them.
@@ -78,7 +78,7 @@ func (l *Loader) Refresh(ctx context.Context) (changed bool, err error) {
 	if changed, err = l.Reload(ctx); err != nil {
 		return changed, err
 	}
-	if protocol.NeedsMirrorLease(l.Attempt.Record.Current(), l.reading.Mirror.Current()) {
+	if plan.NeedsMirrorLease(l.Attempt.Record.Current(), l.reading.Mirror.Current()) {
 		if err := l.Stores.LockMirror(ctx, l.Request.Options.Lease, l.Stop); err != nil {
 			return changed, err
 		}
@@ -128,7 +128,7 @@ func (l *Loader) load(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if l.reading.Verdict == protocol.Split {
+	if l.reading.Verdict == plan.Split {
 		return l.resolveSplit(ctx)
 	}
 	return nil
@@ -161,11 +161,11 @@ func (l *Loader) recoverFrom(ctx context.Context, lost recovery.Lost) error {
 		"and a spec.paused that was false comes back unset", l.Request.Name))
 	l.Attempt.Selection = rebuilt.Selection
 	if lost.Originals.Held == nil && slices.Contains(receipt.Current().Undone(), rebuilt.Attempt) && !l.Endpoints.IsTarget(receipt.Target) {
-		rebuilt.Phase, receipt = protocol.RollingBack, nil // The Clusters have gone elsewhere since.
+		rebuilt.Phase, receipt = plan.RollingBack, nil // The Clusters have gone elsewhere since.
 	}
 	// The holds are older than a receipt of their attempt, on whichever side that is.
 	for _, later := range []*record.Record{receipt, l.reading.Mirror} {
-		if merged := Merge(rebuilt, later); later != nil && (merged.Verdict == protocol.MirrorLeads || merged.Record.Taken) {
+		if merged := Merge(rebuilt, later); later != nil && (merged.Verdict == plan.MirrorLeads || merged.Record.Taken) {
 			rebuilt = merged.Record
 		}
 	}
@@ -183,13 +183,13 @@ func (l *Loader) resolveSplit(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(sides.Copies) == 0:
-		a.Record, l.reading.Verdict, l.reading.Unsaved = l.reading.Stored, protocol.RecordLeads, false
+		a.Record, l.reading.Verdict, l.reading.Unsaved = l.reading.Stored, plan.RecordLeads, false
 		return nil
-	case !l.Request.Undoing && slices.Contains(l.Request.Options.Allow, protocol.LiveCopy):
+	case !l.Request.Undoing && slices.Contains(l.Request.Options.Allow, plan.LiveCopy):
 		return nil
 	}
 	return l.Adviser.Halt(fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters; pause them on one side now", a.Move),
-		fmt.Sprintf("keep the target with `%s`, which gives up what the source has done since", l.Adviser.Command("move", "--allow", protocol.LiveCopy)),
+		fmt.Sprintf("keep the target with `%s`, which gives up what the source has done since", l.Adviser.Command("move", "--allow", plan.LiveCopy)),
 		"keep the source by removing the Clusters from the target, as \"A Cluster came back\" in docs/runbook.md shows")
 }
 

@@ -5,14 +5,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // Opener finds a move's record where its mode keeps it, and has the Loader read it for the first time.
@@ -86,7 +87,7 @@ func (o *Opener) reselect() error {
 // openOnSource loads the move's state from the source, and from the target too if one is named and can be reached.
 func (o *Opener) openOnSource(ctx context.Context, withTarget bool) error {
 	a, c, sides := o.Attempt, o.Request.Options, o.Endpoints
-	o.Stores.Record, a.Selection = record.OnSource(sides.Source, c.RecordNamespace, a.Move), o.Request.Asked()
+	o.Stores.Record, a.Selection = store.OnSource(sides.Source, c.RecordNamespace, a.Move), o.Request.Asked()
 	if withTarget && sides.Target == nil && c.HasTarget() && c.ToCluster == "" {
 		o.Loader.targetErr = o.Loader.dialTarget(ctx)
 	}
@@ -115,7 +116,7 @@ func (o *Opener) openOnSource(ctx context.Context, withTarget bool) error {
 
 // preferOpenBackup points a rollback at a killed backup of its selection, whose pauses keep any move out.
 func (o *Opener) preferOpenBackup(ctx context.Context) error {
-	backup, err := record.OnSource(o.Endpoints.Source, o.Request.Options.RecordNamespace, o.Request.Name+config.BackupSuffix).Load(ctx)
+	backup, err := store.OnSource(o.Endpoints.Source, o.Request.Options.RecordNamespace, o.Request.Name+config.BackupSuffix).Load(ctx)
 	if backup.IsOpen() {
 		o.Request.Name, o.Attempt.Move = backup.Name, backup.Name
 	}
@@ -131,7 +132,7 @@ func (o *Opener) requireWavesSelection(ctx context.Context) error {
 	if a.Record == nil && request.IsBatch(a.Move) {
 		return fault.Usage("--name: batch %s has not begun, so its name does not say what to move; run its wave again, or name its Clusters with --cluster", a.Move)
 	}
-	stored, err := record.WaveOn(o.Endpoints.Source, c.RecordNamespace, a.Move).Load(ctx)
+	stored, err := store.WaveOn(o.Endpoints.Source, c.RecordNamespace, a.Move).Load(ctx)
 	if stored == nil {
 		return err
 	}
@@ -148,7 +149,7 @@ func (o *Opener) openRestore(ctx context.Context) error {
 		return err
 	}
 	hasBackup := o.Request.Options.ReadsBackup()
-	o.Stores.Record = record.OnSource(o.Endpoints.Target, o.Request.Options.RecordNamespace, o.Attempt.Move)
+	o.Stores.Record = store.OnSource(o.Endpoints.Target, o.Request.Options.RecordNamespace, o.Attempt.Move)
 	o.Loader.seeksHolds = hasBackup || o.Request.Undoing
 	if _, err := o.Loader.Reload(ctx); err != nil {
 		return err
@@ -177,13 +178,13 @@ func (o *Opener) openMirror(ctx context.Context) error {
 	if err := o.Endpoints.RequireSourceLost(ctx, mirror.Source); err != nil {
 		return err
 	}
-	o.Stores.Record = record.OnTarget(o.Endpoints.Target, o.Request.Options.RecordNamespace, o.Attempt.Move, mirror.Source.ID)
+	o.Stores.Record = store.OnTarget(o.Endpoints.Target, o.Request.Options.RecordNamespace, o.Attempt.Move, mirror.Source.ID)
 	_, err = o.Loader.Reload(ctx)
 	return err
 }
 
 func (o *Opener) findMirror(ctx context.Context) (*record.Record, error) {
-	records, err := record.List(ctx, o.Endpoints.Target, o.Request.Options.RecordNamespace)
+	records, err := store.List(ctx, o.Endpoints.Target, o.Request.Options.RecordNamespace)
 	if err != nil {
 		return nil, err
 	}

@@ -9,25 +9,26 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // Stores are the places of one move's record and mirror, and their Leases. Only Check is safe for concurrent use.
 type Stores struct {
 	// Mirror is nil while the target is not in reach, and where the record is on the target itself.
-	Record, Mirror *record.Store
+	Record, Mirror *store.Store
 
-	lease       atomic.Pointer[record.Lease]
-	mirrorLease *record.Lease
-	verdict     protocol.Verdict
+	lease       atomic.Pointer[store.Lease]
+	mirrorLease *store.Lease
+	verdict     plan.Verdict
 }
 
 // Reading is both records, and what follows from them.
 type Reading struct {
 	// Record is what holds, or nil if there is no move. Stored and Mirror are as each side has them.
 	Record, Stored, Mirror *record.Record
-	Verdict                protocol.Verdict
+	Verdict                plan.Verdict
 	// Unsaved says that the stored record does not have Record's state yet.
 	Unsaved bool
 }
@@ -35,8 +36,8 @@ type Reading struct {
 // Load reads the record and the mirror side by side, and merges them. It writes nothing.
 func (s *Stores) Load(ctx context.Context) (Reading, error) {
 	loadMirror := func() (*record.Record, error) { return nil, nil }
-	if store := s.Mirror; store != nil {
-		loadMirror = kube.Ahead(func() (*record.Record, error) { return store.Load(ctx) })
+	if mirror := s.Mirror; mirror != nil {
+		loadMirror = kube.Ahead(func() (*record.Record, error) { return mirror.Load(ctx) })
 	}
 	stored, err := s.Record.Load(ctx)
 	mirror, mirrorErr := loadMirror()
@@ -50,13 +51,13 @@ func (s *Stores) Load(ctx context.Context) (Reading, error) {
 
 // Merge returns what follows from a record and a mirror. Either may be nil.
 func Merge(stored, mirror *record.Record) Reading {
-	state, verdict := protocol.Merge(stored.Current(), mirror.Current())
+	state, verdict := plan.Merge(stored.Current(), mirror.Current())
 	reading := Reading{Stored: stored, Mirror: mirror, Verdict: verdict}
 	if state == nil {
 		return reading
 	}
 	lead, other := stored, mirror
-	if verdict == protocol.MirrorLeads || verdict == protocol.Split {
+	if verdict == plan.MirrorLeads || verdict == plan.Split {
 		lead, other = mirror, stored
 	}
 	merged := *lead
@@ -64,7 +65,7 @@ func Merge(stored, mirror *record.Record) Reading {
 	if merged.IsOpen() {
 		merged.ClosedAt = time.Time{}
 	}
-	if lead.Phase == protocol.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
+	if lead.Phase == plan.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
 		merged.Entries, merged.Essentials = maps.Clone(other.Entries), other.Essentials
 		for key, entry := range lead.Entries {
 			merged.Entries[key] = cmp.Or(merged.Entries[key], entry)
@@ -73,7 +74,7 @@ func Merge(stored, mirror *record.Record) Reading {
 	} else if other != nil && other.Attempt == merged.Attempt {
 		keepWasLive(merged.Entries, other.Entries)
 	}
-	if merged.Taken && mirror != nil && mirror.Phase == protocol.Done && mirror.Attempt == merged.Attempt {
+	if merged.Taken && mirror != nil && mirror.Phase == plan.Done && mirror.Attempt == merged.Attempt {
 		noteWoken(merged.Entries, mirror.Entries)
 	}
 	reading.Record, reading.Unsaved = &merged, lead != stored || !state.Equal(stored.State)
@@ -136,7 +137,7 @@ func (s *Stores) Check() error {
 
 // Release gives the Leases back.
 func (s *Stores) Release() {
-	for _, lease := range []*record.Lease{s.mirrorLease, s.lease.Load()} {
+	for _, lease := range []*store.Lease{s.mirrorLease, s.lease.Load()} {
 		if lease != nil {
 			lease.Release()
 		}
@@ -149,20 +150,20 @@ func (s *Stores) SaveMerged(ctx context.Context, r *record.Record) error {
 }
 
 // Apply records an event. r takes the new state once the stored record has it.
-func (s *Stores) Apply(ctx context.Context, r *record.Record, event protocol.Event) error {
-	if s.Mirror == nil || !s.Mirror.IsOn(r.Target.ID) || !protocol.MayWriteMirror(r.State, s.verdict) {
+func (s *Stores) Apply(ctx context.Context, r *record.Record, event plan.Event) error {
+	if s.Mirror == nil || !s.Mirror.IsOn(r.Target.ID) || !plan.MayWriteMirror(r.State, s.verdict) {
 		return apply(ctx, r, event, s.Record, nil)
 	}
 	return apply(ctx, r, event, s.Record, s.Mirror)
 }
 
 // ApplyToMirror records an event of a stranded attempt, which has only its mirror.
-func (s *Stores) ApplyToMirror(ctx context.Context, r *record.Record, event protocol.Event) error {
+func (s *Stores) ApplyToMirror(ctx context.Context, r *record.Record, event plan.Event) error {
 	return apply(ctx, r, event, s.Mirror, nil)
 }
 
-func apply(ctx context.Context, r *record.Record, event protocol.Event, store, mirror *record.Store) error {
-	writes, err := protocol.Writes(r.State, event)
+func apply(ctx context.Context, r *record.Record, event plan.Event, own, mirror *store.Store) error {
+	writes, err := plan.Writes(r.State, event)
 	if err != nil {
 		return err
 	}
@@ -171,9 +172,9 @@ func apply(ctx context.Context, r *record.Record, event protocol.Event, store, m
 		next.Enter(write.State)
 		switch toMirror := write.Mirror && mirror != nil; {
 		case write.Record && toMirror:
-			err = record.SaveBoth(ctx, &next, store, mirror)
+			err = store.SaveBoth(ctx, &next, own, mirror)
 		case write.Record:
-			err = store.Save(ctx, &next)
+			err = own.Save(ctx, &next)
 		case toMirror:
 			err = mirror.Save(ctx, &next)
 		}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // ConnectTarget reaches the target, reads the mirror, and makes sure that the open move began with that target.
@@ -42,13 +43,13 @@ func (l *Loader) dialTarget(ctx context.Context) error {
 }
 
 func (l *Loader) placeMirror() {
-	l.Stores.Mirror = record.OnTarget(l.Endpoints.Target, l.Request.Options.RecordNamespace, l.Attempt.Move, l.Endpoints.Source.ID)
+	l.Stores.Mirror = store.OnTarget(l.Endpoints.Target, l.Request.Options.RecordNamespace, l.Attempt.Move, l.Endpoints.Source.ID)
 }
 
 // checkTarget disconnects from a target that is not the open move's.
 func (l *Loader) checkTarget() error {
 	current, target := l.Attempt.Record, l.Endpoints.Target
-	clearsStranded := l.Request.IsRollbackByHand() && l.reading.Verdict == protocol.Stranded
+	clearsStranded := l.Request.IsRollbackByHand() && l.reading.Verdict == plan.Stranded
 	if target == nil || !current.IsOpen() || current.Backup || current.Target.ID == target.ID || clearsStranded {
 		return nil
 	}
@@ -62,7 +63,7 @@ func (l *Loader) checkTarget() error {
 
 // IsDoneHere reports whether a record, which may be nil, is that of a finished move to the target that is named, if one is.
 func (l *Loader) IsDoneHere(ctx context.Context, receipt *record.Record) (bool, error) {
-	if receipt == nil || receipt.Phase != protocol.Done {
+	if receipt == nil || receipt.Phase != plan.Done {
 		return false, nil
 	}
 	// The kubeconfig of --to-cluster has left the source with its Cluster.
@@ -86,7 +87,7 @@ func (l *Loader) Uncleared() []fault.Problem {
 	if l.Endpoints.Target == nil || current == nil {
 		return nil
 	}
-	isStranded := l.reading.Verdict == protocol.Stranded && !l.Attempt.Committed()
+	isStranded := l.reading.Verdict == plan.Stranded && !l.Attempt.Committed()
 	if !isStranded && (!current.Uncleared || !l.Endpoints.IsTarget(current.Target)) {
 		return nil
 	}
@@ -98,10 +99,10 @@ func (l *Loader) Uncleared() []fault.Problem {
 
 // strandedMirror returns the mirror if it is of another attempt, whose copies a rollback has to clear first.
 func (l *Loader) strandedMirror() *record.Record {
-	if l.Endpoints.Target == nil || l.reading.Verdict != protocol.Stranded {
+	if l.Endpoints.Target == nil || l.reading.Verdict != plan.Stranded {
 		return nil
 	}
-	if current := l.Attempt.Record; !protocol.ClearsMirrorFirst(current.State, l.reading.Mirror.State, l.Endpoints.IsTarget(current.Target)) {
+	if current := l.Attempt.Record; !plan.ClearsMirrorFirst(current.State, l.reading.Mirror.State, l.Endpoints.IsTarget(current.Target)) {
 		return nil
 	}
 	return l.reading.Mirror

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/graph"
 )
 
 // Each works on up to limit items at a time. After the first error it starts no more, but lets those under way

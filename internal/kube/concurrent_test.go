@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/graph"
 )
 
 func TestEach_StartsNothingAfterAnError(t *testing.T) {

@@ -8,8 +8,6 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // userTimeout is short, because no move should wait for a name.
@@ -42,12 +40,4 @@ func (c *Cluster) User() string {
 	}
 	name, _ := c.user() // A server before 1.28 has no such review.
 	return name
-}
-
-// Describe names the cluster for a report, and is nil if c is.
-func (c *Cluster) Describe() *report.Side {
-	if c == nil {
-		return nil
-	}
-	return &report.Side{Server: c.Config.Host, ID: string(c.ID), User: c.User()}
 }

@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/capi-pivot/capi-pivot/internal/graph"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/graph"
 )
 
 func TestWalk_KeepsOrderAndLimitAndHoldsBackOnlyWhatFollowsAFailure(t *testing.T) {

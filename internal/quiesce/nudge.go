@@ -7,7 +7,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 )
 
 // patience is how long controllers get to acknowledge a pause by themselves.

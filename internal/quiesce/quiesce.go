@@ -10,18 +10,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 // v1beta1Settle is the wait for controllers of the v1beta1 contract, most of which do not acknowledge a pause.
@@ -49,7 +49,7 @@ func (p *Pauser) PauseAndWait(ctx context.Context) (s *snapshot.Snapshot, err er
 	}
 	const maxRounds = 10
 	nudges := nudger{source: p.Source, mover: p.Attempt.Mover()}
-	settled := !p.Attempt.IsIn(protocol.Pausing)
+	settled := !p.Attempt.IsIn(plan.Pausing)
 	err = kube.Await(ctx, p.Request.Options.Wait, "the source to keep still", func() ([]fault.Problem, error) {
 		var unheld []*selection.Item
 		for range maxRounds {

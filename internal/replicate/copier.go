@@ -13,20 +13,20 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/class"
-	"github.com/capi-pivot/capi-pivot/internal/deletion"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/quiesce"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/source"
-	"github.com/capi-pivot/capi-pivot/internal/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/selection/class"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/write/deletion"
 )
 
 // Copier writes one move's copies.
@@ -61,12 +61,12 @@ func (c *Copier) QuiescedSnapshot(ctx context.Context) (*snapshot.Snapshot, erro
 	s.Transfer.Discard = func(ctx context.Context, outdated *object.Object) error {
 		return c.deleteCopies(ctx, target, deletion.NewCandidate(outdated, object.Key{}, c.Attempt.Mover(), c.Attempt.Selection.Profiles))
 	}
-	if err := c.requireWritable(ctx, s); err != nil || !c.Attempt.IsIn(protocol.Verified) || c.Attempt.Record.Mending {
+	if err := c.requireWritable(ctx, s); err != nil || !c.Attempt.IsIn(plan.Verified) || c.Attempt.Record.Mending {
 		return s, err
 	}
 	for _, item := range s.Transfer.Items {
 		if len(s.Transfer.Compare(item)) > 0 {
-			return s, c.Journal.Apply(ctx, protocol.Mend)
+			return s, c.Journal.Apply(ctx, plan.Mend)
 		}
 	}
 	return s, c.Journal.Save(ctx)
@@ -74,7 +74,7 @@ func (c *Copier) QuiescedSnapshot(ctx context.Context) (*snapshot.Snapshot, erro
 
 // requireWritable stops a move before its commit at a live copy or a namesake. After it, either holds back only its own Cluster.
 func (c *Copier) requireWritable(ctx context.Context, s *snapshot.Snapshot) error {
-	objections := append(c.Guard.Objections(protocol.WriteCopies, s.Live), c.Guard.Objections(protocol.CreateCopies, s.Namesakes)...)
+	objections := append(c.Guard.Objections(plan.WriteCopies, s.Live), c.Guard.Objections(plan.CreateCopies, s.Namesakes)...)
 	if c.Attempt.Committed() || len(objections) == 0 {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (c *Copier) requireWritable(ctx context.Context, s *snapshot.Snapshot) erro
 // Copy brings the content of every selected object to the target, and lists the copies' UIDs in the record.
 func (c *Copier) Copy(ctx context.Context, s *snapshot.Snapshot) error {
 	// The mirror comes before the first copy, so that the target alone can undo whatever it holds.
-	if err := c.Journal.Apply(ctx, protocol.StartCopying); err != nil {
+	if err := c.Journal.Apply(ctx, plan.StartCopying); err != nil {
 		return err
 	}
 	if err := c.createNamespaces(ctx, s); err != nil {

@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/admission"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/kube/admission"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 // RuleDiffers is the rule that a copy breaks when it cannot stand in for its original.
@@ -80,7 +80,7 @@ func (v *Verifier) Prove(ctx context.Context, keepsChanging int) (*snapshot.Snap
 
 // pass notes the versions at which the originals were found equal to their copies, and reports the exceptions.
 func (v *Verifier) pass(s *snapshot.Snapshot) error {
-	if err := v.Guard.Halt(v.Guard.Objections(protocol.DeleteOriginals, v.Guard.Clusters(s.Sides()))); err != nil {
+	if err := v.Guard.Halt(v.Guard.Objections(plan.DeleteOriginals, v.Guard.Clusters(s.Sides()))); err != nil {
 		return err
 	}
 	for key, item := range s.Transfer.Items {
@@ -107,8 +107,8 @@ func (v *Verifier) pass(s *snapshot.Snapshot) error {
 
 // withdraw takes back an earlier pass, and returns the failure that the problems amount to.
 func (v *Verifier) withdraw(ctx context.Context, code int, headline string, problems []fault.Problem) error {
-	if v.Attempt.IsIn(protocol.Verified) {
-		if err := v.Journal.Apply(ctx, protocol.Withdraw); err != nil {
+	if v.Attempt.IsIn(plan.Verified) {
+		if err := v.Journal.Apply(ctx, plan.Withdraw); err != nil {
 			return err
 		}
 	}

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // The answers to whether the source can be switched off.

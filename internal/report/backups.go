@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // StoredBackup is one dated backup in object storage.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // Break is an object that stays on the source and uses one that leaves.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // GitOps is what has to change in one tracker's Git, now that objects have left the source.

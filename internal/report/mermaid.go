@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // Mermaid draws the plan as a flowchart.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // Origin says who ran a command, when, where and why.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // mostTrees is how many Clusters a plan draws in full without -v.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // Progress shows how far the running step is: one line that is rewritten on a terminal, and a plain line

@@ -14,7 +14,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
 )
 
 // Format is the version of the JSON report.
@@ -119,9 +118,15 @@ type ClusterUID struct {
 
 // Profile is a provider profile as `pivot profiles` shows it.
 type Profile struct {
-	profile.Profile
-	BuiltIn bool `json:"builtIn"`
+	Name, Description string
+	Kinds             int
+	BuiltIn           bool
+	// JSON is the whole profile.
+	JSON []byte
 }
+
+// MarshalJSON returns the whole profile.
+func (p Profile) MarshalJSON() ([]byte, error) { return p.JSON, nil }
 
 // Change is one Cluster's rebase, as a unified diff and as a merge patch in YAML.
 type Change struct {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 const (

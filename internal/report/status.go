@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // MoveStatus is one move as `pivot status` shows it.

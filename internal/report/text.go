@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // JSON is the whole report, for programs.
@@ -127,7 +127,7 @@ func (r *Report) profileTable() document.Section {
 		if one.BuiltIn {
 			from = "built-in"
 		}
-		return []string{one.Name, from, strconv.Itoa(len(one.Kinds)), strings.Join(strings.Fields(one.Description), " ")}
+		return []string{one.Name, from, strconv.Itoa(one.Kinds), strings.Join(strings.Fields(one.Description), " ")}
 	})
 }
 

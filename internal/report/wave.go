@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/document"
+	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
 // Wave is what became of each Cluster of a move in batches. Clusters are written as namespace/name.

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // RuleExclusive is the rule against an object of an exclusive kind that both sides would need.

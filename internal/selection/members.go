@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // membership says which objects belong to which Clusters.

@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // search is one walk from some objects to all that they need.

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // Unneeded returns the candidates that can leave the source: no Cluster, root or host that stays needs them,

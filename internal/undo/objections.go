@@ -9,14 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // Objections are the guards' reasons against deleting the copies, and against waking the source.
-type Objections struct{ ToDeleting, ToWaking []protocol.Objection }
+type Objections struct{ ToDeleting, ToWaking []plan.Objection }
 
 // Objections reads both sides afresh, and asks the guards.
 func (u *Undoer) Objections(ctx context.Context) (objections Objections, err error) {
@@ -25,10 +26,10 @@ func (u *Undoer) Objections(ctx context.Context) (objections Objections, err err
 		return objections, err
 	}
 	clusters := u.Guard.Clusters(sides)
-	objections.ToWaking = u.Guard.Objections(protocol.WakeSource, u.toWake(clusters, sides.Originals, namesakes))
+	objections.ToWaking = u.Guard.Objections(plan.WakeSource, u.toWake(clusters, sides.Originals, namesakes))
 	clusters = append(clusters, u.Guard.SpareHosts(sides)...)
 	for _, key := range u.liveHosts(sides) {
-		clusters = append(clusters, protocol.Cluster{Key: key, WasLive: true})
+		clusters = append(clusters, plan.Cluster{Key: key, WasLive: true})
 	}
 	if u.ReachesTarget() {
 		objections.ToDeleting, err = u.objectionsToDeleting(ctx, clusters)
@@ -37,7 +38,7 @@ func (u *Undoer) Objections(ctx context.Context) (objections Objections, err err
 }
 
 // objectionsToWaking is for a target that has been cleared. A live copy of a host that has stayed there is now a namesake.
-func (u *Undoer) objectionsToWaking(ctx context.Context) ([]protocol.Objection, error) {
+func (u *Undoer) objectionsToWaking(ctx context.Context) ([]plan.Objection, error) {
 	sides, namesakes, err := u.read(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func (u *Undoer) objectionsToWaking(ctx context.Context) ([]protocol.Objection, 
 			namesakes.Insert(key)
 		}
 	}
-	return u.Guard.Objections(protocol.WakeSource, u.toWake(u.Guard.Clusters(sides), sides.Originals, namesakes)), nil
+	return u.Guard.Objections(plan.WakeSource, u.toWake(u.Guard.Clusters(sides), sides.Originals, namesakes)), nil
 }
 
 func (u *Undoer) liveHosts(sides snapshot.Sides) []object.Key {
@@ -99,9 +100,9 @@ func (u *Undoer) read(ctx context.Context) (sides snapshot.Sides, namesakes sets
 }
 
 // toWake returns the Clusters on which lifting the move's holds would start controllers, each with its namesakes.
-func (u *Undoer) toWake(clusters []protocol.Cluster, originals map[object.Key]*object.Object, namesakes sets.Set[object.Key]) []protocol.Cluster {
+func (u *Undoer) toWake(clusters []plan.Cluster, originals map[object.Key]*object.Object, namesakes sets.Set[object.Key]) []plan.Cluster {
 	stored := u.Attempt.Record
-	var woken []protocol.Cluster
+	var woken []plan.Cluster
 	for _, cluster := range clusters {
 		for _, pair := range cluster.Essentials {
 			if namesakes.Has(pair.Key) {
@@ -113,9 +114,9 @@ func (u *Undoer) toWake(clusters []protocol.Cluster, originals map[object.Key]*o
 		}
 	}
 	for _, key := range object.SortedKeys(namesakes) { // A host wakes even if its Cluster stays paused, or it has none.
-		isNamed := slices.ContainsFunc(woken, func(cluster protocol.Cluster) bool { return slices.Contains(cluster.Namesakes, key) })
+		isNamed := slices.ContainsFunc(woken, func(cluster plan.Cluster) bool { return slices.Contains(cluster.Namesakes, key) })
 		if !isNamed && !key.Is(object.Cluster) && u.wouldWakeHost(stored.Entries[key], originals[key]) {
-			woken = append(woken, protocol.Cluster{Key: cmp.Or(stored.Entries[key].Cluster, key), Namesakes: []object.Key{key}})
+			woken = append(woken, plan.Cluster{Key: cmp.Or(stored.Entries[key].Cluster, key), Namesakes: []object.Key{key}})
 		}
 	}
 	return woken
@@ -141,20 +142,20 @@ func (u *Undoer) wouldWakeHost(entry *record.Entry, original *object.Object) boo
 }
 
 // objectionsToDeleting knows that a copy is not the last if a finished move has since taken its original to a third cluster.
-func (u *Undoer) objectionsToDeleting(ctx context.Context, clusters []protocol.Cluster) ([]protocol.Objection, error) {
-	objections := u.Guard.Objections(protocol.DeleteCopies, clusters)
+func (u *Undoer) objectionsToDeleting(ctx context.Context, clusters []plan.Cluster) ([]plan.Objection, error) {
+	objections := u.Guard.Objections(plan.DeleteCopies, clusters)
 	if len(objections) == 0 || !u.Request.Mode.HasSource() {
 		return objections, nil
 	}
-	records, err := record.List(ctx, u.Endpoints.Source, u.Request.Options.RecordNamespace)
+	records, err := store.List(ctx, u.Endpoints.Source, u.Request.Options.RecordNamespace)
 	for i, cluster := range clusters {
-		clusters[i].MovedOn = slices.ContainsFunc(records, func(other record.Listed) bool {
-			if other.Err != nil || other.Mirror || other.Phase != protocol.Done || u.Endpoints.IsTarget(other.Target) {
+		clusters[i].MovedOn = slices.ContainsFunc(records, func(other store.Listed) bool {
+			if other.Err != nil || other.Mirror || other.Phase != plan.Done || u.Endpoints.IsTarget(other.Target) {
 				return false
 			}
 			moved := other.Entries[cluster.Key]
 			return moved != nil && !moved.LeftPaused && moved.UID == u.Attempt.Record.Entries[cluster.Key].UID
 		})
 	}
-	return u.Guard.Objections(protocol.DeleteCopies, clusters), err
+	return u.Guard.Objections(plan.DeleteCopies, clusters), err
 }

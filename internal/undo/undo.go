@@ -8,16 +8,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
-	"github.com/capi-pivot/capi-pivot/internal/handover"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/wake"
+	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Undoer undoes one move on the source.
@@ -39,13 +39,13 @@ func (u *Undoer) ReachesTarget() bool {
 
 // Abandon closes an attempt that has touched only the source, by lifting its holds.
 func (u *Undoer) Abandon(ctx context.Context) error {
-	if err := u.Journal.Advance(ctx, protocol.TurnBack); err != nil {
+	if err := u.Journal.Advance(ctx, plan.TurnBack); err != nil {
 		return err
 	}
 	if _, err := u.FreeSource(ctx); err != nil {
 		return err
 	}
-	return u.Journal.Advance(ctx, protocol.RollBack)
+	return u.Journal.Advance(ctx, plan.RollBack)
 }
 
 // FreeSource lifts every hold that this move has on the source, if each Cluster may be woken, and resumes what it has suspended.
@@ -59,7 +59,7 @@ func (u *Undoer) FreeSource(ctx context.Context) (sets.Set[object.Key], error) {
 	if err != nil {
 		return nil, err
 	}
-	if !u.Guard.MayStayPaused(protocol.WakeSource) {
+	if !u.Guard.MayStayPaused(plan.WakeSource) {
 		if err := u.Guard.Halt(objections); err != nil {
 			return nil, err
 		}

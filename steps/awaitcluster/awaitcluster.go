@@ -7,16 +7,16 @@ import (
 	"context"
 	"os"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // Step is the command await-cluster.
@@ -79,7 +79,7 @@ func (s step) await(ctx context.Context, key object.Key) (moved bool, err error)
 		switch {
 		case err != nil:
 			return nil, err
-		case cluster == nil && s.attempt.IsIn(protocol.Done):
+		case cluster == nil && s.attempt.IsIn(plan.Done):
 			moved = true
 			return nil, nil
 		case s.attempt.IsOpen():

@@ -10,19 +10,19 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/keeper"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/quiesce"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/undo"
+	"github.com/capi-pivot/capi-pivot/internal/write/backups"
 )
 
 // Step is the command backup.
@@ -39,7 +39,7 @@ var Step = flow.Step{
 	},
 	DryRun: flow.DryRunOwn,
 	Wire: func(p flow.Parts) flow.Work {
-		writer := keeper.Keeper{Request: p.Request, Attempt: p.Attempt, Source: p.Source, Out: p.Out}
+		writer := backups.Writer{Request: p.Request, Attempt: p.Attempt, Source: p.Source, Out: p.Out}
 		return step{p.Request.Options, p.Attempt, p.Checker, p.Snapshots, p.Loader, p.Journal, p.Pauser, p.Undoer, writer, p.Out}.run
 	},
 }
@@ -53,7 +53,7 @@ type step struct {
 	journal   *journal.Journal
 	pauser    *quiesce.Pauser
 	undoer    *undo.Undoer
-	writer    keeper.Keeper
+	writer    backups.Writer
 	out       *report.Observer
 }
 
@@ -100,13 +100,13 @@ func (s step) run(ctx context.Context) error {
 	return err
 }
 
-func (s step) write(ctx context.Context, read *snapshot.Snapshot) (keeper.Written, error) {
+func (s step) write(ctx context.Context, read *snapshot.Snapshot) (backups.Written, error) {
 	written, err := s.writer.Write(ctx, read)
 	s.out.Sayf("Wrote %s (%s) to %s.", report.Count(len(read.Clusters()), "Cluster"), report.Count(len(read.Plan.Items), "object"), written.Place)
 	return written, err
 }
 
-func (s step) whilePaused(ctx context.Context) (written keeper.Written, _ error) {
+func (s step) whilePaused(ctx context.Context) (written backups.Written, _ error) {
 	if err := s.journal.Start(ctx, s.snapshots.Cached()); err != nil {
 		return written, err
 	}
@@ -121,7 +121,7 @@ func (s step) whilePaused(ctx context.Context) (written keeper.Written, _ error)
 	return written, errors.Join(err, s.undoer.Abandon(ctx))
 }
 
-func (s step) whileRunning(ctx context.Context) (written keeper.Written, _ error) {
+func (s step) whileRunning(ctx context.Context) (written backups.Written, _ error) {
 	latest, err := s.snapshots.Selected(ctx)
 	if err != nil {
 		return written, err

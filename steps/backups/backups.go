@@ -4,10 +4,10 @@ package backups
 import (
 	"context"
 
-	"github.com/capi-pivot/capi-pivot/internal/bucket"
-	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/backup/bucket"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
@@ -24,12 +24,12 @@ var Step = flow.Step{
 
 func list(ctx context.Context, options *config.Config, out *report.Observer) error {
 	prefix := options.FromFile
-	if !config.IsInStore(prefix) {
+	if !bucket.IsInStore(prefix) {
 		return fault.Usage("name a prefix in object storage, as in `pivot backups s3://bucket/prefix/`")
-	} else if !config.IsPrefix(prefix) {
+	} else if !bucket.IsPrefix(prefix) {
 		prefix += "/"
 	}
-	place, err := bucket.Open(ctx, prefix, options)
+	place, err := bucket.Open(ctx, prefix, options.S3CA, options.Wait)
 	if err != nil {
 		return err
 	}

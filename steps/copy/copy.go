@@ -7,10 +7,10 @@ package copy
 import (
 	"context"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 )
 
@@ -18,7 +18,7 @@ import (
 var Step = flow.Step{
 	Name: "copy", Group: flow.Phases, Summary: "Create paused copies on the target",
 	Shows: flow.OfMove, Flags: []string{"allow", "ignore-field"},
-	Needs: protocol.Paused, Until: protocol.Committed, Records: protocol.Copy, OnRestore: true,
+	Needs: plan.Paused, Until: plan.Committed, Records: plan.Copy, OnRestore: true,
 	Wire: func(p flow.Parts) flow.Work { return step{p.Gate, p.Copier, p.Checker}.run },
 }
 

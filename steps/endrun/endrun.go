@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/capi-pivot/capi-pivot/internal/approval"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
@@ -41,7 +41,7 @@ func (s step) run(ctx context.Context) error {
 	}
 	// The plan goes first: a pod of this run that is still alive then starts no further step.
 	dropErr := s.plans.Drop(ctx)
-	if !s.attempt.IsIn(protocol.Done) {
+	if !s.attempt.IsIn(plan.Done) {
 		return errors.Join(s.rollBack(ctx), dropErr)
 	}
 	s.out.Sayf("Move %s is done.", s.attempt.Move)

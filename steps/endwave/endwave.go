@@ -8,16 +8,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/wave"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // Step is the command end-wave.
@@ -67,26 +68,26 @@ func (s step) undoOpen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.undoer.Undo(ctx, slices.DeleteFunc(open, func(r *record.Record) bool { return r.Phase.Reached(protocol.Committed) }))
+	return s.undoer.Undo(ctx, slices.DeleteFunc(open, func(r *record.Record) bool { return r.Phase.Reached(plan.Committed) }))
 }
 
 // noteDeadBatches notes in the wave plan what became of the batches whose process died.
-func (s step) noteDeadBatches(ctx context.Context, plan *record.Wave) (*record.Wave, error) {
+func (s step) noteDeadBatches(ctx context.Context, stored *record.Wave) (*record.Wave, error) {
 	records := map[string]*record.Record{}
-	for _, batch := range plan.Batches {
+	for _, batch := range stored.Batches {
 		if batch.State != record.BatchRunning {
 			continue
 		}
 		var err error
-		if records[batch.Name], err = record.OnSource(s.source, s.request.Options.RecordNamespace, batch.Name).Load(ctx); err != nil {
+		if records[batch.Name], err = store.OnSource(s.source, s.request.Options.RecordNamespace, batch.Name).Load(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return s.store.Edit(ctx, plan.Plan, func(plan *record.Wave) {
-		for _, batch := range plan.Batches {
+	return s.store.Edit(ctx, stored.Plan, func(stored *record.Wave) {
+		for _, batch := range stored.Batches {
 			switch r := records[batch.Name]; {
 			case batch.State != record.BatchRunning:
-			case r != nil && r.Phase == protocol.Done:
+			case r != nil && r.Phase == plan.Done:
 				batch.State, batch.ObjectCount, batch.PausedSeconds = record.BatchMoved, r.ObjectCount, report.Seconds(r.PausedFor())
 			case r.IsOpen():
 				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish; "+s.adviser.Next(r)

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/wave"
 )
 
 // Step is the command move-part.

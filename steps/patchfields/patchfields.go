@@ -8,7 +8,7 @@ import (
 	"context"
 
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 )
 
@@ -16,7 +16,7 @@ import (
 var Step = flow.Step{
 	Name: "patch-fields", Group: flow.Phases, Summary: "Put the copies' status and managedFields back",
 	Shows: flow.OfMove, Flags: []string{"allow", "keep-status", "drop-manager"},
-	Needs: protocol.Reowned, Until: protocol.Committed, Records: protocol.PatchFields, OnRestore: true,
+	Needs: plan.Reowned, Until: plan.Committed, Records: plan.PatchFields, OnRestore: true,
 	Wire: func(p flow.Parts) flow.Work { return step{p.Gate, p.Copier}.run },
 }
 

@@ -10,25 +10,25 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/handover"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/undo"
+	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Step is the command pause.
 var Step = flow.Step{
 	Name: "pause", Group: flow.Phases, Summary: "Open the record, and pause the Clusters on the source",
 	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"allow", "suspend-gitops", "approved"},
-	Needs: protocol.Pausing, Until: protocol.Committed, Records: protocol.Pause,
+	Needs: plan.Pausing, Until: plan.Committed, Records: plan.Pause,
 	Wire: func(p flow.Parts) flow.Work {
 		return step{p.Request, p.Gate, p.Attempt, p.Checker, p.Loader, p.Journal, p.Snapshots, p.Copier, p.Undoer, p.GitOps}.run
 	},
@@ -71,12 +71,12 @@ func (s step) run(ctx context.Context) error {
 		err = s.checker.AfterPause(ctx, paused)
 		refused = len(fault.Problems(err)) > 0
 	}
-	if refused && s.attempt.IsIn(protocol.Pausing) {
+	if refused && s.attempt.IsIn(plan.Pausing) {
 		return cmp.Or(s.undoer.Abandon(ctx), err)
 	} else if err != nil {
 		return err
 	}
-	if s.attempt.IsIn(protocol.Pausing) {
+	if s.attempt.IsIn(plan.Pausing) {
 		s.attempt.Record.Essentials = true
 	}
 	return s.gate.Finish(ctx)
@@ -85,7 +85,7 @@ func (s step) run(ctx context.Context) error {
 // requireNotUndone keeps a pod that is tried again from starting anew what somebody has rolled back. A plan is approved for one attempt.
 func (s step) requireNotUndone() error {
 	options := s.request.Options
-	if options.Plan != config.RunPlan || !s.attempt.IsIn(protocol.RolledBack) || s.attempt.Record.Run != options.RunID {
+	if options.Plan != config.RunPlan || !s.attempt.IsIn(plan.RolledBack) || s.attempt.Record.Run != options.RunID {
 		return nil
 	}
 	return fault.Refuse(fault.Problem{
@@ -96,7 +96,7 @@ func (s step) requireNotUndone() error {
 
 // suspend comes before the pause, which a running tool could undo, and after the record is open, so that a rollback resumes the tool.
 func (s step) suspend(ctx context.Context) error {
-	if !s.attempt.Selection.SuspendGitOps || !s.attempt.IsIn(protocol.Pausing) {
+	if !s.attempt.Selection.SuspendGitOps || !s.attempt.IsIn(plan.Pausing) {
 		return nil
 	}
 	selected, err := s.snapshots.Selected(ctx)

@@ -2,9 +2,9 @@
 package plan
 
 import (
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/wave"
+	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 )
 
 // Step is the command plan.

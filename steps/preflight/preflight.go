@@ -8,14 +8,14 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // Step is the command preflight.
@@ -35,7 +35,7 @@ type step struct {
 }
 
 func (s step) run(ctx context.Context) error {
-	if s.attempt.IsIn(protocol.RollingBack) {
+	if s.attempt.IsIn(plan.RollingBack) {
 		return s.adviser.OutOfOrder("rollback")
 	}
 	if s.attempt.Committed() || s.attempt.CopiesStandIn() {

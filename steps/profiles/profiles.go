@@ -3,16 +3,17 @@ package profiles
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/profile"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // Step is the command profiles.
@@ -38,7 +39,12 @@ func show(options *config.Config, result *report.Report) error {
 		if options.Name != "" && one.Name != options.Name {
 			continue
 		}
-		result.Profiles = append(result.Profiles, report.Profile{Profile: one, BuiltIn: i < len(builtIn)})
+		shown := report.Profile{Name: one.Name, Description: one.Description, Kinds: len(one.Kinds), BuiltIn: i < len(builtIn)}
+		shown.JSON, _ = json.Marshal(struct { // Plain structs always encode.
+			profile.Profile
+			BuiltIn bool `json:"builtIn"`
+		}{one, shown.BuiltIn})
+		result.Profiles = append(result.Profiles, shown)
 		if options.Name != "" && i < len(builtIn) {
 			result.Message = profile.BuiltInText(one.Name)
 		} else if options.Name != "" {

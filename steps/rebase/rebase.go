@@ -11,20 +11,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/class"
-	"github.com/capi-pivot/capi-pivot/internal/config"
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/rules"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/selection/class"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // Step is the command rebase.

@@ -8,9 +8,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 // compare reads both sides, brings over what has changed, and holds back each Cluster whose copies still cannot stand in.
@@ -31,7 +31,7 @@ func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
 		return nil, err
 	}
 	o.holdBack(ctx, s, findings, copyErr)
-	if o.attempt.Record.Taken && !o.attempt.Selection.Allows(protocol.LiveCopy) {
+	if o.attempt.Record.Taken && !o.attempt.Selection.Allows(plan.LiveCopy) {
 		o.holdBackLaterChanges(s)
 	}
 	o.warnOfNewcomers(s)
@@ -41,15 +41,15 @@ func (o *originals) compare(ctx context.Context) (*snapshot.Snapshot, error) {
 
 // holdBack holds each Cluster back for its first reason, so a cause comes before its effects.
 func (o *originals) holdBack(ctx context.Context, s *snapshot.Snapshot, findings snapshot.Findings, copyErr error) {
-	o.held.add(s, o.guard.Objections(protocol.WriteCopies, s.Live))
-	o.held.add(s, o.guard.Objections(protocol.CreateCopies, s.Namesakes))
+	o.held.add(s, o.guard.Objections(plan.WriteCopies, s.Live))
+	o.held.add(s, o.guard.Objections(plan.CreateCopies, s.Namesakes))
 	// An original that could be copied again is never given up, so no risk is offered or accepted for it.
 	unequal := map[object.Key]error{}
 	for i, problem := range o.verifier.Explain(ctx, s, findings) {
 		unequal[findings[i].Key] = whyUnequal(problem, copyErr)
 	}
 	clusters := append(withOriginals(s, o.guard.Clusters(s.Sides())), o.spareHosts(s)...)
-	o.held.add(s, slices.DeleteFunc(o.guard.Objections(protocol.DeleteOriginals, clusters), func(objection protocol.Objection) bool {
+	o.held.add(s, slices.DeleteFunc(o.guard.Objections(plan.DeleteOriginals, clusters), func(objection plan.Objection) bool {
 		return unequal[objection.Object] != nil
 	}))
 	if len(findings) == 0 {
@@ -65,7 +65,7 @@ func (o *originals) holdBack(ctx context.Context, s *snapshot.Snapshot, findings
 	for _, finding := range findings {
 		o.held.hold(finding.Cluster, unequal[finding.Key])
 	}
-	for _, objection := range protocol.All.Check(protocol.DeleteOriginals, nil, clusters...) {
+	for _, objection := range plan.All.Check(plan.DeleteOriginals, nil, clusters...) {
 		if why := unequal[objection.Object]; why != nil && o.held.stuck[object.Key{}] == nil { // It is another Cluster's member.
 			o.held.hold(objection.Cluster, why)
 		}

@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/deletion"
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/rules"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/write/deletion"
 )
 
 // findProtected asks whether the shared objects may be deleted. Whether one leaves with this move is known only now.
@@ -63,7 +63,7 @@ func (o *originals) confirmCopies(s *snapshot.Snapshot, candidates []deletion.Ca
 			}
 		}
 		sides.Originals = s.Survey.Objects
-		for _, objection := range o.guard.Objections(protocol.DeleteOriginals, o.guard.Clusters(sides)) {
+		for _, objection := range o.guard.Objections(plan.DeleteOriginals, o.guard.Clusters(sides)) {
 			byCluster[objection.Cluster] = changed(objection.Object)
 		}
 		for _, one := range candidates {

@@ -8,22 +8,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 // heldBack is the Clusters that cannot go on in this run.
 type heldBack struct {
 	// stuck has the reason for each. The zero key stands for what belongs to no Cluster.
 	stuck      map[object.Key]error
-	objections []protocol.Objection
+	objections []plan.Objection
 	// protected are the shared objects that the source will not let go. They hold nothing back.
 	protected sets.Set[object.Key]
 }
@@ -35,7 +35,7 @@ func newHeldBack() *heldBack {
 func (h *heldBack) isNew(finding snapshot.Finding) bool { return h.stuck[finding.Cluster] == nil }
 
 // add holds back each objection's Cluster, and the one with whose members its object would be deleted.
-func (h *heldBack) add(s *snapshot.Snapshot, objections []protocol.Objection) {
+func (h *heldBack) add(s *snapshot.Snapshot, objections []plan.Objection) {
 	known := sets.KeySet(h.stuck)
 	for _, objection := range objections {
 		clusters := sets.New(objection.Cluster)
@@ -121,6 +121,6 @@ func (o *originals) holdBackLaterChanges(s *snapshot.Snapshot) {
 			others = " (as with " + selection.List(keys[1:]) + ")"
 		}
 		o.held.hold(cluster, fault.Fail("%s was written after the target took over, or its copy was%s; carry over by hand what the copy lacks, and then run `%s`",
-			keys[0], others, o.adviser.MoveAccepting(protocol.LiveCopy)))
+			keys[0], others, o.adviser.MoveAccepting(plan.LiveCopy)))
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 // isLeft reports whether an item, which may be nil, is an original that release has yet to delete.
@@ -28,13 +28,13 @@ func clustersLeft(s *snapshot.Snapshot) sets.Set[object.Key] {
 }
 
 // withOriginals narrows each Cluster that has left the source to what it needs of other Clusters' members.
-func withOriginals(s *snapshot.Snapshot, clusters []protocol.Cluster) []protocol.Cluster {
+func withOriginals(s *snapshot.Snapshot, clusters []plan.Cluster) []plan.Cluster {
 	left := clustersLeft(s)
 	for at, cluster := range clusters {
 		if left.Has(cluster.Key) {
 			continue
 		}
-		clusters[at].Essentials = slices.DeleteFunc(cluster.Essentials, func(pair protocol.Pair) bool {
+		clusters[at].Essentials = slices.DeleteFunc(cluster.Essentials, func(pair plan.Pair) bool {
 			item := s.Plan.Items[pair.Key]
 			return !isLeft(item) || !item.IsMember()
 		})
@@ -44,7 +44,7 @@ func withOriginals(s *snapshot.Snapshot, clusters []protocol.Cluster) []protocol
 
 // spareHosts lets the guards judge each host that is in no Cluster, and that nothing would copy again, as a Cluster of its own.
 // Its essential objects are itself, and what it refers to or owns.
-func (o *originals) spareHosts(s *snapshot.Snapshot) (hosts []protocol.Cluster) {
+func (o *originals) spareHosts(s *snapshot.Snapshot) (hosts []plan.Cluster) {
 	spare := slices.DeleteFunc(s.Items(), func(item *selection.Item) bool {
 		return !isLeft(item) || item.IsMember() || !s.Transfer.Items[item.Key()].Kept
 	})
@@ -52,10 +52,10 @@ func (o *originals) spareHosts(s *snapshot.Snapshot) (hosts []protocol.Cluster) 
 		if !s.Transfer.Items[host.Key()].Exclusive {
 			continue
 		}
-		cluster := protocol.Cluster{Key: host.Key(), WasLive: true}
+		cluster := plan.Cluster{Key: host.Key(), WasLive: true}
 		for _, item := range spare {
 			if key := item.Key(); item == host || item.OwnedBy(host.Meta.UID) || slices.Contains(host.Referents, key) {
-				cluster.Essentials = append(cluster.Essentials, protocol.Pair{Key: key, Original: protocol.Present, Copy: o.guard.PresenceOf(s.Transfer.Items[key].Copy)})
+				cluster.Essentials = append(cluster.Essentials, plan.Pair{Key: key, Original: plan.Present, Copy: o.guard.PresenceOf(s.Transfer.Items[key].Copy)})
 			}
 		}
 		hosts = append(hosts, cluster)

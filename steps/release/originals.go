@@ -9,19 +9,19 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/deletion"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
+	"github.com/capi-pivot/capi-pivot/internal/write/deletion"
 )
 
 // maxRounds ends a release whose originals keep changing. Each round that meets no change deletes all that it can.

@@ -8,30 +8,30 @@ import (
 	"context"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/handover"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/keeper"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/wake"
+	"github.com/capi-pivot/capi-pivot/internal/write/backups"
+	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Step is the command release.
 var Step = flow.Step{
 	Name: "release", Group: flow.Phases, Summary: "Verify once more, commit, and delete the originals",
 	Shows: flow.OfMove, Flags: []string{"allow", "ignore-field", "approved", "backup", "recipient", "keep"},
-	Needs: protocol.Verified, Until: protocol.Released, Records: protocol.Release,
+	Needs: plan.Verified, Until: plan.Released, Records: plan.Release,
 	Wire: func(p flow.Parts) flow.Work {
-		backups := keeper.Keeper{Request: p.Request, Attempt: p.Attempt, Source: p.Source, Out: p.Out}
+		backups := backups.Writer{Request: p.Request, Attempt: p.Attempt, Source: p.Source, Out: p.Out}
 		return step{
 			gate: p.Gate, attempt: p.Attempt, source: p.Endpoints.Source, journal: p.Journal, waker: p.Waker, gitOps: p.GitOps, fences: p.Fences,
 			committer: committer{p.Request, p.Checker, p.Verifier, backups, p.GitOps, p.Journal},
@@ -95,7 +95,7 @@ func (s step) run(ctx context.Context) error {
 
 // reopen sets a released move back if the source has its originals again, as it does after a restore of its etcd.
 func (s step) reopen(ctx context.Context) error {
-	if !s.attempt.IsIn(protocol.Released) {
+	if !s.attempt.IsIn(plan.Released) {
 		return nil
 	}
 	exclusive := s.attempt.Entries(func(entry *record.Entry) bool { return s.attempt.IsExclusive(entry.Key) })
@@ -106,17 +106,17 @@ func (s step) reopen(ctx context.Context) error {
 	if err != nil || !slices.ContainsFunc(exclusive, isBack) {
 		return err
 	}
-	if _, err := s.gate.BeginBetween(ctx, protocol.Released, protocol.Done); err != nil || !s.attempt.IsIn(protocol.Released) {
+	if _, err := s.gate.BeginBetween(ctx, plan.Released, plan.Done); err != nil || !s.attempt.IsIn(plan.Released) {
 		return err
 	}
-	return s.journal.Apply(ctx, protocol.Reopen)
+	return s.journal.Apply(ctx, plan.Reopen)
 }
 
 type committer struct {
 	request  *request.Request
 	checker  *admit.Checker
 	verifier *replicate.Verifier
-	backups  keeper.Keeper
+	backups  backups.Writer
 	gitOps   *handover.GitOps
 	journal  *journal.Journal
 }

@@ -7,7 +7,7 @@ import (
 	"context"
 
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 )
 
@@ -15,7 +15,7 @@ import (
 var Step = flow.Step{
 	Name: "reown", Group: flow.Phases, Summary: "Set the copies' remaining owner references",
 	Shows: flow.OfMove, Flags: []string{"allow"},
-	Needs: protocol.Copied, Until: protocol.Committed, Records: protocol.Reown, OnRestore: true,
+	Needs: plan.Copied, Until: plan.Committed, Records: plan.Reown, OnRestore: true,
 	Wire: func(p flow.Parts) flow.Work { return step{p.Gate, p.Copier}.run },
 }
 

@@ -11,17 +11,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/admit"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // Step is the command restore.
@@ -95,7 +95,7 @@ func (s step) isRecorded() bool {
 // alreadyThere reports whether this backup has been restored, and its objects are still on the target.
 // It refuses another backup of Clusters that a restore has woken.
 func (s step) alreadyThere(ctx context.Context) (bool, error) {
-	if !s.attempt.IsIn(protocol.Done) {
+	if !s.attempt.IsIn(plan.Done) {
 		return false, nil
 	}
 	paired, err := s.snapshots.Paired(ctx)

@@ -11,20 +11,20 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 	"github.com/capi-pivot/capi-pivot/internal/undo"
-	"github.com/capi-pivot/capi-pivot/internal/wave"
 )
 
 // Step is the command rollback.
@@ -79,10 +79,10 @@ func (s step) run(ctx context.Context) (err error) {
 		return err
 	}
 	s.outcomes.DescribeRecord()
-	event := protocol.FreeSource
+	event := plan.FreeSource
 	// Even a record that knows of no copies may only be out of date.
 	if s.undoer.ReachesTarget() {
-		event = protocol.RollBack
+		event = plan.RollBack
 		if err := s.copies.clear(ctx); err != nil {
 			return err
 		}
@@ -135,7 +135,7 @@ func (s step) clearStranded(ctx context.Context) (finished bool, err error) {
 	if err := s.copies.clear(ctx); err != nil {
 		return false, err
 	}
-	if err := s.journal.Advance(ctx, protocol.RollBack); err != nil {
+	if err := s.journal.Advance(ctx, plan.RollBack); err != nil {
 		return false, err
 	}
 	s.out.Sayf("The copies that an earlier attempt of move %s had left are cleared from the target.", s.attempt.Move)
@@ -151,7 +151,7 @@ func (s step) applies() (bool, error) {
 		s.out.Sayf("There is no move %s, so there is nothing to roll back.", s.attempt.Move)
 	case run != "" && r.Run != run:
 		s.out.Sayf("This run did not open move %s, so it leaves it alone.", r.Name)
-	case r.Phase.Reached(protocol.Committed):
+	case r.Phase.Reached(plan.Committed):
 		return false, fault.Refuse(s.committed())
 	default:
 		return true, nil
@@ -162,9 +162,9 @@ func (s step) applies() (bool, error) {
 func (s step) committed() fault.Problem {
 	problem := fault.Problem{Rule: "committed", Object: "move " + s.attempt.Move, Cause: "it is committed, so it cannot be undone", Remedy: "finish it"}
 	switch mirror := s.loader.Mirror(); {
-	case s.attempt.IsIn(protocol.Done):
+	case s.attempt.IsIn(plan.Done):
 		problem.Cause, problem.Remedy = "it is done", "to go back, run a move in the other direction"
-	case s.attempt.Record.Taken && mirror != nil && mirror.Phase == protocol.Done:
+	case s.attempt.Record.Taken && mirror != nil && mirror.Phase == plan.Done:
 		problem.Cause, problem.Remedy = "it is committed: the mirror on the target says that it is done", "keep the source paused, and finish it"
 	case s.request.Mode == request.SourceLost:
 		problem.Remedy += " with `" + s.adviser.Command("unpause", s.adviser.LostFlags()...) + "`"
@@ -205,12 +205,12 @@ func (s step) turnBack(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	var err error
-	if s.attempt.IsIn(protocol.RolledBack) {
+	if s.attempt.IsIn(plan.RolledBack) {
 		err = s.journal.Save(ctx) // A target that was lost has still to hear of it.
 	} else {
-		err = s.journal.Advance(ctx, protocol.TurnBack)
+		err = s.journal.Advance(ctx, plan.TurnBack)
 	}
-	if !errors.Is(err, record.ErrRaced) {
+	if !errors.Is(err, store.ErrRaced) {
 		return err == nil, err
 	}
 	if _, err := s.loader.Refresh(ctx); err != nil {

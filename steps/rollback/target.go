@@ -7,21 +7,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/deletion"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
+	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/recovery"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/survey"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/survey"
 	"github.com/capi-pivot/capi-pivot/internal/undo"
 	"github.com/capi-pivot/capi-pivot/internal/wake"
+	"github.com/capi-pivot/capi-pivot/internal/write/deletion"
 )
 
 // copies deletes what a move has created on the target.
@@ -44,7 +44,7 @@ func (c copies) requireSafe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.guard.MayStayPaused(protocol.WakeSource) {
+	if c.guard.MayStayPaused(plan.WakeSource) {
 		return c.guard.Halt(objections.ToDeleting)
 	}
 	return c.guard.Halt(append(objections.ToDeleting, objections.ToWaking...))

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-func describe(listed record.Listed, next string) report.MoveStatus {
+func describe(listed store.Listed, next string) report.MoveStatus {
 	status := report.MoveStatus{
 		Name: listed.Name, Phase: string(listed.Phase), Open: listed.IsOpen(), Mirror: listed.Mirror, Backup: backupEnding(listed.Record),
 		OpenedAt: listed.OpenedAt, CommittedAt: listed.CommittedAt, WokenAt: listed.WokenAt, ClosedAt: listed.ClosedAt, MayPause: listed.MayPause(),
@@ -32,7 +33,7 @@ func sideOf(side record.Side) *report.Side {
 
 func backupEnding(r *record.Record) string {
 	switch {
-	case !r.Backup || r.Phase != protocol.RolledBack:
+	case !r.Backup || r.Phase != plan.RolledBack:
 		return ""
 	case r.Written:
 		return "backed-up"
@@ -52,7 +53,7 @@ func clustersOf(r *record.Record) (clusters []string) {
 }
 
 // touches reports whether a move takes Clusters from a namespace, or brings them to it.
-func touches(listed record.Listed, namespace string) bool {
+func touches(listed store.Listed, namespace string) bool {
 	return listed.Selection.Namespace == namespace || listed.Selection.ToNamespace == namespace ||
 		slices.ContainsFunc(clustersOf(listed.Record), func(path string) bool { return strings.HasPrefix(path, namespace+"/") })
 }

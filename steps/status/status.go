@@ -9,19 +9,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/handover"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
+	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
-	"github.com/capi-pivot/capi-pivot/internal/recovery"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
+	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Step is the command status.
@@ -68,7 +68,7 @@ func (s step) run(ctx context.Context) error {
 		} else if s.isAskedFor(listed) {
 			problems = append(problems, s.show(listed)...)
 		}
-		if name := s.options.Name; listed.Err == nil && !listed.Mirror && name != "" && (listed.Name == name || listed.Wave == name) && listed.Phase.Reached(protocol.Released) {
+		if name := s.options.Name; listed.Err == nil && !listed.Mirror && name != "" && (listed.Name == name || listed.Wave == name) && listed.Phase.Reached(plan.Released) {
 			s.gitOps.Report(listed.Record)
 		}
 	}
@@ -88,7 +88,7 @@ func (s step) run(ctx context.Context) error {
 	return nil
 }
 
-func (s step) isAskedFor(listed record.Listed) bool {
+func (s step) isAskedFor(listed store.Listed) bool {
 	if s.options.Name != "" {
 		return listed.Name == s.options.Name
 	}
@@ -96,7 +96,7 @@ func (s step) isAskedFor(listed record.Listed) bool {
 }
 
 // show adds a move to the report, and returns a problem if its pause has lasted too long.
-func (s step) show(listed record.Listed) []fault.Problem {
+func (s step) show(listed store.Listed) []fault.Problem {
 	next := s.adviser.Next(listed.Record)
 	if listed.Mirror && next != "" {
 		next = fmt.Sprintf("see `%s` for the source at %s", s.adviser.StatusOnSource(listed.Name), listed.Source.Server)
@@ -114,9 +114,9 @@ func (s step) show(listed record.Listed) []fault.Problem {
 }
 
 // warnOfLostRecords names the moves that hold Clusters on either side, and that no record shows.
-func (s step) warnOfLostRecords(ctx context.Context, records []record.Listed) error {
+func (s step) warnOfLostRecords(ctx context.Context, records []store.Listed) error {
 	holds, err := recovery.Search(ctx, s.sides, s.options.RecordNamespace, func(name string) bool {
-		isRecorded := slices.ContainsFunc(records, func(listed record.Listed) bool {
+		isRecorded := slices.ContainsFunc(records, func(listed store.Listed) bool {
 			return listed.Err == nil && listed.Name == name && listed.IsOpen() && !listed.Mirror
 		})
 		return !isRecorded && (s.options.Name == "" || name == s.options.Name)

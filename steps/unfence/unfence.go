@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/fence"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
+	"github.com/capi-pivot/capi-pivot/internal/side/fence"
 )
 
 // Step is the command unfence.

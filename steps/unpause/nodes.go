@@ -11,13 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // nodeCheck compares a backup's Machines with the Nodes that their Cluster has now. Woken from a backup that is

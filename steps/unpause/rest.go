@@ -8,18 +8,18 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/wake"
 )
 

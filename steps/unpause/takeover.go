@@ -4,14 +4,14 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
 )
 
 // takeover begins the step where there is no source: after its loss, and in a restore, whose commit this is.
@@ -36,12 +36,12 @@ func (t takeover) claim(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	switch {
-	case a.Record == nil || (isRestore && !a.Record.Phase.Reached(protocol.Verified)):
+	case a.Record == nil || (isRestore && !a.Record.Phase.Reached(plan.Verified)):
 		return false, t.adviser.OutOfOrder("restore")
-	case a.IsIn(protocol.Done):
+	case a.IsIn(plan.Done):
 		t.out.Sayf("Move %s is done already.", a.Move)
 		return false, nil
-	case !a.Record.Phase.Reached(protocol.Verified) || a.Record.Mending:
+	case !a.Record.Phase.Reached(plan.Verified) || a.Record.Mending:
 		return false, t.unverified()
 	}
 	// While nothing is claimed, a restore can still be run again, and either can be undone.
@@ -49,7 +49,7 @@ func (t takeover) claim(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if (isRestore || len(found.blocked) == a.Record.ClusterCount) && !t.guard.MayStayPaused(protocol.WakeTarget) && !a.Committed() {
+	if (isRestore || len(found.blocked) == a.Record.ClusterCount) && !t.guard.MayStayPaused(plan.WakeTarget) && !a.Committed() {
 		if err := t.guard.Halt(found.objections); err != nil {
 			return false, err
 		}
@@ -57,9 +57,9 @@ func (t takeover) claim(ctx context.Context) (bool, error) {
 			return false, found.holdBack(a, t.adviser)
 		}
 	}
-	event := protocol.Deliver
+	event := plan.Deliver
 	if !isRestore {
-		event = protocol.TakeOver
+		event = plan.TakeOver
 		t.out.Warn(fmt.Sprintf("if the source comes back, keep its Clusters paused, and run `%s` to delete them there", t.adviser.Command("move")))
 	}
 	err = t.journal.Advance(ctx, event)

@@ -10,27 +10,27 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
-	"github.com/capi-pivot/capi-pivot/internal/handover"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/request"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/wake"
+	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Step is the command unpause.
 var Step = flow.Step{
 	Name: "unpause", Group: flow.Phases, Summary: "Wake the Clusters on the target",
 	Shows: flow.OfMove, Flags: []string{"allow", "close", "source-lost"},
-	Needs: protocol.Committed, Until: protocol.Done, Records: protocol.Finish, OnRestore: true, WholeSelection: true,
+	Needs: plan.Committed, Until: plan.Done, Records: plan.Finish, OnRestore: true, WholeSelection: true,
 	Wire: func(p flow.Parts) flow.Work {
 		clusters := inspector{attempt: p.Attempt, reader: p.Reader, guard: p.Guard}
 		if p.Request.Mode == request.Restore {
@@ -75,10 +75,10 @@ func (s step) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	isReleased := s.attempt.IsIn(protocol.Released) && len(found.unreleased) == 0
-	closes := isReleased && (len(found.objections)+len(found.outdated) == 0 || s.guard.MayStayPaused(protocol.WakeTarget))
+	isReleased := s.attempt.IsIn(plan.Released) && len(found.unreleased) == 0
+	closes := isReleased && (len(found.objections)+len(found.outdated) == 0 || s.guard.MayStayPaused(plan.WakeTarget))
 	free, kept, woken := found.sortOut(s.attempt, closes)
-	if s.attempt.IsIn(protocol.Committed) && len(woken)+len(found.objections) == 0 {
+	if s.attempt.IsIn(plan.Committed) && len(woken)+len(found.objections) == 0 {
 		return s.adviser.OutOfOrder("release")
 	}
 	if isReleased {
@@ -135,9 +135,9 @@ func (s step) wake(ctx context.Context, clusters []*record.Entry, objects []snap
 func (s step) unfinished(found *inspection) error {
 	var problems []fault.Problem
 	for _, key := range found.unreleased {
-		problems = append(problems, fault.Problem{Rule: protocol.OneDriver, Object: key.String(), Cause: "release has not deleted it from the source"})
+		problems = append(problems, fault.Problem{Rule: plan.OneDriver, Object: key.String(), Cause: "release has not deleted it from the source"})
 	}
-	if s.attempt.IsIn(protocol.Committed) {
+	if s.attempt.IsIn(plan.Committed) {
 		problems = append(problems, fault.Problem{Rule: "order", Object: "move " + s.attempt.Move, Cause: "the step release has not finished"})
 	}
 	if len(found.objections) > 0 {

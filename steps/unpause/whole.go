@@ -8,16 +8,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/advice"
-	"github.com/capi-pivot/capi-pivot/internal/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/config"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 // inspector finds out which Clusters may be woken.
@@ -34,7 +34,7 @@ type inspection struct {
 	copies map[object.Key]*object.Object
 	// unreleased are the Clusters and hosts whose originals release has yet to delete.
 	unreleased []object.Key
-	objections []protocol.Objection
+	objections []plan.Objection
 	// outdated has the findings of each Cluster whose Nodes are not those of its backup.
 	outdated map[object.Key][]fault.Problem
 	// blocked are the Clusters that stay paused, for any of these.
@@ -72,26 +72,26 @@ func (i inspector) inspect(ctx context.Context) (*inspection, error) {
 			found.unreleased = append(found.unreleased, key)
 			found.blocked.Insert(cmp.Or(entry.Cluster, key))
 		case entry.Cluster.IsZero(): // A host that no Cluster consumes stands for itself.
-			namesakes[key], clusters = []object.Key{key}, append(clusters, protocol.Cluster{Key: key})
+			namesakes[key], clusters = []object.Key{key}, append(clusters, plan.Cluster{Key: key})
 		default:
 			namesakes[entry.Cluster] = append(namesakes[entry.Cluster], key)
 		}
 	}
-	clusters = slices.DeleteFunc(clusters, func(cluster protocol.Cluster) bool { return found.blocked.Has(cluster.Key) })
+	clusters = slices.DeleteFunc(clusters, func(cluster plan.Cluster) bool { return found.blocked.Has(cluster.Key) })
 	for at, cluster := range clusters {
 		clusters[at].Namesakes, clusters[at].Strays = namesakes[cluster.Key], strays[cluster.Key]
 		// One that is awake already replaces its Machines as it pleases.
 		if current := sides.Copies[cluster.Key]; current != nil && (!i.attempt.Mover().Holds(current) || !current.Paused()) {
-			clusters[at].Essentials = slices.DeleteFunc(cluster.Essentials, func(pair protocol.Pair) bool { return !entries[pair.Key].IsLasting() })
+			clusters[at].Essentials = slices.DeleteFunc(cluster.Essentials, func(pair plan.Pair) bool { return !entries[pair.Key].IsLasting() })
 			continue
 		}
 		for _, key := range entries[cluster.Key].Lacks {
 			if i.guard.PresenceOf(sides.Copies[key]).IsLost() {
-				clusters[at].Essentials = append(clusters[at].Essentials, protocol.Pair{Key: key, Copy: protocol.NotInBackup})
+				clusters[at].Essentials = append(clusters[at].Essentials, plan.Pair{Key: key, Copy: plan.NotInBackup})
 			}
 		}
 	}
-	found.objections = i.guard.Objections(protocol.WakeTarget, clusters)
+	found.objections = i.guard.Objections(plan.WakeTarget, clusters)
 	for _, objection := range found.objections {
 		found.blocked.Insert(objection.Cluster)
 	}
@@ -136,7 +136,7 @@ func (found *inspection) holdBack(a *attempt.Attempt, adviser *advice.Adviser) e
 	command := func(risk string) string { return "`" + adviser.Command("unpause", "--allow", risk) + "`" }
 	ways := "undo this restore with `" + adviser.Command("rollback") + "`, and restore a newer backup"
 	if a.Committed() {
-		ways = "close the restore with " + command(protocol.StayPaused) + ", and mend it by hand; the other Clusters are awake"
+		ways = "close the restore with " + command(plan.StayPaused) + ", and mend it by hand; the other Clusters are awake"
 	}
 	cause := fault.WithProblems(fault.CodeFailed, "the backup may be out of date, so "+selection.List(object.SortedKeys(found.outdated))+" stays paused", found.outdatedProblems())
 	return fmt.Errorf("%w\n%s\n  - %s\n  - wake it as it is with %s, which may replace machines and leave others without an owner", cause, advice.WaysOn, ways, command(config.AllowOutdatedBackup))

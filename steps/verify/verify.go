@@ -9,7 +9,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/replicate"
 )
 
@@ -17,7 +17,7 @@ import (
 var Step = flow.Step{
 	Name: "verify", Group: flow.Phases, Summary: "Compare both sides afresh",
 	Shows: flow.OfMove, Flags: []string{"allow", "ignore-field"},
-	Needs: protocol.Patched, Until: protocol.Committed, Records: protocol.Verify, OnRestore: true,
+	Needs: plan.Patched, Until: plan.Committed, Records: plan.Verify, OnRestore: true,
 	Wire: func(p flow.Parts) flow.Work { return step{p.Gate, p.Verifier}.run },
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func TestBackup_AndItsRestoreChangeNothingInTheCloud(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
-	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/aws"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
 )
 
 var (

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/aws"
 )
 
 // This is the sample that CI takes. It runs alone, so that it can move the whole namespace.

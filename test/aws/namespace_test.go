@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/aws"
 )
 
 // In another namespace, the provider would lose the one's load balancer, and replace the other's pool.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/aws"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/aws"
 )
 
 // expectScaleDown shows that a side is in charge, and that the ledger counts. Each Cluster gives up a chosen Machine and

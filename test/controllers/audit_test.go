@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 )
 
 // TestGuide_ReplacesAManagementCluster runs the commands of docs/replace.md, and expects the lines that it shows.

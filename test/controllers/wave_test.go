@@ -5,7 +5,7 @@ package controllers
 import (
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 )
 
 // Each batch holds the class on both sides, while another waits for its Cluster to come to rest.

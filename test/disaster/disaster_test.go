@@ -14,8 +14,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 )
 
 var rig *capi.Rig

@@ -124,7 +124,7 @@ func parseProduct(t *testing.T) *product {
 		switch {
 		case err != nil:
 			return err
-		case path == filepath.Join(root, "internal", "lab"):
+		case path == filepath.Join(root, "internal", "dev", "lab"):
 			return fs.SkipDir
 		case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
 			return nil

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 const infrastructureGroup = "infrastructure.cluster.x-k8s.io"

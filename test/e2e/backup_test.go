@@ -11,7 +11,7 @@ import (
 	"filippo.io/age"
 	"sigs.k8s.io/yaml"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // onSource and onTarget are the case as a command that has only that cluster sees it.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func TestCLI_BadInputGetsOneLine(t *testing.T) {

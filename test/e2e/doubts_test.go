@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/config"
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 )
 
 func TestDoubts_AThirdPartysFinalizerSeesNoDeletion(t *testing.T) {

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func TestExtensionHooks_TheTargetMustAnswerThemToo(t *testing.T) {

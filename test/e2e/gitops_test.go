@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // TestGitOps has stand-ins for the tools' kinds, and no controller. test/gitops has the real ones.

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func verifiedCase(t *testing.T) (*lab.Case, *lab.Proxy, lab.Snapshot) {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // mixedFleet has one of everything that is paused or ordered in a way of its own.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab/nemesis"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/nemesis"
 )
 
 // PIVOT_TEST_SEEDS chooses other seeds, as FIRST-LAST.

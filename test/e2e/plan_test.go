@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // approvedFleet has two Clusters that share a class and a Secret, and the file of their saved plan.

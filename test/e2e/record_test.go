@@ -14,18 +14,19 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/uuid"
 
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/lab"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/protocol"
-	"github.com/capi-pivot/capi-pivot/internal/record"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // recordText returns all that a record namespace stores, inflated.
 func recordText(t *testing.T, records lab.Space) string {
 	t.Helper()
 	var text strings.Builder
-	for _, stored := range records.List("ConfigMap", "") {
+	for _, records := range records.List("ConfigMap", "") {
 		compressed, err := base64.StdEncoding.DecodeString(lab.Text(&stored, "binaryData", "objects.jsonl.gz"))
 		lab.Must(t, err)
 		inflated, err := gzip.NewReader(bytes.NewReader(compressed))
@@ -106,16 +107,16 @@ func TestRecord_HoldsAHundredThousandObjects(t *testing.T) {
 			Cluster: object.KeyOf(object.Cluster, "fleet", fmt.Sprint("cluster-", i/50)),
 		}
 	}
-	store := record.OnSource(source, c.Namespace, "huge")
+	records := store.OnSource(source, c.Namespace, "huge")
 
-	lab.Must(t, store.Save(t.Context(), saved))
+	lab.Must(t, records.Save(t.Context(), saved))
 
-	loaded, err := record.OnSource(source, c.Namespace, "huge").Load(t.Context())
+	loaded, err := store.OnSource(source, c.Namespace, "huge").Load(t.Context())
 	lab.Must(t, err)
 	if !reflect.DeepEqual(loaded.Entries, saved.Entries) {
 		t.Errorf("%d entries were saved, and %d other ones loaded", len(saved.Entries), len(loaded.Entries))
 	}
-	saved.Enter(protocol.State{Phase: protocol.Done, Attempt: saved.Attempt})
-	lab.Must(t, store.Save(t.Context(), saved))
+	saved.Enter(plan.State{Phase: plan.Done, Attempt: saved.Attempt})
+	lab.Must(t, records.Save(t.Context(), saved))
 	expectEqual(t, "the ConfigMaps of the receipt", len(c.Source.List("ConfigMap", "")), 1)
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func TestGitOps_AResourceSetIsSuspendedByItsAnnotation(t *testing.T) {

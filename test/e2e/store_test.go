@@ -19,7 +19,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // In these tests the copies have been live, so nothing is copied again, and an original may be the last.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // killAfterTheCommit leaves a move that is committed, and has deleted nothing.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // firstRelease is the commit whose records, backups and wave plans have format 1.

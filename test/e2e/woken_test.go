@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // awaitingAController is a verified move whose Cluster had a controller on the source, and so never comes to rest in the lab.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // The tests named TestWorld_ change a cluster under a move.

@@ -16,8 +16,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
 )
 
 // artifactStore is an artifact repository of the plain HTTP kind, which holds one file.

@@ -13,8 +13,8 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
 )
 
 func TestSchedule_SweepsTheLabelledClustersThatAreReady(t *testing.T) {

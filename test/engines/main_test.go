@@ -14,9 +14,9 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
-	"github.com/capi-pivot/capi-pivot/internal/lab/engines"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
 )
 
 var (

@@ -16,8 +16,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 )
 
 // The rest of this package runs on an install from these files.

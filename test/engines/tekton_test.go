@@ -6,7 +6,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 func TestTekton_PrepareHoldsTheMoveUntilCutOver(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/argocd"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/argocd"
 )
 
 func TestArgoCD_Handover(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
-	"github.com/capi-pivot/capi-pivot/internal/lab/flux"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/flux"
 )
 
 var untilVerified = []string{"pause", "copy", "reown", "patch-fields", "verify"}

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/argocd"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
-	"github.com/capi-pivot/capi-pivot/internal/lab/flux"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/argocd"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/flux"
 )
 
 var rig *capi.Rig

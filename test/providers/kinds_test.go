@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 // readProviderCRDs reads the Lists in the folder that PROVIDER_CRDS names. A relative path starts at the checkout.

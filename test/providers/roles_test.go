@@ -14,7 +14,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
 const recordNamespace = "capi-pivot"

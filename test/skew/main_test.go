@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capi-pivot/capi-pivot/internal/lab"
-	"github.com/capi-pivot/capi-pivot/internal/lab/capi"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 )
 
 var rig *capi.Rig

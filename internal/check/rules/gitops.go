@@ -1,0 +1,130 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
+)
+
+// gitOps refuses to delete what a tool would put back on the source. A Cluster would come back unpaused, and without its certificate authority.
+type gitOps struct {
+	sides   *endpoint.Endpoints
+	kubectl kubectl
+}
+
+// kubectl words a command line for the source, or else for the target.
+type kubectl func(onSource bool, words ...string) string
+
+func (r gitOps) check(ctx context.Context, in Input) (Result, error) {
+	if in.FromBackup {
+		return Result{}, nil
+	}
+	tools, err := gitops.Read(ctx, r.sides.Source)
+	if err != nil {
+		return Result{}, err
+	}
+	result, toSuspend := judgeTrackers(in, tools, r.kubectl)
+	from := r.sides.Source
+	needed := needs{kinds: from.Kinds, access: sets.New[kube.Access]()}
+	for key := range toSuspend {
+		needed.add(key.GroupKind(), key.Namespace, "get", "patch")
+	}
+	denied, err := needed.ask(ctx, from)
+	result.refuse(denied...)
+	return result, err
+}
+
+// judgeTrackers also returns the tools that --suspend-gitops will stop.
+func judgeTrackers(in Input, tools *gitops.Tools, command kubectl) (result Result, toSuspend sets.Set[object.Key]) {
+	toSuspend, tracked := sets.New[object.Key](), sets.New[*selection.Item]()
+	for _, one := range tools.Track(in.Plan, in.Survey.Objects, in.Scope.Fixed) {
+		tracked.Insert(one.Leaving...).Insert(one.Staying...)
+		obstacles := one.Obstacles(in.Selection.Allows(config.AllowGitOps))
+		if in.Selection.SuspendGitOps && !in.Scope.Fixed {
+			obstacles = slices.DeleteFunc(obstacles, func(link gitops.Link) bool {
+				willStop := link.CanSuspend() || link.State > gitops.Unproven
+				if willStop {
+					toSuspend.Insert(link.Tool.Key())
+				}
+				return willStop
+			})
+		}
+		if len(obstacles) > 0 {
+			result.refuse(recreated(one, obstacles, stopRemedy(obstacles, in.Scope.Fixed, command))...)
+		}
+	}
+	releases := map[string]object.Key{}
+	for _, item := range slices.Backward(in.Items()) {
+		if release := gitops.HelmReleaseOf(item.Object); release != "" && item.Leaves() && !tracked.Has(item) {
+			releases[release] = item.Key()
+		}
+	}
+	for _, release := range slices.Sorted(maps.Keys(releases)) {
+		result.warnf("%s is part of the Helm release %s, which stays on the source; an upgrade or a rollback of it there would recreate what has moved", releases[release], release)
+	}
+	return result, toSuspend
+}
+
+// recreated returns one problem for each Cluster, and one for what belongs to none.
+func recreated(tracked *gitops.Tracked, obstacles []gitops.Link, remedy string) (problems []fault.Problem) {
+	var reasons []string
+	for _, link := range obstacles {
+		if link.Name == tracked.Name() {
+			reasons = append(reasons, link.Why)
+		} else {
+			reasons = append(reasons, link.Name+" may start it again: "+link.Why)
+		}
+	}
+	byCluster := map[object.Key][]object.Key{}
+	for _, item := range tracked.Leaving {
+		byCluster[item.Cluster] = append(byCluster[item.Cluster], item.Key())
+	}
+	for _, cluster := range object.SortedKeys(byCluster) {
+		keys, others := byCluster[cluster], ""
+		if slices.Contains(keys, cluster) {
+			keys = []object.Key{cluster}
+		} else if len(keys) > 1 {
+			others = ", with " + selection.List(keys[1:])
+		}
+		problems = append(problems, fault.Problem{
+			Rule: config.AllowGitOps, Object: keys[0].String(), Remedy: remedy,
+			Cause: fmt.Sprintf("%s would recreate it on the source%s (%s)", tracked.Name(), others, strings.Join(reasons, "; ")),
+		})
+	}
+	return problems
+}
+
+// stopRemedy begins with the parents, since they would undo the rest.
+func stopRemedy(obstacles []gitops.Link, isPaused bool, command kubectl) string {
+	var steps []string
+	canSuspend := !isPaused
+	for _, link := range slices.Backward(obstacles) {
+		switch {
+		case link.CanSuspend() && gitops.OwnStopCommand(link.Tool) != nil:
+			steps = append(steps, fmt.Sprintf("run `%s` or `%s`", advice.ShellLine(gitops.OwnStopCommand(link.Tool)), command(true, gitops.StopArguments(link.Tool)...)))
+		case link.CanSuspend():
+			steps = append(steps, fmt.Sprintf("run `%s`", command(true, gitops.StopArguments(link.Tool)...)))
+		case link.State > gitops.Unproven:
+			steps = append(steps, "wait until "+link.Name+" is idle")
+		default:
+			steps, canSuspend = append(steps, "stop "+link.Name+" as docs/gitops.md shows, and give --allow gitops"), false
+		}
+	}
+	if canSuspend {
+		return strings.Join(steps, ", then ") + "; or give --suspend-gitops"
+	}
+	return strings.Join(steps, ", then ")
+}

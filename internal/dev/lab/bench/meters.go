@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+)
+
+// distant returns a kubeconfig that reaches a side through a proxy which delays each request.
+func distant(c *lab.Case, side *lab.Side, delay time.Duration) string {
+	reverse := side.ReverseProxy(c.T)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(delay)
+		reverse.ServeHTTP(w, r)
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	c.T.Cleanup(server.Close)
+	return c.WriteFile(lab.KubeconfigFor(server.URL, lab.CertificateOf(server), ""))
+}
+
+var requestCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*\} (\S+)$`)
+
+// requests is how many requests both servers have counted. The garbage collectors' are among them.
+func requests(c *lab.Case) (total int) {
+	for _, side := range []*lab.Side{c.Lab.Source, c.Lab.Target} {
+		metrics, err := side.Typed.RESTClient().Get().AbsPath("/metrics").DoRaw(c.T.Context())
+		lab.Must(c.T, err)
+		for _, match := range requestCounter.FindAllSubmatch(metrics, -1) {
+			count, err := strconv.ParseFloat(string(match[1]), 64)
+			lab.Must(c.T, err)
+			total += int(count)
+		}
+	}
+	return total
+}
+
+// watchPauses returns a way to learn the longest time from a Cluster's pause on the source to its waking on either side.
+func watchPauses(c *lab.Case) func() time.Duration {
+	ctx, stop := context.WithCancel(c.T.Context())
+	var watching sync.WaitGroup
+	watch := func(side lab.Space) (pausedAt, wokenAt map[string]time.Time) {
+		pausedAt, wokenAt = map[string]time.Time{}, map[string]time.Time{}
+		events, err := side.Client("Cluster").Watch(ctx, metav1.ListOptions{})
+		lab.Must(c.T, err)
+		watching.Go(func() {
+			for event := range events.ResultChan() {
+				cluster, is := event.Object.(*lab.Object)
+				if !is {
+					continue
+				}
+				name, isPaused := cluster.GetName(), lab.Text(cluster, "spec", "paused") == "true"
+				if isPaused && pausedAt[name].IsZero() {
+					pausedAt[name] = time.Now()
+				} else if !isPaused && !pausedAt[name].IsZero() && wokenAt[name].IsZero() {
+					wokenAt[name] = time.Now()
+				}
+			}
+		})
+		return pausedAt, wokenAt
+	}
+	pausedAt, wokenOnSource := watch(c.Source)
+	_, wokenOnTarget := watch(c.Target)
+	return func() (longest time.Duration) {
+		stop()
+		watching.Wait()
+		for name, paused := range pausedAt {
+			longest = max(longest, wokenOnSource[name].Sub(paused), wokenOnTarget[name].Sub(paused))
+		}
+		return longest
+	}
+}
+
+// watchFirstPause delivers the moment at which a Cluster is first paused on the source.
+func watchFirstPause(c *lab.Case) <-chan time.Time {
+	events, err := c.Source.Client("Cluster").Watch(c.T.Context(), metav1.ListOptions{})
+	lab.Must(c.T, err)
+	moment := make(chan time.Time, 1)
+	go func() {
+		defer events.Stop()
+		for event := range events.ResultChan() {
+			if cluster, is := event.Object.(*lab.Object); is && lab.Text(cluster, "spec", "paused") == "true" {
+				moment <- time.Now()
+				return
+			}
+		}
+	}()
+	return moment
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+// peakMemory waits for a process, and returns its peak resident KiB. Its rusage would include what this process had at the fork.
+func peakMemory(process *lab.Process) (peak int64) {
+	for {
+		select {
+		case <-process.Exited():
+			return peak
+		case <-time.After(20 * time.Millisecond):
+		}
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid)) // It may just have ended.
+		if match := highWaterMark.FindSubmatch(status); match != nil {
+			peak, _ = strconv.ParseInt(string(match[1]), 10, 64)
+		}
+	}
+}
+
+// listMetadata times one listing of every kind in the source's namespace, as metadata, in pages of 500, all kinds at once.
+func listMetadata(c *lab.Case, side *lab.Side) time.Duration {
+	lists, err := side.Typed.Discovery().ServerPreferredNamespacedResources()
+	lab.Must(c.T, err)
+	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists))
+	lab.Must(c.T, err)
+	client, err := metadata.NewForConfig(side.Config)
+	lab.Must(c.T, err)
+	started := time.Now()
+	lab.Must(c.T, inParallel(slices.Collect(maps.Keys(resources)), func(resource schema.GroupVersionResource) error {
+		_, _, err := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.Resource(resource).Namespace(c.Namespace).List(ctx, options)
+		}).List(c.T.Context(), metav1.ListOptions{})
+		return err
+	}))
+	return time.Since(started)
+}

@@ -1,0 +1,140 @@
+package admit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/capi-pivot/capi-pivot/internal/check/approval"
+	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
+)
+
+// beginScan starts the search for what the move breaks, and returns the way to put that into the report.
+func (c *Checker) beginScan(ctx context.Context) func(breakage.Departure) []report.Break {
+	if !c.Request.Mode.HasSource() {
+		return func(breakage.Departure) []report.Break { return nil }
+	}
+	wait := c.Scanner.Begin(ctx, c.Endpoints.Source, c.Attempt.Selection.Namespace)
+	return func(departure breakage.Departure) []report.Break {
+		candidates := wait()
+		breaks := departure.Breaks(candidates)
+		c.Out.WarnAll(candidates.Gaps)
+		c.Out.Report.NoteBreaks(breaks...)
+		return breaks
+	}
+}
+
+// NoteBreaks puts what a departure breaks into the report.
+func (c *Checker) NoteBreaks(ctx context.Context, departure breakage.Departure) {
+	c.beginScan(ctx)(departure)
+}
+
+// ReviewWave looks at a wave's whole selection as one move, to show it, save it, or compare it with the approved plan.
+// What the rules refuse is left to each batch.
+func (c *Checker) ReviewWave(ctx context.Context) error {
+	noteBreaks := c.beginScan(ctx)
+	if c.Request.HasTarget(c.Attempt.Selection) {
+		if err := c.ReachTarget(ctx); err != nil {
+			return err
+		}
+	}
+	s, problems, err := c.checkWhatIsNeeded(ctx, true)
+	if err != nil {
+		return err
+	} else if s == nil {
+		return fault.Refuse(problems...)
+	}
+	return c.bind(ctx, s, extent{isWhole: true, isReady: len(rules.Unready(c.input(s))) == 0}, noteBreaks(breakage.Of(s.Plan)))
+}
+
+// extent says how much of a plan a snapshot can be held to.
+type extent struct {
+	// isWhole is false for a batch. isReady is false while Machines come or go, which draws warnings that pass.
+	isWhole, isReady bool
+}
+
+// bind puts a snapshot into the plan that is being saved, or refuses one that is not the approved plan.
+func (c *Checker) bind(ctx context.Context, s *snapshot.Snapshot, is extent, breaks []report.Break) error {
+	if draft := c.Plan.Draft; draft != nil && is.isWhole {
+		draft.Objects, draft.Source, draft.Target = objectsOf(s), *endpoint.Describe(c.Endpoints.Source), *endpoint.Describe(c.Endpoints.Target)
+	}
+	approved := c.Plan.Approved
+	if approved == nil || (c.Attempt.IsOpen() && c.Attempt.Record.Plan == approved.Digest) {
+		return nil
+	}
+	objects := objectsOf(s)
+	differences := slices.Concat(approved.Unapproved(objects), approved.NewBreaks(breaks))
+	if is.isWhole {
+		arrived, err := c.arrived(ctx, s)
+		if err != nil {
+			return err
+		}
+		differences = append(differences, approved.Missing(objects, arrived)...)
+	}
+	if is.isReady {
+		differences = append(differences, approved.NewWarnings(slices.Sorted(maps.Keys(c.warnings)), objects)...)
+	}
+	return approval.Refusal(differences)
+}
+
+// arrived returns the approved Clusters that have left the source for the target, as those of a wave's earlier run have.
+func (c *Checker) arrived(ctx context.Context, s *snapshot.Snapshot) ([]object.Key, error) {
+	gone := slices.DeleteFunc(c.Plan.Approved.Clusters(), func(key object.Key) bool { return s.Survey.Objects[key] != nil })
+	if len(gone) == 0 || c.Endpoints.Target == nil {
+		return nil, nil
+	}
+	sides, err := c.Reader.Sides(ctx, c.Attempt.Relocation(), nil, gone)
+	return object.SortedKeys(sides.Copies), err
+}
+
+// RequireNoneLost is for a command that finds nothing to move. Each approved Cluster must then be on the target.
+func (c *Checker) RequireNoneLost(ctx context.Context) error {
+	if c.Plan.Approved == nil || len(c.Plan.Approved.Clusters()) == 0 {
+		return nil
+	}
+	if err := c.ReachTarget(ctx); err != nil {
+		return err
+	}
+	clusters := c.Plan.Approved.Clusters()
+	sides, err := c.Reader.Sides(ctx, c.Attempt.Relocation(), nil, clusters)
+	if err != nil {
+		return err
+	}
+	return approval.Refusal(c.Plan.Approved.NotArrived(object.SortedKeys(sides.Copies)))
+}
+
+// unapproved is the check after the pause, when nothing changes any more. What is deleted was settled before.
+func (c *Checker) unapproved(s *snapshot.Snapshot) error {
+	if c.Plan.Approved == nil {
+		return nil
+	}
+	objects := objectsOf(s)
+	for i := range objects {
+		objects[i].Leaves = false
+	}
+	return approval.Refusal(c.Plan.Approved.Unapproved(objects))
+}
+
+func objectsOf(s *snapshot.Snapshot) []approval.Object {
+	return approval.ObjectsOf(s.Plan, func(key object.Key) bool {
+		return s.Transfer != nil && s.Transfer.Items[key].Ownership >= transfer.Adopted
+	})
+}
+
+// warn is for the warnings that a plan binds: those about the selection, and not about a server's state.
+func (c *Checker) warn(texts ...string) {
+	if c.warnings == nil {
+		c.warnings = map[string]bool{}
+	}
+	for _, text := range texts {
+		c.warnings[text] = true
+	}
+	c.Out.WarnAll(texts)
+}

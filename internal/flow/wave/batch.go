@@ -1,0 +1,165 @@
+package wave
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+)
+
+// outcome is a batch after its turn, and the Clusters that it left out.
+type outcome struct {
+	record.Batch
+	skipped map[string]string
+	err     error
+}
+
+// moveBatch gives a batch its turn. note is called before a batch begins with fewer Clusters than were planned.
+func moveBatch(ctx context.Context, f forker, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
+	o := outcome{Batch: batch, skipped: map[string]string{}}
+	o.Message = ""
+	result, err := f.with(ctx, &batch, func(ctx context.Context, move batchMove) error {
+		if move.attempt.IsIn(plan.RollingBack) {
+			if err := move.steps.Rollback(ctx); err != nil {
+				return err
+			}
+			if _, err := move.loader.Refresh(ctx); err != nil {
+				return err
+			}
+		}
+		switch {
+		case move.attempt.IsOpen():
+		case o.Resumed && !move.attempt.IsIn(plan.Done):
+			o.leaveAll("its batch was rolled back") // No limit holds for this batch, so it must not begin anew.
+			return nil
+		default:
+			if proceed, err := o.review(ctx, move, wave); !proceed {
+				return err
+			}
+			if len(o.Clusters()) < len(batch.Clusters()) {
+				if err := note(o); err != nil {
+					return err
+				}
+			}
+		}
+		return move.steps.Move(ctx)
+	})
+	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
+	if err != nil {
+		o.State, o.Message = record.BatchFailed, shortened(err.Error())
+	} else if o.State == record.BatchRunning {
+		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
+		if o.ObjectCount+len(o.Groups) == 0 {
+			o.State = record.BatchEmpty
+		}
+	}
+	return o
+}
+
+// review checks a batch that has not begun against the source as it is now, since hours may have passed since it was planned.
+// It reports whether anything is left to move. Preflight goes on from the same snapshot.
+func (o *outcome) review(ctx context.Context, move batchMove, wave *record.Wave) (bool, error) {
+	s, err := move.checker.Select(ctx)
+	if err != nil {
+		return false, err
+	}
+	planned, present := o.Clusters(), sets.New[string]()
+	for _, cluster := range s.Clusters() {
+		present.Insert(cluster.Key().Path())
+	}
+	for cluster := range present.Difference(sets.New(planned...)) {
+		o.skipped[cluster] = "it appeared after the plan was made"
+	}
+	if len(present) == 0 && len(planned) > 0 {
+		if done, err := move.loader.IsDoneHere(ctx, move.attempt.Record); err != nil {
+			return false, err
+		} else if done {
+			o.ObjectCount = move.attempt.Record.ObjectCount // A process that died had moved it.
+			return false, nil
+		}
+	}
+	reasons, err := reasonsToSkip(move.attempt.Mover(), wave, s)
+	if err != nil {
+		return false, err
+	}
+	for cluster := range sets.New(planned...).Difference(present) {
+		move.warn("Cluster " + cluster + " has left the source since the plan was made")
+	}
+	o.keep(present, reasons)
+	switch {
+	case len(o.skipped) == 0 && (o.Whole || len(o.Clusters()) == len(planned)):
+		return true, nil
+	case o.Last || len(o.Groups) == 0:
+		o.leaveAll("it moves last, and another Cluster remains")
+		return false, nil
+	}
+	err = move.opener.Narrow(o.Clusters())
+	return err == nil, err
+}
+
+// keep drops the Clusters that have left the source, and skips each group in which one has a reason.
+func (o *outcome) keep(present sets.Set[string], reasons map[string]string) {
+	var kept [][]string
+	for _, group := range o.Groups {
+		why := ""
+		for _, cluster := range group {
+			why = cmp.Or(why, reasons[cluster])
+		}
+		group = slices.DeleteFunc(slices.Clone(group), func(cluster string) bool { return !present.Has(cluster) })
+		if why != "" {
+			for _, cluster := range group {
+				o.skipped[cluster] = why
+			}
+		} else if len(group) > 0 {
+			kept = append(kept, group)
+		}
+	}
+	o.Groups = kept
+}
+
+func (o *outcome) leaveAll(why string) {
+	for _, cluster := range o.Clusters() {
+		o.skipped[cluster] = why
+	}
+	o.State, o.Groups = record.BatchEmpty, nil
+}
+
+// reasonsToSkip says, by Cluster, why one should be left out now.
+func reasonsToSkip(mover object.Mover, wave *record.Wave, s *snapshot.Snapshot) (map[string]string, error) {
+	selector, err := labels.Parse(wave.Selection.Selector)
+	if err != nil {
+		return nil, err
+	}
+	reasons := map[string]string{}
+	for _, item := range s.Items() {
+		cluster, why := item.Cluster.Path(), ""
+		switch {
+		case item.Is(object.Cluster) && !selector.Matches(labels.Set(item.Meta.Labels)):
+			why = item.Key().String() + ": it no longer matches --selector"
+		case wave.SkipUnready && item.Unready() != "":
+			why = item.Key().String() + ": " + item.Unready()
+		case wave.SkipUnready && item.Is(object.Cluster):
+			why = heldByOtherMove(mover, wave, item.Object)
+		}
+		reasons[cluster] = cmp.Or(reasons[cluster], why)
+	}
+	return reasons, nil
+}
+
+// shortened keeps a wave plan with many failures within its ConfigMap.
+func shortened(message string) string {
+	const limit = 600
+	if len(message) <= limit {
+		return message
+	}
+	return strings.ToValidUTF8(message[:limit], "") + "... (the batch's log has the rest)"
+}

@@ -1,0 +1,241 @@
+package wave
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/journal"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
+)
+
+// Planner makes wave plans.
+type Planner struct {
+	request   *request.Request
+	attempt   *attempt.Attempt
+	source    source.Live
+	store     Store
+	loader    *journal.Loader
+	directory *journal.Directory
+	checker   *admit.Checker
+	adviser   *advice.Adviser
+	forker    forker
+	out       *report.Observer
+}
+
+// NewPlanner wires a Planner.
+func NewPlanner(p flow.Parts) Planner {
+	return Planner{p.Request, p.Attempt, source.Live{Cluster: p.Endpoints.Source}, NewStore(p), p.Loader, p.Directory, p.Checker, p.Adviser, forker{p.Runner, p.Out}, p.Out}
+}
+
+// Plan makes a wave plan from what the source holds now, and from what the run before left. It does not store it.
+func (p Planner) Plan(ctx context.Context) (*record.Wave, error) {
+	a, options := p.attempt, p.request.Options
+	if a.IsOpen() {
+		return nil, fault.Refuse(fault.Problem{
+			Rule: journal.RuleHeld, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.adviser.Next(a.Record),
+		})
+	}
+	deadline, err := options.Deadline(time.Now().Truncate(time.Second))
+	if err = cmp.Or(err, p.checker.RequireSelection(ctx)); err != nil {
+		return nil, err
+	}
+	previous, err := p.store.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	batches, err := p.directory.Batches(ctx, a.Move)
+	if err != nil {
+		return nil, err
+	}
+	open := slices.DeleteFunc(slices.Clone(batches), func(r *record.Record) bool { return !r.IsOpen() })
+	ranBefore, err := p.ranHere(ctx, previous, batches)
+	if err != nil {
+		return nil, err
+	}
+	fleet, err := p.readFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.requireMatches(fleet, previous, len(open) > 0, ranBefore); err != nil {
+		return nil, err
+	}
+	plan := &record.Wave{
+		Format: record.WaveFormat, Name: a.Move, Plan: strings.ToLower(rand.Text()[:8]), Run: options.RunID, Selection: a.Selection,
+		NotAfter: deadline, FailureBudget: options.FailureBudget, SkipUnready: options.SkipUnready,
+		Skipped: map[string]string{}, Failures: failuresSoFar(previous, fleet),
+	}
+	for _, r := range open {
+		plan.Batches = append(plan.Batches, resumed(r))
+	}
+	p.out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, p.eligible(plan, fleet.Groups), fleet.HasRoots))
+	return plan, p.review(ctx, plan, fleet)
+}
+
+// readFleet reads the selected Clusters, in the groups that must move together.
+func (p Planner) readFleet(ctx context.Context) (fleet *selection.Fleet, err error) {
+	a := p.attempt
+	scope, err := a.Scope(p.source.Kinds())
+	if err != nil {
+		return nil, err
+	}
+	surveyed, err := p.source.Survey(ctx, source.Query{Namespace: a.Selection.Namespace, Scope: scope, ListedKinds: a.ListedKinds()})
+	if err == nil {
+		err = surveyed.Until(ctx, func() selection.Unseen {
+			fleet = selection.Split(surveyed.Inventory, scope, a.Selection.Allows(config.AllowSplitPool))
+			return fleet.Unseen
+		})
+	}
+	return fleet, fault.RefuseDenial(err)
+}
+
+// resumed returns an open batch. One that is being undone names no Clusters, which are planned anew with all others.
+func resumed(r *record.Record) *record.Batch {
+	batch := &record.Batch{Name: r.Name, Resumed: true, State: record.BatchWaiting}
+	if r.Phase.Undoing() {
+		return batch
+	}
+	batch.Whole = len(r.Selection.Clusters) == 0
+	clusters := slices.Clone(r.Selection.Clusters)
+	for _, key := range object.SortedKeys(r.Entries) {
+		if batch.Whole && key.Is(object.Cluster) {
+			clusters = append(clusters, key.Path())
+		}
+	}
+	if len(clusters) > 0 {
+		batch.Groups = [][]string{clusters}
+	}
+	return batch
+}
+
+// ranHere reports whether this selection has been moved before, and if anything of it went anywhere, to this target.
+func (p Planner) ranHere(ctx context.Context, previous *record.Wave, batches []*record.Record) (bool, error) {
+	a := p.attempt
+	if previous == nil || !previous.Selection.SameMove(a.Selection) {
+		done, err := p.loader.IsDoneHere(ctx, a.Record)
+		return done && a.Record.Selection.SameMove(a.Selection), err
+	}
+	receipts := slices.DeleteFunc(append(batches, a.Record), func(r *record.Record) bool { return r == nil || r.Phase != plan.Done })
+	for _, receipt := range receipts {
+		if done, err := p.loader.IsDoneHere(ctx, receipt); done || err != nil {
+			return done, err
+		}
+	}
+	return len(receipts) == 0, nil
+}
+
+// requireMatches refuses options that match nothing. What an earlier run found, and has moved since, is no mistake.
+func (p Planner) requireMatches(fleet *selection.Fleet, previous *record.Wave, resumes, ranBefore bool) error {
+	asked := p.attempt.Selection
+	change, err := p.request.ClassChange(asked)
+	if err != nil {
+		return err
+	}
+	var problems []fault.Problem
+	if !resumes && (previous == nil || !ranBefore || !slices.Equal(previous.Selection.Clusters, asked.Clusters)) {
+		problems = fleet.Problems
+	}
+	var clusters []*object.Object
+	for _, group := range fleet.Groups {
+		clusters = append(clusters, group.Clusters...)
+	}
+	if len(clusters) > 0 && (previous == nil || !slices.Equal(previous.Selection.ClassMap, asked.ClassMap)) {
+		problems = append(problems, change.Unmatched(clusters)...)
+	}
+	if len(problems)+len(clusters) == 0 && !fleet.HasRoots && !resumes && !ranBefore && !asked.Allows(config.AllowEmpty) {
+		problems = append(problems, rules.NothingSelected(asked.Namespace))
+	}
+	if len(problems) > 0 {
+		return fault.Refuse(problems...)
+	}
+	return nil
+}
+
+func failuresSoFar(previous *record.Wave, fleet *selection.Fleet) map[string]int {
+	failures := map[string]int{}
+	if previous == nil {
+		return failures
+	}
+	justFailed := map[string]int{}
+	for _, batch := range previous.Batches {
+		for _, cluster := range batch.Clusters() {
+			if batch.State == record.BatchFailed {
+				justFailed[cluster] = 1
+			}
+		}
+	}
+	for _, group := range fleet.Groups {
+		for _, cluster := range paths(group.Clusters) {
+			if count := previous.Failures[cluster] + justFailed[cluster]; count > 0 {
+				failures[cluster] = count
+			}
+		}
+	}
+	return failures
+}
+
+// eligible returns the groups that are neither in an open batch nor skipped.
+func (p Planner) eligible(plan *record.Wave, groups []selection.Group) [][]string {
+	inOpenBatch := sets.New[string]()
+	for _, batch := range plan.Batches {
+		inOpenBatch.Insert(batch.Clusters()...)
+	}
+	var chosen [][]string
+	for _, group := range groups {
+		clusters := slices.DeleteFunc(slices.Clone(group.Clusters), func(cluster *object.Object) bool { return inOpenBatch.Has(cluster.Key().Path()) })
+		why := group.Unready
+		for _, cluster := range clusters {
+			why = cmp.Or(why, heldByOtherMove(p.attempt.Mover(), plan, cluster))
+		}
+		switch {
+		case len(clusters) == 0:
+		case plan.SkipUnready && why != "":
+			for _, cluster := range paths(clusters) {
+				plan.Skipped[cluster] = why
+			}
+		default:
+			chosen = append(chosen, paths(clusters))
+			if len(clusters) > p.request.Options.Batch {
+				p.out.Warn(fmt.Sprintf("%s move in one batch, which is larger than --batch: %s", strings.Join(paths(clusters), ", "), group.Bond))
+			}
+		}
+	}
+	return chosen
+}
+
+// heldByOtherMove says which move outside this wave holds a Cluster, or is "" if none does.
+func heldByOtherMove(mover object.Mover, plan *record.Wave, cluster *object.Object) string {
+	holder := mover.OtherHolder(cluster)
+	if holder != "" && !slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Name == holder }) {
+		return cluster.Key().String() + ": " + journal.HeldCause(holder)
+	}
+	return ""
+}
+
+func paths(clusters []*object.Object) []string {
+	names := make([]string, len(clusters))
+	for i, cluster := range clusters {
+		names[i] = cluster.Key().Path()
+	}
+	slices.Sort(names)
+	return names
+}

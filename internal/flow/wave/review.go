@@ -1,0 +1,43 @@
+package wave
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+)
+
+// review looks at the whole selection before any batch does: for a dry run's summary, and so that a wave which is not
+// the approved plan moves nothing. Skipped and deferred Clusters are part of it, since a later run takes them under the same plan.
+func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection.Fleet) error {
+	options := p.request.Options
+	planned := sets.New[string]()
+	for _, batch := range plan.Batches {
+		planned.Insert(batch.Clusters()...)
+	}
+	whole := record.Batch{Name: plan.Name, Whole: len(plan.Selection.Clusters) == 0 && plan.Selection.Selector == ""}
+	for _, group := range fleet.Groups {
+		whole.Groups = append(whole.Groups, paths(group.Clusters))
+	}
+	// An open batch has half of its objects on either side. The batches after it are each compared when their turn comes.
+	isResumed := slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Resumed })
+	if !isResumed && len(whole.Groups) == 0 && !fleet.HasRoots {
+		if err := p.checker.RequireNoneLost(ctx); err != nil {
+			return err
+		}
+	}
+	if isResumed || (len(whole.Groups) == 0 && !fleet.HasRoots) || (!options.DryRun && options.Plan == "") {
+		p.checker.NoteBreaks(ctx, breakage.OfClusters(fleet, func(cluster object.Key) bool { return planned.Has(cluster.Path()) }))
+		return nil
+	}
+	result, err := p.forker.with(ctx, &whole, func(ctx context.Context, move batchMove) error { return move.checker.ReviewWave(ctx) })
+	if options.DryRun {
+		p.out.Report.Objects = result.Objects
+	}
+	return err
+}

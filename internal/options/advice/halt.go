@@ -1,0 +1,135 @@
+package advice
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+)
+
+// ErrHalted matches every error with which a guard stops a command. Nothing is undone after it.
+var ErrHalted = errors.New("a guard has stopped the move")
+
+// WaysOn heads the part of such an error that takes the place of the usual advice.
+const WaysOn = "Ways on:"
+
+type halt struct {
+	cause error
+	ways  []string
+}
+
+func (h halt) Error() string {
+	return fmt.Sprintf("%v\n%s\n  - %s", h.cause, WaysOn, strings.Join(h.ways, "\n  - "))
+}
+
+func (h halt) Unwrap() []error { return []error{h.cause, ErrHalted} }
+
+// Halt returns an error that matches ErrHalted, and lists the ways on after its cause.
+func (a *Adviser) Halt(cause error, ways ...string) error {
+	a.ways = cmp.Or(a.ways, strings.Join(ways, "; or "))
+	return halt{cause, ways}
+}
+
+// givesUp says what accepting a risk costs in a move, and in a rollback.
+var givesUp = map[plan.Risk]struct{ move, rollback string }{
+	plan.LostOriginal: {move: "lets the copies stand in for the lost originals, and gives up any later change to those"},
+	plan.LiveCopy: {
+		"keeps the live copies as they are, and gives up what only the originals have",
+		"deletes the live copies, and gives up what the target has done to the machines",
+	},
+	plan.LastCopy:   {"deletes originals that have no copy, for good", "deletes the last copies, for good"},
+	plan.StayPaused: {"leaves those Clusters paused, for you to mend and unpause", "leaves those Clusters paused, for you to mend and unpause"},
+}
+
+// putBackOnTarget does not do for a Cluster: one that is created anew is a namesake.
+const putBackOnTarget = "put the objects back on the target, from a backup"
+
+// MoveAccepting returns the command line that finishes the move with one more risk than this command accepts.
+func (a *Adviser) MoveAccepting(risk plan.Risk) string {
+	var flags []string
+	for _, one := range sets.List(sets.New(a.options().Allow...).Insert(risk)) {
+		flags = append(flags, "--allow", one)
+	}
+	return a.Command("move", flags...)
+}
+
+// Ways words what a person can do about objections, starting with the ways that give up nothing.
+func (a *Adviser) Ways(objections []plan.Objection) []string {
+	var ways []string
+	lacksCluster := slices.ContainsFunc(objections, func(objection plan.Objection) bool {
+		return objection.Object.Is(object.Cluster) && a.remedy(objection) == putBackOnTarget
+	})
+	for _, objection := range objections {
+		remedy := a.remedy(objection)
+		if remedy == putBackOnTarget && lacksCluster {
+			remedy = "put the objects back on the target with their UIDs, as a restore of its etcd does"
+		}
+		if way := remedy + ", and run the same command again"; remedy != "" && !slices.Contains(ways, way) {
+			ways = append(ways, way)
+		}
+	}
+	for _, way := range plan.Advice(a.Attempt.Record.State, objections, a.options().Allow) {
+		if way.Undo || !a.Attempt.Record.Backup {
+			ways = append(ways, a.word(way, objections[0].Action))
+		}
+	}
+	return ways
+}
+
+func (a *Adviser) word(way plan.Way, stopped plan.Action) string {
+	step, purpose, flags := "rollback", "undo it", a.LostFlags()
+	if !way.Undo {
+		step, purpose = a.finishingStep(stopped), "finish it"
+		flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "--target-lost" })
+	}
+	var losses []string
+	for _, risk := range way.Allow {
+		loss := givesUp[risk].move
+		if way.Undo {
+			loss = givesUp[risk].rollback
+		}
+		flags, losses = append(flags, "--allow", risk), append(losses, loss)
+	}
+	text := fmt.Sprintf("%s with `%s`", purpose, a.commandFor(a.Attempt.Record, step, flags...))
+	if len(losses) > 0 {
+		text += ", which " + strings.Join(losses, ", and ")
+	}
+	return text
+}
+
+func (a *Adviser) finishingStep(stopped plan.Action) string {
+	switch mode := a.Request.Mode; {
+	case mode == request.SourceLost, mode == request.Restore && stopped == plan.WakeTarget:
+		return "unpause"
+	case mode == request.Restore:
+		return "restore"
+	}
+	return "move"
+}
+
+func (a *Adviser) remedy(objection plan.Objection) string {
+	switch {
+	case objection.Guard == plan.LiveCopy:
+		return ""
+	case objection.Guard == plan.Stray:
+		return "stop the controller that made it, destroy any machine behind it, delete it from the target and take its finalizers off"
+	case objection.Action == plan.CreateCopies:
+		return "stop whatever created it, remove it from the target without its dependents, as \"A Cluster came back\" in docs/runbook.md shows"
+	case objection.Guard == plan.OneDriver && objection.Action == plan.WakeTarget:
+		return "stop whatever recreated it, remove it from the source as \"A Cluster came back\" in docs/runbook.md shows"
+	case objection.Guard == plan.OneDriver:
+		return "stop whatever created it on the target, pause it there"
+	case a.Request.Mode == request.Restore && !a.Attempt.Committed():
+		return "put the objects back with `" + a.commandFor(a.Attempt.Record, "restore") + "`"
+	case objection.Action == plan.WakeTarget || objection.Action == plan.DeleteOriginals:
+		return putBackOnTarget
+	}
+	return "put the objects back on the source, as a restore of its etcd does"
+}

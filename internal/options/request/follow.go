@@ -1,0 +1,43 @@
+package request
+
+import (
+	"cmp"
+
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+)
+
+// Follow gives each option that was left out the value that an approved selection has.
+func (r *Request) Follow(s record.Selection) {
+	c := r.Options
+	if c.Namespace == "" && !c.AllNamespaces {
+		c.Namespace, c.AllNamespaces = s.Namespace, s.Namespace == ""
+	}
+	if !c.Narrows() && !c.All {
+		c.Cluster, c.Selector = s.Clusters, s.Selector
+		c.All = !c.Narrows()
+	}
+	if !c.HasTarget() {
+		c.ToCluster = s.ToCluster
+	}
+	if !c.Given("strict") {
+		c.Strict = s.Strict
+	}
+	c.ToNamespace, c.SuspendGitOps = cmp.Or(c.ToNamespace, s.ToNamespace), c.SuspendGitOps || s.SuspendGitOps
+	c.Allow = union(c.Allow, s.Allow)
+	for list, approved := range map[*[]string][]string{
+		&c.KeepStatus: s.KeepStatus, &c.IncludeKind: s.Include, &c.AbandonKind: s.Abandon, &c.Exclude: s.Exclude, &c.Include: s.IncludeObjects,
+		&c.IgnoreField: s.IgnoreFields, &c.DropManager: s.DropManagers, &c.ClassMap: s.ClassMap,
+	} {
+		if len(*list) == 0 {
+			*list = approved
+		}
+	}
+}
+
+// FollowFiles is Follow for what the options' files hold, once those have been read.
+func (r *Request) FollowFiles(s record.Selection) {
+	r.Conversion = cmp.Or(r.Conversion, s.Conversion)
+	if len(r.Profiles) == 0 {
+		r.Profiles = s.Profiles
+	}
+}

@@ -1,0 +1,110 @@
+// Package attempt is what one process knows of a move's current attempt: its record and its selection. It has no I/O.
+//
+// Package journal loads and saves an Attempt. All other packages ask it questions, and note in its entries what they find.
+package attempt
+
+import (
+	"sync"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+)
+
+// Attempt is a move's record and the selection that holds.
+type Attempt struct {
+	// Record is nil if the move has never been opened.
+	Record *record.Record
+	// Selection is the record's while the move is open, and otherwise what the options ask for.
+	Selection record.Selection
+	// Generation rises when the record is read anew or turned back, or the selection is narrowed.
+	// A snapshot or a check of an earlier generation is out of date.
+	Generation int
+	// CommittedHere says that this process made the commit, so that no other can have deleted an original.
+	CommittedHere bool
+
+	// Move is the move's name.
+	Move string
+	// deleted holds the keys of the originals that this process has deleted.
+	deleted sync.Map
+}
+
+// IsOpen reports whether there is an attempt that has neither finished nor been undone.
+func (a *Attempt) IsOpen() bool { return a.Record.IsOpen() }
+
+// IsIn reports whether there is a record, and it is in this phase.
+func (a *Attempt) IsIn(phase plan.Phase) bool { return a.Record != nil && a.Record.Phase == phase }
+
+// Committed reports whether the open move has passed the point where it could be undone.
+func (a *Attempt) Committed() bool { return a.IsOpen() && a.Record.Phase.Reached(plan.Committed) }
+
+// CopiesStandIn reports whether the copies stand in for any originals that were lost before the commit.
+func (a *Attempt) CopiesStandIn() bool {
+	return a.IsOpen() && a.Record.Mirrored && a.Selection.Allows(plan.LostOriginal)
+}
+
+// Mover returns the open attempt's identity. Before there is one, it knows the marks of those that were undone.
+func (a *Attempt) Mover() object.Mover {
+	if a.IsOpen() {
+		return a.Record.Mover()
+	}
+	return object.Mover{Move: a.Move, Attempt: "preflight", Earlier: a.Record.Current().Undone()}
+}
+
+// Fenced says which sides the open attempt has found fenced.
+func (a *Attempt) Fenced() record.Fenced {
+	if !a.IsOpen() {
+		return record.Fenced{}
+	}
+	return a.Record.Fenced
+}
+
+// IsExclusive reports whether an object must never be live on both sides.
+func (a *Attempt) IsExclusive(key object.Key) bool { return a.Selection.Profiles.IsExclusive(key) }
+
+// Relocation says where objects go on the target.
+func (a *Attempt) Relocation() selection.Relocation { return RelocationOf(a.Selection) }
+
+// RelocationOf says where a selection's objects go on the target.
+func RelocationOf(s record.Selection) selection.Relocation {
+	return selection.Relocation{From: s.Namespace, To: s.ToNamespace}
+}
+
+// NoteDeleted notes that this process has deleted an original. It is safe for concurrent use.
+func (a *Attempt) NoteDeleted(key object.Key) { a.deleted.Store(key, true) }
+
+// Created reports whether an object on the target is a copy that this move made. entry may be nil.
+func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
+	return a.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
+}
+
+// IsReplaced reports whether the target has someone else's object where the record lists a copy. current may be nil.
+func (a *Attempt) IsReplaced(entry *record.Entry, current *object.Object) bool {
+	return current != nil && entry.CopyUID != "" && current.Meta.UID != entry.CopyUID && !a.Record.Mover().Created(current)
+}
+
+// HostWasLive reports whether an entry is that of a host whose copy is still there, and is or has been unpaused. current may be nil.
+func (a *Attempt) HostWasLive(entry *record.Entry, current *object.Object) bool {
+	if current == nil || current.Terminating() || entry.Is(object.Cluster) || !a.IsExclusive(entry.Key) || !a.Created(entry, current) {
+		return false
+	}
+	pause := a.Selection.Profiles.Of(entry.GroupKind()).Pause
+	showsPause := !pause.IsZero() && !entry.Annotated && (pause.Field == "" || current.Body != nil)
+	return entry.WasLive || (showsPause && !pause.IsOn(current))
+}
+
+// WasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil.
+func (a *Attempt) WasLive(entry *record.Entry, current *object.Object) bool {
+	if current == nil || entry.WasLive || !a.Created(entry, current) {
+		return entry.WasLive
+	}
+	// Only a controller that finds a Cluster unpaused sets its observedGeneration, which never travels.
+	return pausing.WasUnpaused(current) || current.Has("status", "observedGeneration")
+}
+
+// IsDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.
+func (a *Attempt) IsDeletedUnpaused(o *object.Object) bool {
+	return a.IsIn(plan.Pausing) && o.Is(object.Cluster) && o.Terminating() && !a.Mover().Holds(o)
+}

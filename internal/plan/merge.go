@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"slices"
+)
+
+// Verdict says how a record and a mirror relate.
+type Verdict uint8
+
+// The verdicts.
+const (
+	// RecordLeads and MirrorLeads say which of the two is the later one, and so has the better list of objects.
+	RecordLeads Verdict = iota
+	MirrorLeads
+	// Stranded says that the mirror is of another attempt, which the source has left behind. Its copies have to be
+	// cleared before the record's attempt may use that target.
+	Stranded
+	// Split says that the source was rolled back, but the target was unpaused. The returned
+	// state keeps the target's copies, which only the user may choose.
+	Split
+)
+
+// Merge returns the state that holds, given the record and the mirror. Either may be nil, lost, or out of date.
+func Merge(record, mirror *State) (*State, Verdict) {
+	switch {
+	case mirror == nil:
+		return record, RecordLeads
+	case record != nil && record.Attempt == mirror.Attempt:
+		return mergeAttempt(*record, *mirror)
+	case record.IsOpen() && slices.Contains(mirror.Earlier, record.Attempt) && mirror.Phase != RolledBack:
+		return fromMirror(*mirror), MirrorLeads
+	case !mirror.IsOpen() && !mirror.Uncleared:
+		return record, RecordLeads
+	case record.IsOpen(), record != nil && slices.Contains(record.Earlier, mirror.Attempt), record != nil && !mirror.IsOpen():
+		return record, Stranded
+	}
+	return fromMirror(*mirror), MirrorLeads
+}
+
+func mergeAttempt(record, mirror State) (*State, Verdict) {
+	woken := mirror.Taken || mirror.Phase == Done
+	switch {
+	case record.Phase == Done && mirror.IsOpen() && !mirror.Phase.Undoing():
+		// The target was restored to a time when its copies were still paused.
+		record.Phase = Released
+		return &record, MirrorLeads
+	case record.Phase == RolledBack && woken:
+		return fromMirror(mirror), Split
+	case record.Phase.Reached(Committed):
+		if record.Phase != Done && (mirror.Taken || (mirror.Phase == Done && record.Phase == Committed)) {
+			record.Taken = true
+		}
+		return &record, RecordLeads
+	case woken:
+		return fromMirror(mirror), MirrorLeads
+	case record.Phase.Undoing():
+		return mergeUndoing(record, mirror)
+	case mirror.Phase.Undoing():
+		record.Phase, record.Mirrored = RollingBack, true
+		return &record, RecordLeads
+	case mirror.Committing && record.Phase == Verified: // The commit has not reached the record, so a rollback can still win.
+		return &record, RecordLeads
+	case record.Phase.Reached(mirror.Phase) && record.Mirrored:
+		return &record, RecordLeads
+	}
+	return fromMirror(mirror), MirrorLeads
+}
+
+// mergeUndoing handles a record whose rollback has begun. The guards stop that at any copy that has been unpaused.
+func mergeUndoing(record, mirror State) (*State, Verdict) {
+	verdict := RecordLeads
+	if !record.Mirrored || (record.Phase == RolledBack && !record.Uncleared && mirror.IsOpen()) {
+		verdict = MirrorLeads // Only the mirror knows the copies.
+	}
+	record.Mirrored = true
+	record.Uncleared = record.Uncleared || (record.Phase == RolledBack && mirror.IsOpen())
+	return &record, verdict
+}
+
+// fromMirror returns the mirror's state for a source that may have any of the originals.
+func fromMirror(mirror State) *State {
+	mirror.Taken = mirror.Taken || mirror.Phase == Done
+	mirror.Committing = false
+	if mirror.Phase.Reached(Committed) {
+		mirror.Phase, mirror.Uncleared = Committed, false
+	}
+	return &mirror
+}
+
+// Abandoned returns the state under which a stranded mirror's copies are cleared.
+func Abandoned(mirror State) State {
+	return State{Phase: RolledBack, Attempt: mirror.Attempt, Earlier: mirror.Earlier, Mirrored: true, Uncleared: true}
+}
+
+// ClearsMirrorFirst reports whether a rollback is about a stranded mirror, before or in place of the record's attempt.
+// An open attempt on the same target goes first, unless it would take the stranded copies for its own.
+func ClearsMirrorFirst(record, mirror State, sameTarget bool) bool {
+	return !record.IsOpen() || !sameTarget || (slices.Contains(record.Earlier, mirror.Attempt) && !record.Phase.Reached(Committed))
+}
+
+// NeedsMirrorLease reports whether a rollback that could not see the commit may be deleting copies right now.
+func NeedsMirrorLease(record, mirror *State) bool {
+	return record.IsOpen() && record.Phase.Reached(Committed) && mirror != nil && mirror.Phase == RollingBack
+}
+
+// MayWriteMirror reports whether the record's attempt may write the mirror. A stranded mirror has
+// the only list of its copies, so only a committed move overwrites it.
+func MayWriteMirror(record State, verdict Verdict) bool {
+	return verdict != Stranded || record.Phase.Reached(Committed)
+}
+
+// ClearsAttempt reports whether a rollback under this closed state, which may be nil, clears what an attempt has left.
+// Otherwise that attempt has to be recovered from its holds.
+func ClearsAttempt(closed *State, attempt string) bool {
+	return closed != nil && closed.Phase == RolledBack && slices.Contains(closed.Undone(), attempt)
+}

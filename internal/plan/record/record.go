@@ -1,0 +1,244 @@
+// Package record is the stored forms of a move and of a wave. It has no I/O.
+//
+// A Record holds the phase and the identities of the objects, never their content.
+package record
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
+)
+
+// Format is the version of the stored form. Raise it with any change that an older pivot would misread.
+const Format = 1
+
+// Record is the state of one move.
+type Record struct {
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	plan.State
+	// Run is the workflow run that opened the attempt.
+	Run string `json:"run,omitempty"`
+	// Wave is the wave that the move is a batch of.
+	Wave      string    `json:"wave,omitempty"`
+	Source    Side      `json:"source"`
+	Target    Side      `json:"target"`
+	Selection Selection `json:"selection"`
+
+	// Backup says that the pauses are only for a backup, which has no target, and always ends by lifting them.
+	// Written says that it got as far as its file or folder.
+	Backup  bool `json:"backup,omitempty"`
+	Written bool `json:"written,omitempty"`
+	// Essentials says that the entries tell which Clusters they are essential to: see EssentialTo.
+	Essentials bool `json:"essentials,omitempty"`
+	// Fenced is as the sides were when the attempt began.
+	Fenced Fenced `json:"fenced,omitzero"`
+	// Trackers are the GitOps tools that applied the originals, as of the commit.
+	Trackers []Tracker `json:"trackers,omitempty"`
+	// Operators are the commands that have worked on the attempt, and Plan the digest of the plan that it was admitted by.
+	Operators []Operator `json:"operators,omitempty"`
+	Plan      string     `json:"plan,omitempty"`
+
+	OpenedAt     time.Time `json:"openedAt"`
+	CommittedAt  time.Time `json:"committedAt,omitzero"`
+	WokenAt      time.Time `json:"wokenAt,omitzero"`
+	ClosedAt     time.Time `json:"closedAt,omitzero"`
+	ClusterCount int       `json:"clusterCount"`
+	ObjectCount  int       `json:"objectCount"`
+
+	// Entries are the move's objects, by their key on the source. They are stored compressed, apart from the rest.
+	Entries map[object.Key]*Entry `json:"-"`
+
+	// packed is the entries as they were last compressed, and packedSum the digest of what went in.
+	packed    []byte
+	packedSum [sha256.Size]byte
+}
+
+// Fenced says on which sides the move holds all its objects, because the fence protects only what is held.
+type Fenced struct {
+	Source bool `json:"source,omitempty"`
+	Target bool `json:"target,omitempty"`
+}
+
+// Tracker is a GitOps tool. Resume has kubectl's arguments for each suspension of pivot's that keeps it stopped.
+type Tracker struct {
+	Name   string     `json:"name"`
+	Resume [][]string `json:"resume,omitempty"`
+}
+
+// Side identifies a cluster by the UID of its kube-system namespace.
+type Side struct {
+	ID     types.UID `json:"id"`
+	Server string    `json:"server"`
+	// InCluster says that Server is a pod's address for its own cluster, which means nothing anywhere else.
+	InCluster bool `json:"inCluster,omitempty"`
+	// CAs are the SHA-256 sums of the certificates that such a pod trusts. They tell its cluster at another address.
+	CAs []string `json:"cas,omitempty"`
+	// Revision tells apart backups of the same objects, and Time is when one was made.
+	Revision string    `json:"revision,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
+}
+
+// Selection is the options that later steps must share with the first.
+type Selection struct {
+	// Namespace is "" for all namespaces.
+	Namespace    string   `json:"namespace,omitempty"`
+	Clusters     []string `json:"clusters,omitempty"`
+	Selector     string   `json:"selector,omitempty"`
+	ToNamespace  string   `json:"toNamespace,omitempty"`
+	ToCluster    string   `json:"toCluster,omitempty"`
+	KeepStatus   []string `json:"keepStatus,omitempty"`
+	Include      []string `json:"includeKinds,omitempty"`
+	Abandon      []string `json:"abandonKinds,omitempty"`
+	Exclude      []string `json:"exclude,omitempty"`
+	Allow        []string `json:"allow,omitempty"`
+	DropManagers []string `json:"dropManagers,omitempty"`
+	ClassMap     []string `json:"classMap,omitempty"`
+	Conversion   string   `json:"conversion,omitempty"`
+	IgnoreFields []string `json:"ignoreFields,omitempty"`
+	// IncludeObjects are the values of --include, and Profiles the user's own.
+	IncludeObjects []string    `json:"include,omitempty"`
+	Profiles       profile.Set `json:"profiles,omitempty"`
+	Strict         bool        `json:"strict,omitempty"`
+	SuspendGitOps  bool        `json:"suspendGitOps,omitempty"`
+	Spares
+}
+
+// Spares says which of the cluster-scoped roots that no selected Cluster needs are left out, because they would refuse the move.
+type Spares struct {
+	LeftOut    []object.Key `json:"leftOut,omitempty"`
+	OnlyNeeded bool         `json:"onlyNeeded,omitempty"`
+}
+
+// Allows reports whether the user has accepted a risk.
+func (s Selection) Allows(risk string) bool { return slices.Contains(s.Allow, risk) }
+
+// SameMove reports whether two selections take the same Clusters to the same place.
+func (s Selection) SameMove(other Selection) bool {
+	return s.Namespace == other.Namespace && s.Selector == other.Selector && s.ToNamespace == other.ToNamespace && slices.Equal(s.Clusters, other.Clusters)
+}
+
+// Entry is what the move knows of one object.
+type Entry struct {
+	object.Key
+	UID      types.UID   `json:"uid"`
+	Fate     object.Fate `json:"fate"`
+	Cluster  object.Key  `json:"cluster,omitzero"`
+	MayLeave bool        `json:"mayLeave,omitempty"`
+	// Essential says that its own Cluster cannot do without it, and NeededBy which other Clusters cannot.
+	Essential bool         `json:"essential,omitempty"`
+	NeededBy  []object.Key `json:"neededBy,omitempty"`
+	// Annotated says that it is paused by Cluster API's annotation, although no profile says so.
+	Annotated bool `json:"annotated,omitempty"`
+	// Displaced is saved before the pause overwrites a value.
+	Displaced *object.Displaced `json:"displaced,omitempty"`
+	// CopyUID is the object's UID on the target. Adopted says that it was there already, so it is not ours to delete.
+	CopyUID types.UID `json:"copyUID,omitempty"`
+	Adopted bool      `json:"adopted,omitempty"`
+	// Held says that the move holds the object on the target.
+	Held bool `json:"held,omitempty"`
+	// Copied is the original's resourceVersion when the copy last had its content. It tells a changed original from a damaged copy.
+	Copied string `json:"copied,omitempty"`
+	// Verified is the original's resourceVersion when verify last succeeded.
+	Verified string `json:"verified,omitempty"`
+	// HadNode says that a controller on the source had found this Machine's Node.
+	HadNode bool `json:"hadNode,omitempty"`
+	// Lacks are the objects that this Cluster cannot do without, and that its backup does not have.
+	Lacks []object.Key `json:"lacks,omitempty"`
+	// Controlled says that a controller on the source looked after this Cluster, its infrastructure, its control plane or a MachinePool.
+	Controlled bool `json:"controlled,omitempty"`
+	// Ready are the conditions that held on this infrastructure of a Cluster or a MachinePool, or on this control plane.
+	Ready []string `json:"ready,omitempty"`
+	// WasLive says that this Cluster's or host's copy was found unpaused.
+	WasLive bool `json:"wasLive,omitempty"`
+	// LeftPaused says that the move was closed although this Cluster could not be woken.
+	LeftPaused bool `json:"leftPaused,omitempty"`
+	// TrackedBy names the record's Trackers that apply it, and Stays says that release has left such an object on the source.
+	TrackedBy []string `json:"trackedBy,omitempty"`
+	Stays     bool     `json:"stays,omitempty"`
+}
+
+// IsMember reports whether the object moves with a Cluster.
+func (e *Entry) IsMember() bool { return e.Fate == object.Moved && !e.Cluster.IsZero() }
+
+// Open starts a new attempt. previous is the move's closed record, or nil.
+func Open(name string, previous *Record) *Record {
+	return &Record{
+		Format: Format, Name: name, State: plan.Open(strings.ToLower(rand.Text()[:8]), previous.Current()),
+		OpenedAt: time.Now().UTC().Truncate(time.Millisecond), Entries: map[object.Key]*Entry{},
+	}
+}
+
+// Current returns the record's state, or nil if there is no record.
+func (r *Record) Current() *plan.State {
+	if r == nil {
+		return nil
+	}
+	return &r.State
+}
+
+// Mover returns the attempt's identity.
+func (r *Record) Mover() object.Mover {
+	return object.Mover{Move: r.Name, Attempt: r.Attempt, Earlier: r.Earlier}
+}
+
+// IsOpen reports whether there is a move that has neither finished nor been undone.
+func (r *Record) IsOpen() bool { return r.Current().IsOpen() }
+
+// PausedFor is how long the Clusters have been paused, or were.
+func (r *Record) PausedFor() time.Duration {
+	return cmp.Or(r.WokenAt, r.ClosedAt, time.Now()).Sub(r.OpenedAt)
+}
+
+// NoteWake notes that the last Cluster is awake on the target, unless that is known.
+func (r *Record) NoteWake() {
+	r.WokenAt = cmp.Or(r.WokenAt, time.Now().UTC().Truncate(time.Millisecond))
+}
+
+// MayPause reports whether the move may still keep a Cluster from healing. Health checks are woken only as it comes to rest.
+func (r *Record) MayPause() bool {
+	hasChecks := slices.ContainsFunc(object.SortedKeys(r.Entries), func(key object.Key) bool { return key.Is(object.HealthCheck) })
+	return r.IsOpen() && (r.WokenAt.IsZero() || hasChecks)
+}
+
+// Enter sets the record's state. A finished move keeps only the entries of its Clusters, and of what Git has. A rolled-back one
+// also keeps certificates and shared objects, which a repeated rollback needs.
+func (r *Record) Enter(state plan.State) {
+	r.State = state
+	if r.Phase.Undoing() { // The originals are paused until it closes.
+		r.WokenAt = time.Time{}
+	}
+	if r.Phase == plan.Committed && r.CommittedAt.IsZero() {
+		r.CommittedAt = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	if r.IsOpen() {
+		return
+	}
+	if r.ClosedAt.IsZero() {
+		r.ClosedAt = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	if r.Uncleared {
+		return
+	}
+	receipt := map[object.Key]*Entry{}
+	for key, entry := range r.Entries {
+		kept := *entry
+		switch {
+		case r.Phase == plan.Done && (key.Is(object.Cluster) || len(entry.TrackedBy) > 0):
+			receipt[key] = &kept
+		case r.Phase == plan.RolledBack && (entry.IsLasting() || entry.Fate == object.Shared):
+			kept.CopyUID, kept.WasLive = "", false // A copy that the rollback spared is another move's now.
+			receipt[key] = &kept
+		}
+	}
+	r.Entries = receipt
+}

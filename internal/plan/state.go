@@ -1,0 +1,58 @@
+// Package protocol is the rules of a move, without any I/O, so that a test can explore all of it.
+//
+// A State is what the record on the source and its mirror on the target store. An Event changes it: Next says how,
+// and Writes says which of the two hears of it first. Merge decides what holds when they disagree.
+//
+// A State records only intent. The Guards decide what is safe, from a fresh reading of both sides, and
+// Advice names the commands that can finish or undo the move from any state.
+package plan
+
+import "slices"
+
+// rememberedAttempts bounds State.Earlier.
+const rememberedAttempts = 10
+
+// State is how far one attempt at a move has come.
+type State struct {
+	Phase   Phase  `json:"phase"`
+	Attempt string `json:"attempt"`
+	// Earlier are the attempts that were rolled back before this one.
+	Earlier []string `json:"earlier,omitempty"`
+
+	// Mirrored says that the target may hold a mirror and copies.
+	Mirrored bool `json:"mirrored,omitempty"`
+	// Mending says that copies have been written since verify last succeeded, so a takeover must not rely on that result.
+	Mending bool `json:"mending,omitempty"`
+	// Committing says, on the mirror, that the commit may not have reached the source's record yet.
+	Committing bool `json:"committing,omitempty"`
+	// Taken says that the target woke the Clusters while the source still had the originals.
+	Taken bool `json:"taken,omitempty"`
+	// Uncleared says that a rollback freed the source, and that the target still has the copies.
+	Uncleared bool `json:"uncleared,omitempty"`
+}
+
+// Open returns the first state of a new attempt. previous is the move's closed state, or nil.
+func Open(attempt string, previous *State) State {
+	return State{Phase: Pausing, Attempt: attempt, Earlier: previous.Undone()}
+}
+
+// IsOpen reports whether there is an attempt that has neither finished nor been undone.
+func (s *State) IsOpen() bool { return s != nil && s.Phase != Done && s.Phase != RolledBack }
+
+// Undone returns the latest attempts that were rolled back. They may have left marks, or copies on a lost target.
+func (s *State) Undone() []string {
+	if s == nil {
+		return nil
+	}
+	attempts := slices.Clone(s.Earlier)
+	if s.Phase == RolledBack {
+		attempts = append(attempts, s.Attempt)
+	}
+	return attempts[max(0, len(attempts)-rememberedAttempts):]
+}
+
+// Equal reports whether two states are the same.
+func (s State) Equal(other State) bool {
+	return s.Phase == other.Phase && s.Attempt == other.Attempt && slices.Equal(s.Earlier, other.Earlier) && s.Mirrored == other.Mirrored &&
+		s.Mending == other.Mending && s.Committing == other.Committing && s.Taken == other.Taken && s.Uncleared == other.Uncleared
+}

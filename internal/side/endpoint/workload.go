@@ -1,0 +1,108 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
+)
+
+const kubeconfigField = "value"
+
+// Workload is the way to a target that --to-cluster names: the kubeconfig Secret of a Cluster on the source.
+type Workload struct {
+	Endpoints       *Endpoints
+	Attempt         *attempt.Attempt
+	Adviser         *advice.Adviser
+	RecordNamespace string
+}
+
+// Cluster returns the Cluster that --to-cluster names.
+func (w *Workload) Cluster() object.Key {
+	namespace, name, _ := strings.Cut(w.Attempt.Selection.ToCluster, "/")
+	return object.KeyOf(object.Cluster, namespace, name)
+}
+
+func (w *Workload) credentialKey() object.Key {
+	return object.KeyOf(object.Secret, w.RecordNamespace, "target-"+cmp.Or(w.Attempt.Move, w.Endpoints.Request.MoveName()))
+}
+
+// TargetConfig returns the target's kubeconfig: the one that was given, or else the workload cluster's.
+func (w *Workload) TargetConfig(ctx context.Context) (*rest.Config, error) {
+	if given := w.Endpoints.targetConfig.Config; given != nil {
+		return given, nil
+	}
+	if w.Attempt.Selection.ToCluster == "" || w.Endpoints.Source == nil {
+		return nil, fault.Usage("no target is given; name it with --to-kubeconfig, --to-kubeconfig-secret, --to-in-cluster or --to-cluster")
+	}
+	kubeconfig, err := w.Kubeconfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := kube.ParseKubeconfig("the Secret of Cluster "+w.Attempt.Selection.ToCluster, kubeconfig, "")
+	return parsed.Config, err
+}
+
+// Kubeconfig reads the Cluster's kubeconfig, or the copy that the move has kept.
+func (w *Workload) Kubeconfig(ctx context.Context) ([]byte, error) {
+	cluster := w.Cluster()
+	places := []object.Key{object.KeyOf(object.Secret, cluster.Namespace, cluster.Name+"-kubeconfig"), w.credentialKey()}
+	if w.Attempt.Committed() {
+		slices.Reverse(places)
+	}
+	for _, place := range places {
+		found, err := w.Endpoints.Source.Get(ctx, place)
+		if err != nil {
+			return nil, err
+		}
+		if found != nil {
+			return kubeconfigIn(found)
+		}
+	}
+	return nil, fault.Usage("--to-cluster: the source has no Secret %s-kubeconfig; check the name, or wait for the Cluster with `%s`",
+		cluster.Path(), w.Adviser.Command("await-cluster"))
+}
+
+// KeepCredential copies the kubeconfig to beside the record, because release deletes the original.
+func (w *Workload) KeepCredential(ctx context.Context) error {
+	if w.Attempt.Selection.ToCluster == "" {
+		return nil
+	}
+	kubeconfig, err := w.Kubeconfig(ctx)
+	if err != nil {
+		return err
+	}
+	key := w.credentialKey()
+	kept, err := object.From(object.Secret.WithVersion("v1"), corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: store.Labels("credential")},
+		Data:       map[string][]byte{kubeconfigField: kubeconfig},
+	})
+	if err != nil {
+		return err
+	}
+	if _, err = w.Endpoints.Source.Create(ctx, kept, kube.Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
+		_, err = w.Endpoints.Source.Update(ctx, kept, kube.Write{Manager: object.Manager})
+	}
+	return err
+}
+
+// DropCredential deletes the kept kubeconfig, if there is one.
+func (w *Workload) DropCredential(ctx context.Context) error {
+	kept, err := w.Endpoints.Source.Get(ctx, w.credentialKey())
+	if kept != nil {
+		_, err = w.Endpoints.Source.Delete(ctx, kept)
+	}
+	return err
+}

@@ -1,0 +1,189 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
+)
+
+// pair returns a snapshot of the source with the target's side of each object.
+func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapshot, read targetReader) (_ *Snapshot, err error) {
+	s := new(*selected)
+	t := &transfer.Transfer{
+		Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed(), Restless: &r.restless,
+	}
+	s.Transfer = t
+	if t.Items, err = r.transferItems(ctx, a, s); err != nil {
+		return nil, err
+	}
+	if err := r.changeClasses(ctx, a, s); err != nil {
+		return nil, err
+	}
+	relocation, gone := a.Relocation(), s.goneEntries(a)
+	var wanted []object.Key
+	for _, item := range t.Items {
+		wanted = append(wanted, item.Desired.Key())
+	}
+	for _, key := range slices.AppendSeq(attempt.Keys(gone), maps.Values(s.Plan.OutsideOwners)) {
+		wanted = append(wanted, relocation.Key(key))
+	}
+	found, err := read(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	s.Copies = bySourceKey(found, relocation, slices.AppendSeq(attempt.Keys(gone), maps.Keys(t.Items)))
+	for uid, key := range s.Plan.OutsideOwners {
+		if owner := found[relocation.Key(key)]; owner != nil {
+			t.Link(uid, owner.Meta.UID)
+		}
+	}
+	s.sortOutGone(a, gone)
+	if err := t.Pair(ctx, found); err != nil {
+		return nil, err
+	}
+	s.keepClassesThatDiffer()
+	s.keepLiveCopies(a)
+	s.keepLiveHosts(a)
+	s.findNamesakes(a, gone)
+	return s, nil
+}
+
+func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snapshot) (map[object.Key]*transfer.Item, error) {
+	keepStatus, err := a.StatusKinds(r.Source.Kinds())
+	if err != nil {
+		return nil, err
+	}
+	converted, err := r.inTargetVersions(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	target, mover, relocation := r.Endpoints.Target, a.Mover(), a.Relocation()
+	items := make(map[object.Key]*transfer.Item, len(s.Plan.Items))
+	for key, selected := range s.Plan.Items {
+		entry := a.Entry(key)
+		desired := relocation.Apply(asNew(cmp.Or(converted[key], selected.Object), entry.Displaced, a.Selection.DropManagers), s.Plan.References)
+		if kind, served := target.Kinds[key.GroupKind()]; served {
+			for _, manager := range desired.FitVersions(kind.Versions) {
+				r.Warn(fmt.Sprintf("the target does not serve the version of field manager %s on %s objects; it owns the same fields in %s",
+					manager, key.Kind, desired.Kind.Version))
+			}
+		}
+		if key.Is(object.Secret) {
+			target.Withhold(selected.Object)
+		}
+		item := &transfer.Item{
+			Desired: desired, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause, Exclusive: a.IsExclusive(key),
+			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
+			Shared: selected.Fate == object.Shared, Kept: a.IsOpen() && a.Record.Taken, Fenced: a.Fenced().Target,
+			Ignored:         s.Ignored[key.GroupKind()],
+			Status:          statusRule(selected, s.Survey.Kinds[key.GroupKind()], keepStatus),
+			Drifted:         cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion,
+			DeletionStarted: a.Committed() && entry.Verified != "" && (selected.Fate == object.Shared || pausing.IsMarkedForDeletion(selected.Object, mover)),
+		}
+		if converted[key] != nil {
+			item.Lost = lostFields(selected.Object, converted[key], item)
+		}
+		for _, referent := range selected.Referents {
+			item.Referents = append(item.Referents, relocation.Key(referent))
+		}
+		if !entry.Adopted {
+			item.Created = entry.CopyUID
+		}
+		items[key] = item
+	}
+	return items, nil
+}
+
+func statusRule(selected *selection.Item, kind object.Kind, keepStatus sets.Set[schema.GroupKind]) transfer.StatusRule {
+	switch {
+	case keepStatus.Has(kind.GroupKind) || selected.Traits.KeepStatus:
+		return transfer.KeepStatus
+	// Kubernetes' own controllers know no pause, and the target has to reconcile a class before any Cluster comes.
+	case !strings.Contains(kind.Group, ".") || !kind.Custom || selected.Is(object.ClusterClass) || selected.Traits.DropStatus.On(selected.Object) != "":
+		return transfer.DropStatus
+	}
+	return transfer.CarryStatus
+}
+
+// asNew returns an original without what any move, the server or a DELETE has added to it.
+func asNew(original *object.Object, displaced *object.Displaced, dropManagers []string) *object.Object {
+	o := pausing.WithoutMoves(original, displaced)
+	o.Meta.ManagedFields = slices.DeleteFunc(o.Meta.ManagedFields, func(owner metav1.ManagedFieldsEntry) bool {
+		return slices.Contains(dropManagers, owner.Manager)
+	})
+	if original.Terminating() {
+		o.Meta.Finalizers = slices.DeleteFunc(o.Meta.Finalizers, object.IsGarbageCollectorFinalizer)
+	}
+	o.Meta.CreationTimestamp, o.Meta.Generation = metav1.Time{}, 0
+	o.Meta.DeletionTimestamp, o.Meta.DeletionGracePeriodSeconds = nil, nil
+	return o
+}
+
+// keepClassesThatDiffer lets the target keep its version of a class or a template, and the source keep its own.
+// It corrects the fates in the Plan, which the unpaired snapshot has too.
+func (s *Snapshot) keepClassesThatDiffer() {
+	share := func(key object.Key) {
+		s.Plan.Items[key].Fate, s.Plan.Items[key].MayLeave, s.Transfer.Items[key].Shared = object.Shared, false, true
+	}
+	for key, item := range s.Transfer.Items {
+		if item.Ownership == transfer.Foreign && (s.Plan.Items[key].OfClass || item.Shared) {
+			share(key)
+		}
+	}
+	for key, selected := range s.Plan.Items {
+		if via := s.Plan.Items[selected.Via]; selected.OfClass && via != nil && via.Fate == object.Shared && !via.MayLeave && via.OfClass {
+			share(key)
+		}
+	}
+}
+
+// keepLiveCopies finds the Clusters whose copies have been live. If any of such a Cluster's objects has changed, none of them is written.
+func (s *Snapshot) keepLiveCopies(a *attempt.Attempt) {
+	for _, entry := range a.Clusters() {
+		if !a.WasLive(entry, s.Copies[entry.Key]) {
+			continue
+		}
+		var own []*transfer.Item
+		cluster := plan.Cluster{Key: entry.Key, WasLive: true}
+		for key, selected := range s.Plan.Items {
+			if a.Record.Taken || (selected.Cluster != entry.Key && !slices.Contains(selected.EssentialTo, entry.Key)) {
+				continue
+			}
+			item := s.Transfer.Items[key]
+			own = append(own, item)
+			if s.Transfer.Diverged(item) || (item.Ownership == transfer.Foreign && !item.Shared) {
+				cluster.Differing = append(cluster.Differing, key)
+			}
+		}
+		s.Live, s.wasLive = append(s.Live, cluster), append(s.wasLive, entry.Key)
+		for _, item := range own {
+			item.Kept = item.Kept || len(cluster.Differing) > 0
+		}
+	}
+}
+
+// keepLiveHosts does the same for each host, whose controller heeds only the host's own pause.
+func (s *Snapshot) keepLiveHosts(a *attempt.Attempt) {
+	for _, entry := range a.Entries(func(entry *record.Entry) bool { return a.HostWasLive(entry, s.Copies[entry.Key]) }) {
+		s.wasLive = append(s.wasLive, entry.Key)
+		if item := s.Transfer.Items[entry.Key]; item != nil && !item.Kept && s.Transfer.Diverged(item) {
+			item.Kept = true
+			s.Live = append(s.Live, plan.Cluster{Key: cmp.Or(entry.Cluster, entry.Key), WasLive: true, Differing: []object.Key{entry.Key}})
+		}
+	}
+}

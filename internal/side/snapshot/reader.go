@@ -1,0 +1,103 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
+)
+
+// Reader reads both sides for an attempt. It keeps nothing.
+type Reader struct {
+	Request   *request.Request
+	Source    source.Source
+	Endpoints *endpoint.Endpoints
+	Warn      func(string)
+
+	restless transfer.Restless
+}
+
+// Select reads the source, and selects. remembered is source.Query's, and may be nil.
+func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func(*selection.Inventory)) (*Snapshot, error) {
+	scope, err := a.Scope(r.Source.Kinds())
+	if err != nil {
+		return nil, err
+	}
+	scope.OnlyCopies = r.Request.Mode == request.Backup || r.Request.Mode == request.Restore
+	if !a.IsOpen() {
+		mistakes, absent := a.Selection.Profiles.Unserved(r.Source.Kinds())
+		if len(mistakes) > 0 && r.Request.Mode != request.Restore { // A backup brings its own profiles, which nobody can mend.
+			return nil, fault.Usage("%s", strings.Join(mistakes, "\n"))
+		}
+		for _, text := range append(mistakes, absent...) {
+			r.Warn(text)
+		}
+	}
+	s := &Snapshot{Scope: scope, FromBackup: r.Request.Mode == request.Restore}
+	if s.Ignored, err = a.IgnoredFields(r.Source.Kinds()); err != nil {
+		return nil, err
+	}
+	s.Survey, s.Plan, err = r.Source.Select(ctx, source.Query{Namespace: a.Selection.Namespace, Scope: scope, ListedKinds: a.ListedKinds(), Remembered: remembered})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Sides is what has been read of the move's objects on both sides, by their keys on the source. A nil map is a side that was not read.
+type Sides struct {
+	Originals, Copies map[object.Key]*object.Object
+}
+
+// Sides reads, side by side, which of these originals and copies exist. Of all but Clusters it reads only metadata.
+// A side whose keys are nil is not read.
+func (r *Reader) Sides(ctx context.Context, relocation selection.Relocation, originals, copies []object.Key) (sides Sides, err error) {
+	readSource := kube.Ahead(func() (map[object.Key]*object.Object, error) {
+		if r.Endpoints.Source == nil || originals == nil {
+			return nil, nil
+		}
+		return r.Endpoints.Source.Find(ctx, originals)
+	})
+	if copies != nil {
+		sides.Copies, err = readBySourceKey(ctx, r.Endpoints.Target.Find, relocation, copies)
+	}
+	var sourceErr error
+	sides.Originals, sourceErr = readSource()
+	return sides, cmp.Or(err, sourceErr)
+}
+
+// Copies reads the target's objects whole, by their keys on the source.
+func (r *Reader) Copies(ctx context.Context, relocation selection.Relocation, keys []object.Key) (map[object.Key]*object.Object, error) {
+	return readBySourceKey(ctx, r.Endpoints.Target.GetAll, relocation, keys)
+}
+
+// targetReader reads objects by their keys on the target.
+type targetReader func(context.Context, []object.Key) (map[object.Key]*object.Object, error)
+
+func readBySourceKey(ctx context.Context, read targetReader, relocation selection.Relocation, keys []object.Key) (map[object.Key]*object.Object, error) {
+	places := make([]object.Key, len(keys))
+	for i, key := range keys {
+		places[i] = relocation.Key(key)
+	}
+	found, err := read(ctx, places)
+	return bySourceKey(found, relocation, keys), err
+}
+
+func bySourceKey(found map[object.Key]*object.Object, relocation selection.Relocation, keys []object.Key) map[object.Key]*object.Object {
+	copies := make(map[object.Key]*object.Object, len(keys))
+	for _, key := range keys {
+		if o := found[relocation.Key(key)]; o != nil {
+			copies[key] = o
+		}
+	}
+	return copies
+}
