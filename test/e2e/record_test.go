@@ -26,8 +26,8 @@ import (
 func recordText(t *testing.T, records lab.Space) string {
 	t.Helper()
 	var text strings.Builder
-	for _, records := range records.List("ConfigMap", "") {
-		compressed, err := base64.StdEncoding.DecodeString(lab.Text(&records, "binaryData", "objects.jsonl.gz"))
+	for _, stored := range records.List("ConfigMap", "") {
+		compressed, err := base64.StdEncoding.DecodeString(lab.Text(&stored, "binaryData", "objects.jsonl.gz"))
 		lab.Must(t, err)
 		inflated, err := gzip.NewReader(bytes.NewReader(compressed))
 		lab.Must(t, err)
