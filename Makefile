@@ -17,7 +17,7 @@ SHARING_TESTS := TestShared_|TestRace_|TestDrift_
 sample = $(if $(SAMPLE),$(if $(filter true,$(SAMPLE)),-run,-skip) '$(1)')
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-waves test-world test-sharing test-nemesis test-upgrade test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -57,13 +57,13 @@ bench:
 	go run ./internal/dev/lab/bench $(BENCH)
 
 test:
-	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestUpgrade|TestInstall|TestStore_' ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestInstall|TestStore_' ./...) || exit; done
 
 # CI, and all that it leaves out. test-install runs alone, since it packs the checkout in which test-engines builds a release.
 test-all:
 	.ci/run
 	$(MAKE) --jobs 2 --output-sync SAMPLE=false test-engines test-controllers test-aws test-skew test-flux test-providers \
-		test-kills test-world test-waves test-nemesis test-sharing test-store test-upgrade test-race
+		test-kills test-world test-waves test-nemesis test-sharing test-store test-race
 	$(MAKE) test-install
 
 test-unit:
@@ -84,9 +84,6 @@ test-nemesis:
 
 test-store:
 	$(TEST) -count 1 -run TestStore_ ./test/e2e
-
-test-upgrade:
-	$(TEST) -count 1 -run TestUpgrade ./test/e2e
 
 test-install:
 	$(TEST) -count 1 -run TestInstall ./test/e2e

@@ -21,6 +21,7 @@ func TestFence(t *testing.T) {
 		t.Run("finalizer", aMarkedObjectTakesNoFinalizer)
 		t.Run("rollback", aFencedRollbackLeavesNoTrace)
 		t.Run("wave", aFencedWaveListsEveryCluster)
+		t.Run("sample", anOldListStillFencesOff)
 	})
 }
 
