@@ -116,7 +116,7 @@ func (p *Proxy) serve(c *Case, side *Side) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // A request that was cut short is the server's to refuse.
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		call := newCall(side.Name, r)
+		call := NewCall(side.Name, r)
 		call.body = body
 		if call.IsWrite() {
 			p.writing.RLock()
@@ -143,7 +143,8 @@ func (p *Proxy) serve(c *Case, side *Side) string {
 	return c.WriteFile(KubeconfigFor(server.URL, nil, ""))
 }
 
-func newCall(side string, r *http.Request) *Call {
+// NewCall reads what a request is about from its path.
+func NewCall(side string, r *http.Request) *Call {
 	call, parts := &Call{Request: r, Side: side}, strings.Split(strings.Trim(r.URL.Path, "/"), "/")
 	prefix := 3 // apis/group/version
 	if parts[0] == "api" {

@@ -21,7 +21,7 @@ func backupAndRestore(b *bench) {
 		c.Env = append(store.Env(), "PIVOT_IDENTITY_KEY="+key.String())
 		originals, address := c.Source.Snapshot(), fmt.Sprintf("s3://%s/%s/", lab.Bucket, c.Namespace)
 		run := func(args ...string) measurement {
-			return b.time(c, mover{name: "pivot " + args[0], command: func(c *lab.Case) *exec.Cmd { return c.Command(args...) }}, len(originals)).print(work)
+			return b.report(work, b.time(c, mover{name: "pivot " + args[0], command: func(c *lab.Case) *exec.Cmd { return c.Command(args...) }}, len(originals)))
 		}
 		backup = run("backup", "--to-file", address, "--recipient", key.Recipient().String(), "--to-kubeconfig=")
 		restore = run("restore", "--from-file", address, "--kubeconfig=")

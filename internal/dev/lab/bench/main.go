@@ -2,6 +2,7 @@
 //
 // Its arguments choose among the scenarios; without any, all run. "quick" leaves out clusterctl and the repeats,
 // "verbose" shows each mover's own output, and "against=COMMIT" gives the pivot of that commit a turn in the moves.
+// The run then fails if this checkout sends over 0.1 more requests for each object than that pivot.
 package main
 
 import (
@@ -72,6 +73,7 @@ func run(t lab.T) {
 	}
 	b.printTargets()
 	b.printChart()
+	b.compareBuilds()
 }
 
 const thisCheckout = ""
@@ -87,6 +89,7 @@ type bench struct {
 	// commits are this checkout and the earlier ones to compare with. versions are those that have a turn on the present servers.
 	commits  []string
 	versions []version
+	rows     []row
 	targets  []target
 	bars     []bar
 }
@@ -100,7 +103,7 @@ func (b *bench) onNewServers(scenario func(*bench), commits ...string) {
 	b.versions = make([]version, len(commits))
 	for i, commit := range commits {
 		if commit != thisCheckout {
-			b.versions[i] = version{" at " + commit, b.lab.PivotAt(b.t, commit)}
+			b.versions[i] = version{commit, b.lab.PivotAt(b.t, commit)}
 		}
 	}
 	b.measure(fleet{clusters: 2}, theFloor)

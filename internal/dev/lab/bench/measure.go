@@ -22,11 +22,11 @@ type fleet struct {
 }
 
 type mover struct {
-	name    string
-	command func(*lab.Case) *exec.Cmd
-	inexact bool
-	// earlier says that it is an earlier commit's pivot, which may carry no status.
-	earlier bool
+	name string
+	// job is the same for all builds that do the same work. commit is set for an earlier build, which may carry no status.
+	job, commit string
+	command     func(*lab.Case) *exec.Cmd
+	inexact     bool
 }
 
 var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
@@ -34,10 +34,21 @@ var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
 }}
 
 // version is a build of pivot. The zero value is this checkout's.
-type version struct{ suffix, program string }
+type version struct{ commit, program string }
+
+// suffix tells an earlier build's rows from this checkout's.
+func (v version) suffix() string {
+	if v.commit == thisCheckout {
+		return ""
+	}
+	return " at " + v.commit
+}
 
 func (v version) move(flags ...string) mover {
-	return mover{name: strings.Join(append([]string{"pivot"}, flags...), " ") + v.suffix, earlier: v.suffix != "", command: func(c *lab.Case) *exec.Cmd {
+	words := append([]string{"pivot"}, flags...)
+	// A flag's value is no part of the job, since each build takes another Cluster out of one fleet.
+	job := strings.Join(words[:min(2, len(words))], " ")
+	return mover{name: strings.Join(words, " ") + v.suffix(), job: job, commit: v.commit, command: func(c *lab.Case) *exec.Cmd {
 		with := *c
 		with.Program = v.program
 		return with.Command(append([]string{"move"}, flags...)...)
@@ -63,20 +74,20 @@ func (b *bench) theClusterctl() mover {
 }
 
 type measurement struct {
-	mover             string
-	objects, requests int
+	traffic
+	mover             mover
+	objects           int
 	took, paused, cpu time.Duration
 	peakKiB           int64
 }
+
+func (m measurement) requestsPerObject() float64 { return float64(m.requests) / float64(m.objects) }
 
 func (b *bench) build(f fleet) *lab.Case {
 	c := b.lab.Case(b.t)
 	c.Source.Each(f.clusters, func(i int) { c.Source.Cluster(lab.ClusterSpec{Name: fmt.Sprint("c", i), Machines: machines}) })
 	c.Source.Each(f.secrets, func(i int) { c.Source.Secret("someone", fmt.Sprint("unrelated-", i)) })
 	c.Target.Create()
-	if f.delay > 0 {
-		c.Kubeconfig, c.ToKubeconfig = distant(c, c.Lab.Source, f.delay), distant(c, c.Lab.Target, f.delay)
-	}
 	return c
 }
 
@@ -84,13 +95,13 @@ func (b *bench) build(f fleet) *lab.Case {
 func (b *bench) measure(f fleet, who mover) measurement {
 	c := b.build(f)
 	originals := c.Source.Snapshot()
-	m := b.time(c, who, len(originals))
+	m := b.timeAway(c, who, len(originals), f.delay)
 	switch {
-	case !who.inexact && !who.earlier:
+	case !who.inexact && who.commit == thisCheckout:
 		c.ExpectMoved(originals)
 	case !slices.Equal(originals.Names(), c.Target.Snapshot().Names()) || len(c.Source.Snapshot()) > 0:
 		c.T.Fatalf("%s did not move every object", who.name)
-	case who.earlier:
+	case who.commit != thisCheckout:
 		c.Same("the copies differ from the originals", lab.DiffMoved(originals, c.Target.Snapshot()))
 	}
 	return m
@@ -106,15 +117,20 @@ func (b *bench) measureOne(c *lab.Case, v version, cluster string) measurement {
 }
 
 func (b *bench) time(c *lab.Case, who mover, objects int) measurement {
+	return b.timeAway(c, who, objects, 0)
+}
+
+func (b *bench) timeAway(c *lab.Case, who mover, objects int, delay time.Duration) measurement {
 	var output strings.Builder
-	command := who.command(c)
+	proxied, seen := metered(c, delay)
+	command := who.command(proxied)
 	command.Stdout, command.Stderr = &output, &output
-	longestPause, before, started := watchPauses(c), requests(c), time.Now()
+	longestPause, started := watchPauses(c), time.Now()
 	process, err := lab.Spawn(command)
 	lab.Must(c.T, err)
-	m := measurement{mover: who.name, objects: objects, peakKiB: peakMemory(process)}
+	m := measurement{mover: who, objects: objects, peakKiB: peakMemory(process)}
 	m.took, m.cpu = time.Since(started), process.ProcessState.UserTime()+process.ProcessState.SystemTime()
-	m.requests, m.paused = requests(c)-before, longestPause()
+	m.traffic, m.paused = seen(), longestPause()
 	if !process.ProcessState.Success() {
 		c.T.Fatalf("%s failed:\n%s", who.name, &output)
 	}

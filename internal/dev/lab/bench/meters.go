@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"regexp"
 	"slices"
@@ -22,35 +20,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
-
-// distant returns a kubeconfig that reaches a side through a proxy which delays each request.
-func distant(c *lab.Case, side *lab.Side, delay time.Duration) string {
-	reverse := side.ReverseProxy(c.T)
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(delay)
-		reverse.ServeHTTP(w, r)
-	}))
-	server.EnableHTTP2 = true
-	server.StartTLS()
-	c.T.Cleanup(server.Close)
-	return c.WriteFile(lab.KubeconfigFor(server.URL, lab.CertificateOf(server), ""))
-}
-
-var requestCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*\} (\S+)$`)
-
-// requests is how many requests both servers have counted. The garbage collectors' are among them.
-func requests(c *lab.Case) (total int) {
-	for _, side := range []*lab.Side{c.Lab.Source, c.Lab.Target} {
-		metrics, err := side.Typed.RESTClient().Get().AbsPath("/metrics").DoRaw(c.T.Context())
-		lab.Must(c.T, err)
-		for _, match := range requestCounter.FindAllSubmatch(metrics, -1) {
-			count, err := strconv.ParseFloat(string(match[1]), 64)
-			lab.Must(c.T, err)
-			total += int(count)
-		}
-	}
-	return total
-}
 
 // watchPauses returns a way to learn the longest time from a Cluster's pause on the source to its waking on either side.
 func watchPauses(c *lab.Case) func() time.Duration {

@@ -7,15 +7,17 @@ import (
 	"time"
 )
 
-const tableHead = "| Work | Mover | Time | Longest pause | Requests per object | Its own CPU | Peak memory |\n|---|---|---|---|---|---|---|"
+const tableHead = "| Work | Mover | Time | Longest pause | Requests per object | Round trips in a row | Its own CPU | Peak memory |\n|---|---|---|---|---|---|---|---|"
 
-func (m measurement) print(work string) measurement {
+// report prints a row of the table, and keeps it for the comparison of builds.
+func (b *bench) report(work string, m measurement) measurement {
+	b.rows = append(b.rows, row{work, m})
 	paused := "none"
 	if m.paused > 0 {
 		paused = fmt.Sprintf("%.1f s", m.paused.Seconds())
 	}
-	fmt.Printf("| %s | %s | %.1f s | %s | %.1f | %.1f s | %d MiB |\n", work, m.mover, m.took.Seconds(), paused,
-		float64(m.requests)/float64(m.objects), m.cpu.Seconds(), m.peakKiB>>10)
+	fmt.Printf("| %s | %s | %.1f s | %s | %.1f | %d | %.1f s | %d MiB |\n", work, m.mover.name, m.took.Seconds(), paused,
+		m.requestsPerObject(), m.roundTrips, m.cpu.Seconds(), m.peakKiB>>10)
 	return m
 }
 
@@ -42,7 +44,7 @@ type bar struct {
 
 func (b *bench) draw(work string, runs ...measurement) {
 	for _, run := range runs {
-		b.bars = append(b.bars, bar{work + ": " + run.mover, run.took.Seconds()})
+		b.bars = append(b.bars, bar{work + ": " + run.mover.name, run.took.Seconds()})
 	}
 }
 

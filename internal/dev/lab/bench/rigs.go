@@ -22,14 +22,14 @@ func frontDoor(b *bench) {
 	b.lab = rig.Lab
 	f := fleet{clusters: 5}
 	b.measure(fleet{clusters: 2}, pivot())
-	alone := b.measure(f, pivot()).print(work)
+	alone := b.report(work, b.measure(f, pivot()))
 	for _, engine := range both {
 		c := b.build(f)
 		originals, longestPause, started := c.Source.Snapshot(), watchPauses(c), time.Now()
 		engine.Submit(b.t, engines.FrontDoor, map[string]any{"namespace": c.Namespace, "approval": "", "options": "--all"}).Expect(true)
 		took, paused := time.Since(started), longestPause()
 		c.ExpectMoved(originals)
-		fmt.Printf("| %s | the front door on %s | %.1f s | %.1f s | | | |\n", work, engine.Name(), took.Seconds(), paused.Seconds())
+		fmt.Printf("| %s | the front door on %s | %.1f s | %.1f s | | | | |\n", work, engine.Name(), took.Seconds(), paused.Seconds())
 		b.targets = append(b.targets, target{"The front door on " + engine.Name() + ": seconds of pause beyond `pivot move`", (paused - alone.paused).Seconds(), 10})
 	}
 }
@@ -58,7 +58,8 @@ func underControllers(b *bench) {
 		if now := fmt.Sprint(rig.Ledger.Of(c.Namespace)); now != ledger || len(c.Target.List("Cluster", "")) != clusters {
 			b.t.Fatalf("%s lost a Cluster, or the ledger was %s, and is %s", who.name, ledger, now)
 		}
-		fmt.Printf("| %s | %s, until all are at rest | %.1f s | %.1f s | | %.1f s | |\n", work, who.name, took[len(took)-1].Seconds(), m.paused.Seconds(), m.cpu.Seconds())
+		fmt.Printf("| %s | %s, until all are at rest | %.1f s | %.1f s | %.1f | %d | %.1f s | |\n", work, who.name,
+			took[len(took)-1].Seconds(), m.paused.Seconds(), m.requestsPerObject(), m.roundTrips, m.cpu.Seconds())
 		// Its controllers would take the next mover's CPU.
 		for _, cluster := range c.Target.List("Cluster", "") {
 			c.Target.Patch("bench", "Cluster", cluster.GetName(), "{spec: {paused: true}}")

@@ -41,7 +41,7 @@ func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
 	}
 	medians := make([]measurement, len(movers))
 	for i := range runs {
-		medians[i] = median(runs[i]).print(work)
+		medians[i] = b.report(work, median(runs[i]))
 	}
 	return medians
 }
@@ -58,11 +58,11 @@ func medianTime(times []time.Duration) time.Duration {
 func (b *bench) againstClusterctl(work string, f fleet) {
 	runs := b.typical(work, f, append([]mover{theFloor}, b.pivots()...)...)
 	for i, v := range b.versions {
-		b.ratio(work+": time against the floor"+v.suffix, runs[i+1].took, runs[0].took, 2)
-		b.ratio(work+": pause against the floor"+v.suffix, runs[i+1].paused, runs[0].took, 1.5)
+		b.ratio(work+": time against the floor"+v.suffix(), runs[i+1].took, runs[0].took, 2)
+		b.ratio(work+": pause against the floor"+v.suffix(), runs[i+1].paused, runs[0].took, 1.5)
 	}
 	if !b.alone {
-		runs = append(runs, b.measure(f, b.theClusterctl()).print(work))
+		runs = append(runs, b.report(work, b.measure(f, b.theClusterctl())))
 	}
 	b.draw(work, runs...)
 }
@@ -71,15 +71,15 @@ func large(b *bench) {
 	const work = "10,000 objects, loopback"
 	f := fleet{clusters: 200}
 	fives := b.typical("5 Clusters alone", fleet{clusters: 5}, b.pivots()...)
-	floor := b.measure(f, theFloor).print(work)
+	floor := b.report(work, b.measure(f, theFloor))
 	b.draw(work, floor)
 	for i, v := range b.versions {
-		whole := b.measure(f, v.move()).print(work)
-		waves := b.measure(f, v.move("--batch", "5")).print(work)
-		b.ratio(work+": time against the floor"+v.suffix, whole.took, floor.took, 2.5)
-		b.targets = append(b.targets, target{work + ": peak memory in MiB" + v.suffix, float64(max(whole.peakKiB, waves.peakKiB)) / 1024, 300})
-		b.ratio("200 Clusters in batches of 5: longest pause against 5 Clusters alone"+v.suffix, waves.paused, fives[i].paused, 2)
-		b.ratio("200 Clusters in batches of 5: time against one move"+v.suffix, waves.took, whole.took, 1.5)
+		whole := b.report(work, b.measure(f, v.move()))
+		waves := b.report(work, b.measure(f, v.move("--batch", "5")))
+		b.ratio(work+": time against the floor"+v.suffix(), whole.took, floor.took, 2.5)
+		b.targets = append(b.targets, target{work + ": peak memory in MiB" + v.suffix(), float64(max(whole.peakKiB, waves.peakKiB)) / 1024, 300})
+		b.ratio("200 Clusters in batches of 5: longest pause against 5 Clusters alone"+v.suffix(), waves.paused, fives[i].paused, 2)
+		b.ratio("200 Clusters in batches of 5: time against one move"+v.suffix(), waves.took, whole.took, 1.5)
 		b.draw(work, whole, waves)
 	}
 }
@@ -99,10 +99,10 @@ func needle(b *bench) {
 	}
 	listing := medianTime(listings)
 	for i, v := range b.versions {
-		beyond := median(runs[i]).print(work).took - alone[i].took
-		b.ratio(work+": time beyond 1 Cluster alone, in metadata listings"+v.suffix, beyond, listing, 3)
+		beyond := b.report(work, median(runs[i])).took - alone[i].took
+		b.ratio(work+": time beyond 1 Cluster alone, in metadata listings"+v.suffix(), beyond, listing, 3)
 	}
-	fmt.Printf("| %s | one metadata listing | %.1f s | | | | |\n", work, listing.Seconds())
+	fmt.Printf("| %s | one metadata listing | %.1f s | | | | | |\n", work, listing.Seconds())
 }
 
 // audit has 10,000 objects on each side, which is the most that one can cost: each Cluster is checked, and each is a leftover.
@@ -112,13 +112,17 @@ func audit(b *bench) {
 	c.Target.Each(200, func(i int) { c.Target.Cluster(lab.ClusterSpec{Name: fmt.Sprint("t", i), Machines: machines}) })
 	c.Env = []string{"PIVOT_NAMESPACE="}
 	var listings, audits []time.Duration
+	last := measurement{objects: len(c.Source.Snapshot()) + len(c.Target.Snapshot())}
 	for range 3 {
 		listings = append(listings, listMetadata(c, c.Lab.Source)+listMetadata(c, c.Lab.Target))
+		proxied, seen := metered(c, 0)
 		started := time.Now()
-		c.Pivot("audit", "-A").Expect(5, "the audit has 200 findings")
+		proxied.Pivot("audit", "-A").Expect(5, "the audit has 200 findings")
 		audits = append(audits, time.Since(started))
+		last.traffic = seen()
 	}
 	listing, took := medianTime(listings), medianTime(audits)
-	fmt.Printf("| %s | pivot audit -A | %.1f s | | | | |\n| %[1]s | one metadata listing of each side | %.1[3]f s | | | | |\n", work, took.Seconds(), listing.Seconds())
+	fmt.Printf("| %s | pivot audit -A | %.1f s | | %.2f | %d | | |\n", work, took.Seconds(), last.requestsPerObject(), last.roundTrips)
+	fmt.Printf("| %s | one metadata listing of each side | %.1f s | | | | | |\n", work, listing.Seconds())
 	b.ratio(work+": an audit's time, in metadata listings of each side", took, listing, 3)
 }
