@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -64,63 +65,50 @@ func (c *Cluster) OnConflict(ctx context.Context, live *object.Object, write fun
 	}
 }
 
-// mergePatch returns the conditional JSON merge patch from live to want, or nil if none is needed.
-func mergePatch(live, want *object.Object) ([]byte, error) {
-	meta := map[string]any{}
-	patch := map[string]any{"metadata": meta}
-	if annotations := annotationChanges(live.Meta.Annotations, want.Meta.Annotations); len(annotations) > 0 {
-		meta["annotations"] = annotations
+// parts is what a merge patch is made from.
+type parts struct {
+	Metadata map[string]any `json:"metadata"`
+	Spec     *any           `json:"spec,omitempty"`
+}
+
+// differingParts returns only what differs, so that nothing else is encoded. A patch replaces a list whole, so from needs none.
+func differingParts(live, want *object.Object) (from, to parts, differ bool) {
+	from.Metadata, to.Metadata = map[string]any{}, map[string]any{}
+	if !maps.Equal(live.Meta.Annotations, want.Meta.Annotations) {
+		from.Metadata["annotations"], to.Metadata["annotations"] = live.Meta.Annotations, want.Meta.Annotations
+		if want.Meta.Annotations == nil {
+			to.Metadata["annotations"] = struct{}{} // The patch names each one that goes.
+		}
 	}
 	if !equality.Semantic.DeepEqual(live.Meta.OwnerReferences, want.Meta.OwnerReferences) {
-		meta["ownerReferences"] = want.Meta.OwnerReferences
+		to.Metadata["ownerReferences"] = want.Meta.OwnerReferences
 	}
 	if !slices.Equal(live.Meta.Finalizers, want.Meta.Finalizers) {
-		meta["finalizers"] = want.Meta.Finalizers
+		to.Metadata["finalizers"] = want.Meta.Finalizers
 	}
 	if len(object.DiffFieldOwners(want.Meta.ManagedFields, live.Meta.ManagedFields)) > 0 {
-		meta["managedFields"] = want.Meta.ManagedFields
+		to.Metadata["managedFields"] = want.Meta.ManagedFields
 		if len(want.Meta.ManagedFields) == 0 {
-			meta["managedFields"] = []metav1.ManagedFieldsEntry{{}} // The server ignores an empty list.
+			to.Metadata["managedFields"] = []metav1.ManagedFieldsEntry{{}} // The server ignores an empty list.
 		}
 	}
-	if !reflect.DeepEqual(live.Body["spec"], want.Body["spec"]) {
-		changes, err := specChanges(live, want)
-		if err != nil {
-			return nil, err
-		}
-		patch["spec"] = changes
-	} else if len(meta) == 0 {
+	if old, spec := live.Body["spec"], want.Body["spec"]; !reflect.DeepEqual(old, spec) {
+		from.Spec, to.Spec = &old, &spec
+	}
+	return from, to, len(to.Metadata) > 0 || to.Spec != nil
+}
+
+// mergePatch returns the conditional JSON merge patch from live to want, or nil if none is needed.
+func mergePatch(live, want *object.Object) ([]byte, error) {
+	from, to, differ := differingParts(live, want)
+	if !differ {
 		return nil, nil
 	}
-	meta["uid"], meta["resourceVersion"] = live.Meta.UID, live.Meta.ResourceVersion
-	return json.Marshal(patch)
-}
-
-func specChanges(live, want *object.Object) (json.RawMessage, error) {
-	if want.Body["spec"] == nil {
-		return json.RawMessage("null"), nil
+	to.Metadata["uid"], to.Metadata["resourceVersion"] = live.Meta.UID, live.Meta.ResourceVersion
+	before, beforeErr := json.Marshal(from)
+	after, afterErr := json.Marshal(to)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
 	}
-	spec := live.Body["spec"]
-	if spec == nil {
-		spec = struct{}{}
-	}
-	before, beforeErr := json.Marshal(spec)
-	after, afterErr := json.Marshal(want.Body["spec"])
-	changes, err := jsonpatch.CreateMergePatch(before, after)
-	return changes, cmp.Or(beforeErr, afterErr, err)
-}
-
-func annotationChanges(live, want map[string]string) map[string]*string {
-	changes := map[string]*string{}
-	for name := range live {
-		if _, kept := want[name]; !kept {
-			changes[name] = nil
-		}
-	}
-	for name, value := range want {
-		if old, there := live[name]; !there || old != value {
-			changes[name] = &value
-		}
-	}
-	return changes
+	return jsonpatch.CreateMergePatch(before, after)
 }

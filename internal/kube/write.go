@@ -75,8 +75,8 @@ func (w Write) apply(request *rest.Request) *rest.Request {
 // Patch changes live's annotations, owners, finalizers, field owners and spec.paused to those of want,
 // if live is still current. It sends nothing, and returns live itself, when they do not differ.
 func (c *Cluster) Patch(ctx context.Context, live, want *object.Object, how Write) (*object.Object, error) {
-	if body, err := mergePatch(live, want); body == nil || err != nil {
-		return live, err
+	if _, _, differ := differingParts(live, want); !differ {
+		return live, nil // Fitting the versions is no reason for a write.
 	}
 	key, fitted := live.Key(), want.Clone()
 	kind := c.Kinds[key.GroupKind()]
