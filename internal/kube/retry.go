@@ -18,11 +18,11 @@ const warmUp = 3 * time.Second
 // conversionTimeout is long enough to ride out the loss of one replica of a conversion webhook.
 const conversionTimeout = 2 * time.Second
 
-type hastyKey struct{}
+type conversionFailFastKey struct{}
 
 // WithoutAwaitingConversion returns a context whose requests soon give up on a conversion webhook that is down.
 func WithoutAwaitingConversion(ctx context.Context) context.Context {
-	return context.WithValue(ctx, hastyKey{}, true)
+	return context.WithValue(ctx, conversionFailFastKey{}, true)
 }
 
 // IsConversionFailure reports whether the server could not answer because a CRD's conversion webhook failed.
@@ -63,7 +63,7 @@ func (c *Cluster) retry(ctx context.Context, send func(context.Context) error) e
 			delay = max(delay, time.Duration(seconds)*time.Second)
 		}
 		timeout := c.RetryTimeout
-		if IsConversionFailure(err) && ctx.Value(hastyKey{}) != nil {
+		if IsConversionFailure(err) && ctx.Value(conversionFailFastKey{}) != nil {
 			timeout = min(timeout, conversionTimeout)
 		}
 		if time.Since(started)+delay > timeout {
