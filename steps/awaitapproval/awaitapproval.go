@@ -10,11 +10,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -60,31 +60,30 @@ func (s step) run(ctx context.Context) error {
 	key := object.KeyOf(pipelineRun.GroupKind, namespace, s.options.PipelineRun)
 	approve := fmt.Sprintf("kubectl annotate --overwrite -n %s pipelinerun %s %s=%s", namespace, key.Name, Annotation, s.plan.Digest)
 	s.log.InfoContext(ctx, "waiting for an approval; the Clusters still run", "approve", approve)
-	for until, seen := time.Now().Add(s.options.Approval), ""; ; {
+	until, seen := time.Now().Add(s.options.Approval), ""
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
 		run, err := cluster.Get(ctx, key)
 		if err != nil {
-			return fault.RefuseDenial(err)
+			return false, fault.RefuseDenial(err)
 		} else if run == nil {
-			return fault.Usage("--pipeline-run: there is no %s", key)
+			return false, fault.Usage("--pipeline-run: there is no %s", key)
 		}
 		switch answer, end := run.Meta.Annotations[Annotation], endOfTasks(run); {
 		case !end.IsZero() && time.Until(end) < leastTimeLeft:
-			return refusal(key, "the run's own timeout leaves too little time for the move", "submit it again, with timeouts as in the sample run")
+			return false, refusal(key, "the run's own timeout leaves too little time for the move", "submit it again, with timeouts as in the sample run")
 		case answer == s.plan.Digest:
 			s.out.Sayf("Plan %s is approved.", answer)
-			return nil
+			return true, nil
 		case strings.EqualFold(answer, "no"):
-			return refusal(key, "it was not approved: the answer is no", "submit it again without that annotation, for a new plan")
+			return false, refusal(key, "it was not approved: the answer is no", "submit it again without that annotation, for a new plan")
 		case time.Now().After(until):
-			return refusal(key, "it was not approved in time", "submit it again, and annotate it as this step's log shows")
+			return false, refusal(key, "it was not approved in time", "submit it again, and annotate it as this step's log shows")
 		case answer != seen:
 			s.log.WarnContext(ctx, "that is not this plan's digest", "answer", answer, "approve", approve)
 			seen = answer
 		}
-		if err := kube.Sleep(ctx, time.Second); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }
 
 func refusal(run object.Key, cause, remedy string) error {

@@ -12,6 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -69,22 +70,21 @@ func (s step) run(ctx context.Context) error {
 		return err
 	}
 	s.log.InfoContext(ctx, "started", "run", run.Meta.Name)
-	for key := run.Key(); ; {
+	key := run.Key()
+	return wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) {
 		switch current, err := cluster.Get(ctx, key); {
 		case err != nil:
-			return err
+			return false, err
 		case current == nil:
-			return fault.Fail("%s was deleted before it ended; the command status shows where its move stands", key)
+			return false, fault.Fail("%s was deleted before it ended; the command status shows where its move stands", key)
 		case current.Condition(succeeded).True:
 			s.out.Sayf("%s succeeded.", key)
-			return nil
+			return true, nil
 		case ended(current):
-			return fault.Fail("%s failed (%s); its results have the reason", key, current.Condition(succeeded).Reason)
+			return false, fault.Fail("%s failed (%s); its results have the reason", key, current.Condition(succeeded).Reason)
 		}
-		if err := kube.Sleep(ctx, 2*time.Second); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }
 
 func ended(run *object.Object) bool { return run.Has("status", "completionTime") }
