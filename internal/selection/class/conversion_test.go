@@ -52,7 +52,7 @@ func TestConversion_ReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"workers:{machineDeployments:[{class:general,name:w,variables:{overrides:[{name:location,value:south},{name:memory,value:32}]}}]}}}"
 	for name, content := range map[string]string{
 		"plain": conversion, "CRLF": strings.ReplaceAll(conversion, "\n", "\r\n"), "byte-order mark": "\ufeff" + conversion,
-		"document marks": "---\n" + conversion + "---\n",
+		"document marks": "---\n" + conversion + "---\n", "a section twice": conversion + "set:\ndrop:\n",
 	} {
 		if got, err := convert(t, content); got != want || err != nil {
 			t.Errorf("%s: got %s, %v\nwant %s", name, got, err, want)
@@ -63,7 +63,7 @@ func TestConversion_ReadsTheSameHoweverItIsSaved(t *testing.T) {
 func TestConversion_MistakesHaveTheirLine(t *testing.T) {
 	for content, want := range map[string]string{
 		"# nothing\n":                         "file: it has no rule",
-		"set: {a: 1}\nrenames: {a: b}":        `file: line 2: "renames" is no rule`,
+		"set: {a: 1}\nrenames: {a: b}":        `file: line 2: "renames" is no key here; expected a map with keys from: rename, set,`,
 		"\ndrop: a":                           "file: line 2: expected a list",
 		"rename: [a]":                         "file: line 1: expected lines",
 		"rename:\n  a:\n":                     "file: line 2: expected the variable's new name",
@@ -77,6 +77,14 @@ func TestConversion_MistakesHaveTheirLine(t *testing.T) {
 	} {
 		if _, err := convert(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestConversion_AMistakeOfShapeQuotesNoValue(t *testing.T) {
+	for _, content := range []string{"hunter2", "set: hunter2", "set: [hunter2]", "drop: hunter2", "sett: {a: hunter2}", "set: !!int hunter2"} {
+		if _, err := convert(t, content); err == nil || strings.Contains(err.Error(), "hunter") || strings.Contains(err.Error(), "yaml.") {
+			t.Errorf("%q: got %v", content, err)
 		}
 	}
 }

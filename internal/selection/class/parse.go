@@ -1,6 +1,8 @@
 package class
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -27,53 +29,60 @@ type assignment struct {
 	where   string
 }
 
+// rules is the shape of a conversion file. A value stays a node, since the decoder would round a number.
+type rules struct {
+	Rename, Set, Compute map[string]yaml.Node
+	Drop                 []yaml.Node
+	WorkerClasses        map[string]yaml.Node `yaml:"workerClasses"`
+}
+
 type parser struct {
 	*Conversion
-	*yamlfile.Reader
+	*yamlfile.File
 	// written holds the line on which each resulting variable is given.
 	written map[string]int
 }
 
 // ParseConversion reads a conversion file. name is for messages.
 func ParseConversion(name, content string) (*Conversion, error) {
-	p := &parser{&Conversion{renames: map[string]string{}, workerClasses: map[string]string{}}, &yamlfile.Reader{Name: name}, map[string]int{}}
-	sections := 0
-	p.Documents(content, func(document *yaml.Node) {
-		p.Pairs(document, func(key, value *yaml.Node) {
+	file := &yamlfile.File{Name: name, TopKeysRepeat: true}
+	p, sections := &parser{&Conversion{renames: map[string]string{}, workerClasses: map[string]string{}}, file, map[string]int{}}, 0
+	err := p.Decode(content, func(document *yaml.Node, into yamlfile.Into) {
+		if document.Kind != yaml.MappingNode {
+			into(document, &rules{})
+		}
+		// The file's order becomes that of the Cluster's variables.
+		for key, body := range yamlfile.Pairs(document) {
+			var section rules
+			into(&yaml.Node{Kind: yaml.MappingNode, Line: key.Line, Content: []*yaml.Node{key, body}}, &section)
+			p.add(section, body)
 			sections++
-			p.section(key, value)
-		})
+		}
 	})
-	if err := p.Err(); err != nil {
-		return nil, err
-	}
-	if sections == 0 {
-		return nil, fault.Usage("%s: it has no rule; give rename, set, compute, drop or workerClasses", name)
+	if err != nil || sections == 0 {
+		return nil, cmp.Or(err, fault.Usage("%s: it has no rule; give rename, set, compute, drop or workerClasses", name))
 	}
 	return p.Conversion, nil
 }
 
-func (p *parser) section(key, body *yaml.Node) {
-	switch key.Value {
-	case "rename":
-		p.Pairs(body, func(old, successor *yaml.Node) {
-			p.rename(old, p.writes(old, p.Word(successor, "the variable's new name")))
-		})
-	case "drop":
-		p.List(body, "a list of variables, such as [a, b]", func(name *yaml.Node) { p.rename(name, "") })
-	case "set":
-		p.Pairs(body, p.set)
-	case "compute":
-		p.Pairs(body, p.compute)
-	case "workerClasses":
-		p.Pairs(body, func(old, successor *yaml.Node) {
-			if p.workerClasses[old.Value] != "" {
-				p.Fail(old, "the worker class %s is renamed twice", old.Value)
+func (p *parser) add(section rules, body *yaml.Node) {
+	for _, name := range section.Drop {
+		p.rename(&name, "")
+	}
+	for name, value := range yamlfile.Pairs(body) {
+		switch {
+		case section.Rename != nil:
+			p.rename(name, p.writes(name, p.Word(value, "the variable's new name")))
+		case section.Set != nil:
+			p.set(name, value)
+		case section.Compute != nil:
+			p.compute(name, value)
+		case section.WorkerClasses != nil:
+			if p.workerClasses[name.Value] != "" {
+				p.Fail(name, "the worker class %s is renamed twice", name.Value)
 			}
-			p.workerClasses[old.Value] = p.Word(successor, "the worker class's new name")
-		})
-	default:
-		p.Fail(key, "%q is no rule; use rename, set, compute, drop or workerClasses", key.Value)
+			p.workerClasses[name.Value] = p.Word(value, "the worker class's new name")
+		}
 	}
 }
 
@@ -93,7 +102,7 @@ func (p *parser) writes(node *yaml.Node, name string) string {
 }
 
 func (p *parser) set(name, node *yaml.Node) {
-	if yamlfile.IsNull(node) {
+	if node.Tag == yamlfile.Empty {
 		p.Fail(node, "the value of %s is empty; to remove a variable, use drop", name.Value)
 	}
 	p.assignments = append(p.assignments, assignment{name: p.writes(name, name.Value), value: p.value(node)})
@@ -121,5 +130,5 @@ func (p *parser) compute(name, node *yaml.Node) {
 	if err != nil {
 		p.Fail(node, "the expression for %s is wrong: %v", name.Value, err)
 	}
-	p.assignments = append(p.assignments, assignment{name: p.writes(name, name.Value), program: program, where: p.Where(node)})
+	p.assignments = append(p.assignments, assignment{name: p.writes(name, name.Value), program: program, where: fmt.Sprintf("%s: line %d", p.Name, node.Line)})
 }

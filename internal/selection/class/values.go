@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection/yamlfile"
 )
 
 // leadingZero is octal to one version of YAML and decimal to another, and often an account's number.
@@ -22,13 +23,14 @@ var leadingZero = regexp.MustCompile(`^[-+]?0[0-9_]+$`)
 
 // value turns what a file says into JSON's values. The library's own decoding would round numbers, and rewrite dates.
 func (p *parser) value(node *yaml.Node) any {
-	switch node.Tag {
-	case "!!null":
-	case "!!str", "!!timestamp":
+	var truth bool
+	switch tag := node.Tag; {
+	case tag == yamlfile.Empty:
+	case tag == "!!str" || tag == "!!timestamp":
 		return node.Value
-	case "!!bool":
-		return p.Bool(node)
-	case "!!int", "!!float":
+	case tag == "!!bool" && node.Decode(&truth) == nil:
+		return truth
+	case tag == "!!int" || tag == "!!float":
 		value, err := number(strings.ReplaceAll(node.Value, "_", ""))
 		if leadingZero.MatchString(node.Value) {
 			p.Fail(node, "%s begins with a zero; put it in quotes if it is a text, or write it as a decimal number without the zero", node.Value)
@@ -36,20 +38,17 @@ func (p *parser) value(node *yaml.Node) any {
 			p.Fail(node, "%v; put it in quotes if it is a text", err)
 		}
 		return value
-	case "!!seq":
+	case tag == "!!seq" && node.Kind == yaml.SequenceNode:
 		list := []any{}
-		p.List(node, "a list", func(element *yaml.Node) { list = append(list, p.value(element)) })
+		for _, element := range node.Content {
+			list = append(list, p.value(element))
+		}
 		return list
-	case "!!map":
+	case tag == "!!map" && node.Kind == yaml.MappingNode:
 		fields := map[string]any{}
-		p.Pairs(node, func(key, field *yaml.Node) {
-			if key.Kind != yaml.ScalarNode {
-				p.Fail(key, "expected a text as the key")
-			} else if _, twice := fields[key.Value]; twice {
-				p.Fail(key, "the map has the key %q twice; remove one", key.Value)
-			}
+		for key, field := range yamlfile.Pairs(node) {
 			fields[key.Value] = p.value(field)
-		})
+		}
 		return fields
 	default:
 		p.Fail(node, "no variable can hold a value with the tag %s; take the tag off, or put the whole in quotes", node.Tag)

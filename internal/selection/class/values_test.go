@@ -70,7 +70,7 @@ func TestConversion_AValueThatWouldChangeIsRefused(t *testing.T) {
 		"set: {out: 0644}":                              "begins with a zero",
 		"set: {out: !!binary /w==}":                     "the tag !!binary",
 		"set: {out: !vault secret}":                     "the tag !vault",
-		"set: {out: {a: 1, a: 2}}":                      `the key "a" twice`,
+		"set: {out: {a: 1, a: 2}}":                      `"a" is given on line 1 already`,
 		"set: {out: {[a]: 1}}":                          "expected a text as the key",
 		"set: {out: null}":                              "use drop",
 		`compute: {out: "null"}`:                        "use drop",

@@ -146,12 +146,12 @@ func TestParse_MistakesAtTheTop(t *testing.T) {
 		{"name: acme\nformat: 2", 2, "use a newer pivot"},
 		{"format: 1\nname: Acme Metal", 2, "a name such as acme"},
 		{"format: 1\nname: a\nname: b", 3, "on line 2 already; keep one"},
-		{"format: 1\nname: a\nkind: {}", 3, "use description, format, kinds,"},
+		{"format: 1\nname: a\nkind: {}", 3, "keys from: format, name, description, kinds,"},
 		{"format: 1\nname: a\nkinds: [Rack.acme.example]", 3, "expected lines of the form"},
 		{"format: 1\nname: a\nmachinesWithoutNode: [role=etcd]", 3, "a label's name"},
 		{"format: 1\nname: a\n---\nformat: 1", 4, "name is missing"},
 		{"- {format: 1, name: a}\n- null", 2, "format is missing"},
-		{"acme.yaml", 1, "expected lines of the form"},
+		{"acme.yaml", 1, "expected a map with keys from: format,"},
 	} {
 		expectMistake(t, test.content, test.line, test.remedy)
 	}
@@ -167,7 +167,7 @@ func TestParse_MistakesInAKindsName(t *testing.T) {
 		"Secret: {}":               example,
 		"Job.batch: {}":            "of a custom resource",
 		"*.acme.example: {}":       "quote a text",
-		"First.acme.example: {}":   "on line 4 already; put all its keys there",
+		"First.acme.example: {}":   "on line 4 already; keep one",
 
 		"Machine.cluster.x-k8s.io: {skip: too many}":              core,
 		"Machine.cluster.x-k8s.io: {shared: true}":                core,
@@ -195,13 +195,13 @@ func TestParse_MistakesInTraits(t *testing.T) {
 		"pause: {}":                             pauses,
 		"pause: {annotation: a, field: spec.b}": pauses,
 		"pause: {field: spec.b, value: off}":    "always set to true",
-		"pause: {label: a}":                     "use annotation, field, value",
+		"pause: {label: a}":                     pauses,
 		"pause: {annotation: a b}":              "an annotation's name",
 		"pause: {field: suspend}":               "begin with spec.",
 		"pause: {field: status.suspend}":        "begin with spec.",
 		"pause: {field: spec.*.suspend}":        "name one field",
 
-		"references: {path: spec.a, kind: Secret}":                  "a list such as",
+		"references: {path: spec.a, kind: Secret}":                  "a list, such as",
 		"references: [{path: spec.a}]":                              "kind is missing; add it",
 		"references: [{kind: Secret}]":                              "give one of path, selector and annotation",
 		"references: [{path: spec.a, annotation: b, kind: Secret}]": "give one of path, selector and annotation",
@@ -216,7 +216,7 @@ func TestParse_MistakesInTraits(t *testing.T) {
 		"skip: true":                           "the reason",
 		"skip: no":                             "leave the key out",
 		"refuse: off":                          "leave the key out",
-		"refuse:":                              "the reason",
+		"refuse:":                              "reason is missing",
 		"refuse: beware: a colon":              "quote a text",
 		"refuse: {if: spec.a}":                 "reason is missing; add it",
 		"skip: {reason: a, if: metadata.name}": path,

@@ -27,7 +27,7 @@ type Profile struct {
 	// References may stand in an object of any kind.
 	References []Reference `json:"references,omitempty"`
 	// MachinesWithoutNode are the labels of Machines that never have a Node.
-	MachinesWithoutNode []string `json:"machinesWithoutNode,omitempty"`
+	MachinesWithoutNode []string `json:"machinesWithoutNode,omitempty" yaml:"machinesWithoutNode"`
 }
 
 // Kind is a kind that is written as Kind.group.
@@ -48,25 +48,25 @@ func (k *Kind) UnmarshalText(text []byte) error {
 type Traits struct {
 	// Pause is zero for a kind that its Cluster's pause stops, or that nothing does.
 	Pause             object.Pause `json:"pause,omitzero"`
-	PauseLast         bool         `json:"pauseLast,omitempty"`
-	NeverAcknowledges bool         `json:"neverAcknowledges,omitempty"`
+	PauseLast         bool         `json:"pauseLast,omitempty" yaml:"pauseLast"`
+	NeverAcknowledges bool         `json:"neverAcknowledges,omitempty" yaml:"neverAcknowledges"`
 
-	KeepStatus bool `json:"keepStatus,omitempty"`
+	KeepStatus bool `json:"keepStatus,omitempty" yaml:"keepStatus"`
 	Exclusive  bool `json:"exclusive,omitempty"`
 	Shared     bool `json:"shared,omitempty"`
 	Pool       bool `json:"pool,omitempty"`
 
 	References       []Reference `json:"references,omitempty"`
-	IgnoreReferences []Path      `json:"ignoreReferences,omitempty"`
+	IgnoreReferences []Path      `json:"ignoreReferences,omitempty" yaml:"ignoreReferences"`
 	// Secrets and RequiredSecrets are the endings of Secrets that are named after the Cluster.
 	Secrets         []string `json:"secrets,omitempty"`
-	RequiredSecrets []string `json:"requiredSecrets,omitempty"`
+	RequiredSecrets []string `json:"requiredSecrets,omitempty" yaml:"requiredSecrets"`
 
 	Unlock            []string `json:"unlock,omitempty"`
-	StopsWhenPaused   bool     `json:"stopsWhenPaused,omitempty"`
-	HarmlessFinalizer bool     `json:"harmlessFinalizer,omitempty"`
+	StopsWhenPaused   bool     `json:"stopsWhenPaused,omitempty" yaml:"stopsWhenPaused"`
+	HarmlessFinalizer bool     `json:"harmlessFinalizer,omitempty" yaml:"harmlessFinalizer"`
 
-	DropStatus Verdict `json:"dropStatus,omitzero"`
+	DropStatus Verdict `json:"dropStatus,omitzero" yaml:"dropStatus"`
 	// Relocatable says that nothing outside the cluster depends on the object's namespace.
 	Relocatable Verdict `json:"relocatable,omitzero"`
 

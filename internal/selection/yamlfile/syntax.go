@@ -2,9 +2,7 @@ package yamlfile
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"sort"
 	"strconv"
@@ -41,17 +39,12 @@ func asYAML(content string) string {
 	})
 }
 
-// decode returns the documents before the first mistake of syntax, and that mistake.
-func decode(content string) (documents []*yaml.Node, _ error) {
-	for decoder := yaml.NewDecoder(strings.NewReader(content)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return documents, err
-		}
-		documents = append(documents, document.Content[0])
+// parse returns the first mistake of syntax, or io.EOF.
+func parse(content string) (err error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(content)); err == nil; {
+		err = decoder.Decode(new(yaml.Node))
 	}
+	return err
 }
 
 // explain words a mistake of syntax. The library names the line on which the enclosing map begins, or none,
@@ -59,8 +52,7 @@ func decode(content string) (documents []*yaml.Node, _ error) {
 func explain(content string, mistake error) string {
 	lines := strings.SplitAfter(content, "\n")
 	line := 1 + sort.Search(len(lines)-1, func(last int) bool {
-		_, err := decode(strings.Join(lines[:last+1], ""))
-		return err != nil && err.Error() == mistake.Error()
+		return parse(strings.Join(lines[:last+1], "")).Error() == mistake.Error()
 	})
 	cause := libraryPrefix.ReplaceAllString(mistake.Error(), "")
 	remedy := `indent with spaces, close each bracket and quote, and quote a text that has ": " in it or begins with a sign such as *`

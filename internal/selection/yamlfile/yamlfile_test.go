@@ -11,28 +11,41 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 )
 
-// walk reads every value of a file, as "path=value". The key flag has to be true or false.
+// walk reads every value of a file, as "path=value". The keys flag, map, list and struct are decoded as such.
 func walk(content string) (string, error) {
-	r := &Reader{Name: "file"}
+	f := &File{Name: "file", TopKeysRepeat: true}
 	var values []string
-	var visit func(name string, node *yaml.Node)
-	visit = func(name string, node *yaml.Node) {
+	var visit func(name string, node *yaml.Node, into Into)
+	visit = func(name string, node *yaml.Node, into Into) {
 		switch {
 		case name == "flag":
-			values = append(values, fmt.Sprint("flag=", r.Bool(node)))
-		case node.Kind == yaml.MappingNode || name == "map":
-			r.Pairs(node, func(key, value *yaml.Node) { visit(key.Value, value) })
-		case node.Kind == yaml.SequenceNode || name == "list":
-			r.List(node, "a list", func(element *yaml.Node) { visit("-", element) })
+			var flag bool
+			into(node, &flag)
+			values = append(values, fmt.Sprint("flag=", flag))
+		case name == "map":
+			into(node, new(map[string]string))
+		case name == "list":
+			into(node, new([]string))
+		case name == "struct":
+			type named struct{ Word string }
+			into(node, new(named))
+		case node.Tag == "!!map":
+			for key, value := range Pairs(node) {
+				visit(key.Value, value, into)
+			}
+		case node.Kind == yaml.SequenceNode:
+			for _, element := range node.Content {
+				visit("-", element, into)
+			}
 		default:
-			values = append(values, name+"="+r.Word(node, "a word"))
+			values = append(values, name+"="+f.Word(node, "a word"))
 		}
 	}
-	r.Documents(content, func(document *yaml.Node) { visit("", document) })
-	return strings.Join(values, " "), r.Err()
+	err := f.Decode(content, func(document *yaml.Node, into Into) { visit("", document, into) })
+	return strings.Join(values, " "), err
 }
 
-func TestReader_Reads(t *testing.T) {
+func TestFile_Reads(t *testing.T) {
 	for name, test := range map[string]struct{ content, want string }{
 		"nothing":                     {"# Only a comment.\n", ""},
 		"documents, some empty":       {"---\na: 1\n---\n---\nb: 2\n---\n", "a=1 b=2"},
@@ -52,7 +65,7 @@ func TestReader_Reads(t *testing.T) {
 	}
 }
 
-func TestReader_NamesTheLineAndARemedy(t *testing.T) {
+func TestFile_NamesTheLineAndARemedy(t *testing.T) {
 	const above = "a:\n  b: 1\n\n  # A comment.\n"
 	for name, test := range map[string]struct{ line5, want string }{
 		"too little indentation": {" c: 2", "indent with spaces"},
@@ -68,6 +81,9 @@ func TestReader_NamesTheLineAndARemedy(t *testing.T) {
 		"a no-break space":       {"  c:\u00a02", "no-break spaces"},
 		"no map":                 {"  map: text", `expected lines of the form "name: ..."`},
 		"no list":                {"  list: text", "expected a list"},
+		"an unknown key":         {"  struct: {wrod: a}", `"wrod" is no key here; expected a map with keys from: word`},
+		"a key twice":            {"  b: 2", "on line 2 already; keep one"},
+		"a wrong tag":            {"  flag: !!int a", "take the tag off"},
 		"no word":                {"  c:", "expected a word"},
 		"no truth":               {"  flag: maybe", "expected true or false"},
 		"a merged text":          {"  <<: text", "as in <<: *name"},
@@ -86,7 +102,7 @@ func TestReader_NamesTheLineAndARemedy(t *testing.T) {
 	}
 }
 
-func TestReader_FindsAMistakeOfSyntaxAtEitherEnd(t *testing.T) {
+func TestFile_FindsAMistakeOfSyntaxAtEitherEnd(t *testing.T) {
 	for content, line := range map[string]int{"a: b: c\nd: 1\n": 1, "a: 1\n---\nb: 2\nc: d: e": 4, "{\n\"a\": 1,\n\"b\": 2\n\"c\": 3\n}": 3} {
 		if _, err := walk(content); !strings.HasPrefix(fmt.Sprint(err), fmt.Sprintf("file: line %d: ", line)) {
 			t.Errorf("%q: got %v, want line %d", content, err, line)
@@ -94,21 +110,21 @@ func TestReader_FindsAMistakeOfSyntaxAtEitherEnd(t *testing.T) {
 	}
 }
 
-func TestReader_ListsEachMistakeOnce(t *testing.T) {
+func TestFile_ListsEachMistakeOnce(t *testing.T) {
 	_, err := walk("- &x {flag: maybe}\n- *x\n- {list: 1}\n")
-	if want := "file: line 1: expected true or false\nfile: line 3: expected a list"; fmt.Sprint(err) != want {
+	if want := "file: line 1: expected true or false\nfile: line 3: expected a list, such as [a, b]"; fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
-func TestReader_SaysThatItLeavesMistakesOut(t *testing.T) {
+func TestFile_SaysThatItLeavesMistakesOut(t *testing.T) {
 	_, err := walk(strings.Repeat("- flag: maybe\n", 3*maxShown))
 	if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != maxShown+1 || !strings.Contains(lines[maxShown], "more mistakes") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestReader_StopsWhereAliasesMultiplyAFile(t *testing.T) {
+func TestFile_StopsWhereAliasesMultiplyAFile(t *testing.T) {
 	doubling := "a0: &a0 [x, x]\n"
 	for i := 1; i < 60; i++ {
 		doubling += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
