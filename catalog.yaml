@@ -52,7 +52,7 @@ parameters:
 wired: [require-selection, run-id, retry-count, pod-name, progress-file, message-file, summary-file, kubeconfig-file, manifest,
   to-file, from-file, identity-key, require-encryption, save, parts-file, options, retry-limit, approval, pipeline-run, s3-ca]
 # Of no use in a pod:
-commandLineOnly: [kubeconfig, to-kubeconfig, conversion, profile, to-directory, from-directory, identity, config, plan, save-plan]
+commandLineOnly: [kubeconfig, to-kubeconfig, conversion, profile, to-directory, from-directory, identity, plan, save-plan]
 
 # How many pods of a sweep move batches at a time, unless the run says otherwise.
 parallelism: 4

@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"os"
 	"time"
@@ -37,6 +39,7 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 	}
 	options.DryRun = options.DryRun || step.DryRun == OnlyDryRun
 	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks}
+	r.Run = cmp.Or(options.RunID, rand.Text())
 	process.scanner = &breakage.Scanner{}
 	if process.plan, err = openPlan(r); err != nil {
 		return err

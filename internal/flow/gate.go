@@ -5,6 +5,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
@@ -13,9 +14,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
-// Gate keeps one step to the phases that it has declared.
+// Gate keeps one step to the phases of its goal.
 type Gate struct {
-	step    Step
+	goal    plan.Goal
+	loop    *loop.Loop
 	mode    request.Mode
 	attempt *attempt.Attempt
 	loader  *journal.Loader
@@ -25,15 +27,22 @@ type Gate struct {
 	out     *report.Observer
 }
 
+// Run takes the move to the step's goal, if it is that step's turn.
+func (g Gate) Run(ctx context.Context) error {
+	if proceed, err := g.Begin(ctx); !proceed {
+		return err
+	}
+	_, err := g.loop.Run(ctx, g.goal)
+	return err
+}
+
+// ToGoal wires a step that is nothing but its goal.
+func ToGoal(p Parts) Work { return p.Gate.Run }
+
 // Begin checks that the steps before this one have finished, and takes the Lease.
 // It reports false when the step has nothing to do, because the move is past it or there is nothing to move.
 func (g Gate) Begin(ctx context.Context) (bool, error) {
-	return g.BeginBetween(ctx, g.step.Needs, g.step.Until)
-}
-
-// BeginBetween is Begin for other phases than the step's own.
-func (g Gate) BeginBetween(ctx context.Context, needs, until plan.Phase) (bool, error) {
-	if proceed, err := g.inOrder(ctx, needs, until); !proceed || err != nil {
+	if proceed, err := g.inOrder(ctx); !proceed || err != nil {
 		return false, err
 	}
 	if err := g.loader.ConnectTarget(ctx); err != nil {
@@ -45,10 +54,11 @@ func (g Gate) BeginBetween(ctx context.Context, needs, until plan.Phase) (bool, 
 	if problems := g.loader.Uncleared(); len(problems) > 0 {
 		return false, fault.Refuse(problems...)
 	}
-	return g.inOrder(ctx, needs, until)
+	return g.inOrder(ctx)
 }
 
-func (g Gate) inOrder(ctx context.Context, needs, until plan.Phase) (bool, error) {
+func (g Gate) inOrder(ctx context.Context) (bool, error) {
+	needs, until := g.goal.Phases()
 	if !g.attempt.IsOpen() {
 		if idle, err := g.EndIfIdle(ctx); idle || err != nil {
 			return false, err
@@ -74,20 +84,4 @@ func (g Gate) EndIfIdle(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	return true, g.journal.DropCredential(ctx)
-}
-
-// Advance records the step's event, for a step that words its own result.
-func (g Gate) Advance(ctx context.Context) error { return g.journal.Advance(ctx, g.step.Records) }
-
-// Finish records that the step is complete. Run again later, a step sets the move back only if it had to mend something.
-func (g Gate) Finish(ctx context.Context) error {
-	event, phase := g.step.Records, g.attempt.Record.Phase
-	g.out.Sayf("Move %s is %s.", g.attempt.Move, event.Leaves())
-	switch {
-	case !phase.Reached(event.Leaves()) || g.out.Wrote():
-		return g.journal.Advance(ctx, event)
-	case phase == event.Leaves() && event == plan.Verify:
-		return g.journal.Apply(ctx, event) // The pass is a new one.
-	}
-	return g.journal.Save(ctx)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/replicate"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
@@ -32,7 +31,7 @@ func (r *Runner) Restore(ctx context.Context) error {
 	a := r.parts.Attempt
 	err := r.Do(ctx, r.steps.Named(restoreStep))
 	if err == nil && a.IsOpen() {
-		err = r.copyUntilEqual(ctx, r.steps.between(plan.Paused, plan.Verified))
+		err = r.copyUntilEqual(ctx, r.steps.between(plan.ToCopy, plan.ToVerify))
 	}
 	if err == nil && a.IsIn(plan.Verified) {
 		age := time.Since(r.parts.Out.Report.BackupTime).Round(time.Second)
@@ -43,7 +42,7 @@ func (r *Runner) Restore(ctx context.Context) error {
 
 func (r *Runner) forward(ctx context.Context) error {
 	p := r.parts
-	for _, step := range r.steps.between("", plan.Paused) {
+	for _, step := range r.steps.between(plan.ToCheck, plan.ToPause) {
 		if err := r.Do(ctx, step); err != nil {
 			return err
 		}
@@ -51,14 +50,14 @@ func (r *Runner) forward(ctx context.Context) error {
 			return p.Journal.DropCredential(ctx)
 		}
 	}
-	if err := r.copyUntilEqual(ctx, r.steps.between(plan.Paused, plan.Committed)); err != nil {
+	if err := r.copyUntilEqual(ctx, r.steps.between(plan.ToCopy, plan.ToRelease)); err != nil {
 		return err
 	}
 	return r.wake(ctx)
 }
 
 func (r *Runner) wake(ctx context.Context) error {
-	return r.doAll(ctx, r.steps.between(plan.Committed, plan.Done))
+	return r.doAll(ctx, r.steps.between(plan.ToUnpause, plan.ToUnpause))
 }
 
 // copyUntilEqual repeats the steps if a copy has changed since it was made, because another pass mends that.
@@ -66,7 +65,7 @@ func (r *Runner) copyUntilEqual(ctx context.Context, steps []Step) error {
 	const maxPasses = 3
 	for pass := 1; ; pass++ {
 		err := r.doAll(ctx, steps)
-		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == replicate.RuleDiffers })
+		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == plan.Differs })
 		if pass == maxPasses || r.parts.Attempt.Committed() || errors.Is(err, advice.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err
 		}

@@ -6,9 +6,10 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
+	"github.com/capi-pivot/capi-pivot/internal/check/restored"
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/guard"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/kube/admission"
@@ -16,15 +17,13 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/quiesce"
-	"github.com/capi-pivot/capi-pivot/internal/replicate"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/fence"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
-	"github.com/capi-pivot/capi-pivot/internal/undo"
-	"github.com/capi-pivot/capi-pivot/internal/wake"
+	"github.com/capi-pivot/capi-pivot/internal/write"
+	"github.com/capi-pivot/capi-pivot/internal/write/backups"
 	"github.com/capi-pivot/capi-pivot/internal/write/deletion"
 	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
@@ -37,7 +36,6 @@ type Parts struct {
 	Out     *report.Observer
 	Log     *slog.Logger
 	Adviser *advice.Adviser
-	Guard   *guard.Guard
 
 	Endpoints *endpoint.Endpoints
 	Workload  *endpoint.Workload
@@ -45,21 +43,15 @@ type Parts struct {
 	Reader    *snapshot.Reader
 	Outcomes  *snapshot.Outcomes
 	Snapshots *snapshot.Cache
-	Recoverer *recovery.Recoverer
 	Loader    *journal.Loader
 	Opener    *journal.Opener
 	Journal   *journal.Journal
 	Directory *journal.Directory
 
-	Checker  *admit.Checker
-	Pauser   *quiesce.Pauser
-	Copier   *replicate.Copier
-	Verifier *replicate.Verifier
-	Deleter  *deletion.Deleter
-	Waker    *wake.Waker
-	Undoer   *undo.Undoer
-	GitOps   *handover.GitOps
-	Fences   *handover.Fences
+	Checker *admit.Checker
+	Loop    *loop.Loop
+	GitOps  *handover.GitOps
+	Fences  *handover.Fences
 
 	// Gate is that of the step which is being wired.
 	Gate   Gate
@@ -88,15 +80,14 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	a := &attempt.Attempt{Move: r.Name, Selection: r.Asked()}
 	p := Parts{Request: r, Attempt: a, Out: out, Log: process.Log, Endpoints: sides, Source: originals}
 	p.Adviser = &advice.Adviser{Request: r, Attempt: a, IsGivenTarget: sides.IsGivenTarget}
-	p.Guard = &guard.Guard{Request: r, Attempt: a, Adviser: p.Adviser, Warn: out.Warn}
 	p.Workload = &endpoint.Workload{Endpoints: sides, Attempt: a, Adviser: p.Adviser, RecordNamespace: r.Options.RecordNamespace}
 
 	p.Reader = &snapshot.Reader{Request: r, Source: originals, Endpoints: sides, Warn: out.Warn}
 	p.Outcomes = &snapshot.Outcomes{Attempt: a}
 	p.Snapshots = &snapshot.Cache{Reader: p.Reader, Attempt: a, Outcomes: p.Outcomes}
-	p.Recoverer = &recovery.Recoverer{Request: r, Endpoints: sides, Source: originals, Reader: p.Reader, Outcomes: p.Outcomes}
+	recoverer := &recovery.Recoverer{Request: r, Endpoints: sides, Source: originals, Reader: p.Reader, Outcomes: p.Outcomes}
 	p.Loader = &journal.Loader{
-		Request: r, Attempt: a, Stores: stores, Endpoints: sides, Workload: p.Workload, Source: originals, Reader: p.Reader, Recoverer: p.Recoverer,
+		Request: r, Attempt: a, Stores: stores, Endpoints: sides, Workload: p.Workload, Source: originals, Reader: p.Reader, Recoverer: recoverer,
 		Adviser: p.Adviser, Warn: out.Warn, Stop: process.Stop,
 	}
 	p.Opener = &journal.Opener{Request: r, Attempt: a, Stores: stores, Endpoints: sides, Source: originals, Loader: p.Loader, Adviser: p.Adviser, Warn: out.Warn}
@@ -120,24 +111,22 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 		},
 	})
 	p.Checker = &admit.Checker{
-		Request: r, Attempt: a, Source: originals, Endpoints: sides, Snapshots: p.Snapshots, Loader: p.Loader, Guard: p.Guard, Out: out,
+		Request: r, Attempt: a, Source: originals, Endpoints: sides, Snapshots: p.Snapshots, Loader: p.Loader, Out: out,
 		Reader: p.Reader, Outcomes: p.Outcomes, Rules: table, TargetDryRuns: onTarget, SourceDryRuns: onSource,
-		Plan: process.plan, Scanner: process.scanner,
+		Directory: p.Directory, Plan: process.plan, Scanner: process.scanner,
 	}
 
-	p.Waker = &wake.Waker{Attempt: a, Adviser: p.Adviser, Out: out}
-	p.Deleter = &deletion.Deleter{Attempt: a, Source: originals, Out: out}
-	p.Pauser = &quiesce.Pauser{
-		Request: r, Attempt: a, Source: sides.Source, Snapshots: p.Snapshots, Guard: p.Guard, Journal: p.Journal, Directory: p.Directory, Out: out,
+	deleter := &deletion.Deleter{Attempt: a, Source: originals, Out: out}
+	p.Loop = &loop.Loop{
+		Request: r, Attempt: a, Endpoints: sides, Adviser: p.Adviser, Out: out,
+		Reader: p.Reader, Snapshots: p.Snapshots, Outcomes: p.Outcomes, Recoverer: recoverer, Checker: p.Checker, Mutators: mutators,
+		Loader: p.Loader, Journal: p.Journal, Deleter: deleter, GitOps: p.GitOps, Fences: p.Fences,
+		Restored: &restored.Checker{Attempt: a, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace},
+		Pauser:   &write.Pauser{Attempt: a, Source: sides.Source, Journal: p.Journal, Directory: p.Directory, Out: out},
+		Copier:   write.Copier{Attempt: a, Source: originals, Reader: p.Reader, Deleter: deleter, Out: out, Wait: r.Options.Wait},
+		Waker:    &write.Waker{Attempt: a, Adviser: p.Adviser, Out: out},
+		Backups:  backups.Writer{Request: r, Attempt: a, Source: originals, Out: out},
 	}
-	p.Copier = &replicate.Copier{
-		Attempt: a, Source: originals, Snapshots: p.Snapshots, Pauser: p.Pauser, Guard: p.Guard, Journal: p.Journal, Deleter: p.Deleter,
-		Reader: p.Reader, Outcomes: p.Outcomes, Out: out, Wait: r.Options.Wait,
-	}
-	p.Verifier = &replicate.Verifier{
-		Attempt: a, Snapshots: p.Snapshots, Copier: p.Copier, Guard: p.Guard, Journal: p.Journal, Mutators: mutators, Out: out, Recheck: p.Checker.Recheck,
-	}
-	p.Undoer = &undo.Undoer{Request: r, Attempt: a, Endpoints: sides, Reader: p.Reader, Guard: p.Guard, Journal: p.Journal, Waker: p.Waker, GitOps: p.GitOps}
 	p.Runner = &Runner{steps: steps, stop: process.Stop, stores: stores, announcer: announcer}
 	p.Runner.parts = p
 	return p
@@ -146,7 +135,7 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 // gated returns the parts with a step's Gate.
 func gated(p Parts, step Step) Parts {
 	p.Gate = Gate{
-		step: step, mode: p.Request.Mode, attempt: p.Attempt, loader: p.Loader, journal: p.Journal, checker: p.Checker, adviser: p.Adviser, out: p.Out,
+		goal: step.Goal, loop: p.Loop, mode: p.Request.Mode, attempt: p.Attempt, loader: p.Loader, journal: p.Journal, checker: p.Checker, adviser: p.Adviser, out: p.Out,
 	}
 	return p
 }

@@ -56,6 +56,7 @@ func requireApproved(approved *approval.Plan, sides *endpoint.Endpoints) error {
 	if approved == nil {
 		return nil
 	}
+	sides.Request.Covered, sides.Request.Backup = approved.Selection.Covered, approved.Selection.Backup
 	var differences []fault.Problem
 	if !sides.Request.OnlyLooks { // An audit may look at a part, and reach the target another way.
 		differences = approved.CompareSelection(sides.Request.Asked())
@@ -82,9 +83,15 @@ func requireApprovedRecord(approved *approval.Plan, p Parts) error {
 // savePlan completes the draft with what the whole command has found.
 func savePlan(ctx context.Context, draft *approval.Plan, p Parts) error {
 	options, result := p.Request.Options, p.Out.Report
-	draft.SavedAt, draft.Version = time.Now().UTC().Truncate(time.Second), result.Version
+	draft.SavedAt, draft.Version = result.StartedAt.Truncate(time.Second), result.Version // What is older than this, the plan has seen.
 	draft.Selection, draft.Options = p.Attempt.Selection, options.Values(config.Inherited...)
-	draft.Selection.Spares = record.Spares{}
+	if options.SavePlan == config.RunPlan {
+		draft.Selection = p.Request.Asked() // The record of an open move may add to it.
+	}
+	draft.Selection.Spares, draft.Selection.Backup = record.Spares{}, record.Backup{}
+	if options.Backup != "" {
+		draft.Selection.Backup = record.Backup{Place: options.Backup, Recipients: options.Recipient, Keep: options.Keep}
+	}
 	draft.Warnings, draft.Breaks = append([]string{}, result.Warned()...), append([]report.Break{}, result.Breaks...)
 	switch {
 	case options.SavePlan == config.RunPlan:
@@ -112,7 +119,5 @@ func saveRunPlan(ctx context.Context, draft *approval.Plan, p Parts) error {
 		}
 		draft.Source, draft.Target = *endpoint.Describe(p.Endpoints.Source), *endpoint.Describe(p.Endpoints.Target)
 	}
-	draft.Selection = p.Request.Asked() // The record of an open move may add to it.
-	draft.Selection.Spares = record.Spares{}
 	return RunStore(p.Endpoints).Save(ctx, draft)
 }

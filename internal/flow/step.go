@@ -22,14 +22,11 @@ type Step struct {
 	// Argument is the flag that may also be given as the one word after the command.
 	Argument string
 	// Shows are the groups of flags that matter to it, and Flags single ones. Its help lists these.
-	// It also accepts every flag that all commands do.
 	Shows []config.Group
 	Flags []string
 
-	// Needs is the phase that a move must have reached for the step to run, and Until the one from which it has nothing to do.
-	// Records is its event. The Gate applies all three.
-	Needs, Until plan.Phase
-	Records      plan.Event
+	// Goal is how far it takes a move.
+	Goal plan.Goal
 
 	Opens  Opening
 	DryRun DryRun
@@ -104,8 +101,22 @@ func (s Step) Shown() []config.Option {
 	return slices.DeleteFunc(config.Options(), func(option config.Option) bool { return !s.shows(option) })
 }
 
-// Takes reports whether it accepts an option.
-func (s Step) Takes(option config.Option) bool { return !option.Own || s.shows(option) }
+// Takes reports whether it accepts an option: one that its help lists, or one that it uses because of what it opens.
+func (s Step) Takes(option config.Option) bool {
+	is := func(flags ...string) bool { return slices.Contains(flags, option.Flag) }
+	switch {
+	case s.shows(option):
+		return true
+	case option.Own:
+		return false
+	case option.Group == config.Reporting || option.Group == config.InPods || is("dry-run", "wait"):
+		return true
+	case s.Opens == OpensSource:
+		isOfPlan := slices.Contains(s.Flags, "plan") && option.Group == config.Copying
+		return option.Group == config.Sides || is("namespace", "record-namespace", "concurrency") || isOfPlan
+	}
+	return s.Opens != OpensNothing
+}
 
 func (s Step) shows(option config.Option) bool {
 	return slices.Contains(s.Shows, option.Group) || slices.Contains(s.Flags, option.Flag)
@@ -126,11 +137,11 @@ func (s Steps) Named(name string) Step {
 	return Step{}
 }
 
-// between returns the steps of a move that need a phase from first up to, but not including, end.
-func (s Steps) between(first, end plan.Phase) []Step {
+// between returns the steps of a move whose goals lie from first to last.
+func (s Steps) between(first, last plan.Goal) []Step {
 	var chosen []Step
 	for _, name := range s.Move {
-		if step := s.Named(name); step.Needs.Reached(first) && !step.Needs.Reached(end) {
+		if step := s.Named(name); first <= step.Goal && step.Goal <= last {
 			chosen = append(chosen, step)
 		}
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-// RuleHeld is the rule against moving a Cluster that another move has claimed.
-const RuleHeld = "held"
-
 // Directory lists the records of all moves in a record namespace. It only reads.
 type Directory struct {
 	Endpoints *endpoint.Endpoints
@@ -56,7 +53,7 @@ func withMirror(records []store.Listed, mirror *record.Record) []store.Listed {
 	}
 	merged := Merge(records[at].Record, mirror)
 	records[at].Record = merged.Record
-	if merged.Verdict == plan.Stranded {
+	if merged.Relation == plan.Stranded {
 		mirror.State = plan.Abandoned(mirror.State)
 		records = append(records, store.Listed{Record: mirror})
 	}
@@ -102,19 +99,40 @@ func (d *Directory) RequireNoOpenBatch(ctx context.Context, wave string) error {
 	problems := make([]fault.Problem, len(open))
 	for i, r := range open {
 		problems[i] = fault.Problem{
-			Rule: RuleHeld, Object: "batch " + r.Name, Cause: "a wave of this selection has left it " + string(r.Phase),
+			Rule: plan.Held, Object: "batch " + r.Name, Cause: "a wave of this selection has left it " + string(r.Phase),
 			Remedy: "run the wave again, or " + d.Adviser.Next(r),
 		}
 	}
 	return fault.Refuse(problems...)
 }
 
-// HeldCause says that another move has claimed a Cluster.
-func HeldCause(holder string) string { return "the open move " + holder + " holds it" }
+// RequireNoneOpenIn refuses if a move other than the named one is open, and has Clusters that a selection may mean.
+func (d *Directory) RequireNoneOpenIn(ctx context.Context, s record.Selection, name string) error {
+	records, err := d.Records(ctx)
+	if fault.IsForbidden(err) {
+		return nil
+	}
+	var problems []fault.Problem
+	for _, other := range records {
+		if other.Err != nil || other.Mirror || !other.IsOpen() || other.Name == name {
+			continue
+		}
+		for _, key := range object.SortedKeys(other.Entries) {
+			isNamed := len(s.Clusters) == 0 || slices.Contains(s.Clusters, key.Name) || slices.Contains(s.Clusters, key.Path())
+			if key.Is(object.Cluster) && isNamed && cmp.Or(s.Namespace, key.Namespace) == key.Namespace {
+				problems = append(problems, fault.Problem{Rule: plan.Held, Object: key.String(), Cause: plan.HeldCause(other.Name), Remedy: d.Adviser.Next(other.Record)})
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return fault.Refuse(problems...)
+	}
+	return err
+}
 
 // HeldProblem returns the problem of a Cluster that another move has claimed.
 func (d *Directory) HeldProblem(ctx context.Context, cluster object.Key, holder string) fault.Problem {
-	problem := fault.Problem{Rule: RuleHeld, Object: cluster.String(), Cause: HeldCause(holder), Remedy: d.Adviser.NextByName(holder)}
+	problem := fault.Problem{Rule: plan.Held, Object: cluster.String(), Cause: plan.HeldCause(holder), Remedy: d.Adviser.NextByName(holder)}
 	if d.Endpoints.Source == nil {
 		return problem
 	}

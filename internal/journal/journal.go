@@ -35,6 +35,8 @@ type Journal struct {
 
 	// stranded is the mirror that a rollback is clearing, which is then the Attempt's record.
 	stranded *record.Record
+	// strandedAs is the state that it is stored with.
+	strandedAs plan.State
 }
 
 // Start opens a new attempt. selected is the snapshot that the rules have admitted, or nil.
@@ -57,7 +59,7 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 		selected.ListIn(a)
 	}
 	if j.Request.Mode == request.Restore { // A backup needs no pause.
-		a.Record.Essentials = true
+		a.Record.Listed = true
 		return j.Apply(ctx, plan.Pause)
 	}
 	for key, entry := range a.Record.Entries { // The pause then has nothing new to save first.
@@ -85,13 +87,28 @@ func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 		SourceUser: sides.Source.User(), TargetUser: sides.Target.User(), Reason: j.Request.Options.Reason,
 	})
 	if current == j.stranded {
-		return j.Stores.ApplyToMirror(ctx, current, event)
+		err := j.Stores.ApplyToMirror(ctx, current, event)
+		j.strandedAs = current.State
+		return err
 	}
 	return j.Stores.Apply(ctx, current, event)
 }
 
 // Save records the list of objects.
 func (j *Journal) Save(ctx context.Context) error { return j.Apply(ctx, plan.Update) }
+
+// SaveStop records what a guard's stop has named, and changes no state: the other side's record hears nothing of it.
+func (j *Journal) SaveStop(ctx context.Context) error {
+	if j.Attempt.Record != j.stranded {
+		return j.Stores.Record.Save(ctx, j.Attempt.Record)
+	}
+	stored := *j.stranded
+	stored.State = j.strandedAs
+	return j.Stores.Mirror.Save(ctx, &stored)
+}
+
+// IsStranded reports whether the Attempt's record is a stranded mirror, whose source has gone on without it.
+func (j *Journal) IsStranded() bool { return j.stranded != nil && j.Attempt.Record == j.stranded }
 
 // Advance records an event that leads to a new phase, and announces that on each Cluster.
 func (j *Journal) Advance(ctx context.Context, event plan.Event) error {
@@ -140,7 +157,7 @@ func (j *Journal) UseStrandedMirror(ctx context.Context) (bool, error) {
 	if mirror == nil {
 		return false, nil
 	}
-	mirror.State = plan.Abandoned(mirror.State)
+	j.strandedAs, mirror.State = mirror.State, plan.Abandoned(mirror.State)
 	j.stranded, j.Attempt.Record, j.Attempt.Selection = mirror, mirror, mirror.Selection
 	j.Attempt.Generation++
 	return true, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -90,7 +91,7 @@ func (l *Loader) Refresh(ctx context.Context) (changed bool, err error) {
 		return changed, nil
 	}
 	l.reading.Unsaved = false
-	return true, l.Stores.SaveMerged(ctx, l.Attempt.Record)
+	return true, l.Stores.Record.Save(ctx, l.Attempt.Record) // The mirror follows with the next event.
 }
 
 // Mirror returns the mirror as it was last read, or nil.
@@ -106,6 +107,7 @@ func (l *Loader) SawBatch() bool { return l.sawBatch.Load() }
 
 func (l *Loader) joinSelection() (err error) {
 	l.Attempt.Selection, err = l.Request.Join(l.Attempt.Record)
+	l.Attempt.Accepted = l.Request.Accepted(l.Attempt.Record)
 	return err
 }
 
@@ -128,7 +130,7 @@ func (l *Loader) load(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if l.reading.Verdict == plan.Split {
+	if l.reading.Relation == plan.Split {
 		return l.resolveSplit(ctx)
 	}
 	return nil
@@ -165,7 +167,7 @@ func (l *Loader) recoverFrom(ctx context.Context, lost recovery.Lost) error {
 	}
 	// The holds are older than a receipt of their attempt, on whichever side that is.
 	for _, later := range []*record.Record{receipt, l.reading.Mirror} {
-		if merged := Merge(rebuilt, later); later != nil && (merged.Verdict == plan.MirrorLeads || merged.Record.Taken) {
+		if merged := Merge(rebuilt, later); later != nil && (merged.Relation == plan.MirrorLeads || merged.Record.Taken) {
 			rebuilt = merged.Record
 		}
 	}
@@ -183,13 +185,24 @@ func (l *Loader) resolveSplit(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(sides.Copies) == 0:
-		a.Record, l.reading.Verdict, l.reading.Unsaved = l.reading.Stored, plan.RecordLeads, false
+		a.Record, l.reading.Relation, l.reading.Unsaved = l.reading.Stored, plan.RecordLeads, false
 		return nil
-	case !l.Request.Undoing && slices.Contains(l.Request.Options.Allow, plan.LiveCopy):
+	}
+	// No record can hold this stop, since either side's is wrong. So the bare risk covers the Clusters that are on both.
+	given, isAccepted := record.Selection{Allow: l.Request.Options.Allow}, !l.Request.Undoing
+	var flags []string
+	for _, key := range object.SortedKeys(sides.Copies) {
+		isAccepted = isAccepted && given.Allows(plan.LiveCopy, key)
+		flags = append(flags, "--allow", string(plan.Allow(plan.LiveCopy, key)))
+	}
+	if isAccepted {
+		for key := range sides.Copies {
+			a.Record.Entries[key].Accept(plan.LiveCopy)
+		}
 		return nil
 	}
 	return l.Adviser.Halt(fault.Fail("move %s was rolled back on the source and woken on the target, so both drive its Clusters; pause them on one side now", a.Move),
-		fmt.Sprintf("keep the target with `%s`, which gives up what the source has done since", l.Adviser.Command("move", "--allow", plan.LiveCopy)),
+		fmt.Sprintf("keep the target with `%s`, which gives up what the source has done since", l.Adviser.Command("move", flags...)),
 		"keep the source by removing the Clusters from the target, as \"A Cluster came back\" in docs/runbook.md shows")
 }
 

@@ -21,14 +21,14 @@ type Stores struct {
 
 	lease       atomic.Pointer[store.Lease]
 	mirrorLease *store.Lease
-	verdict     plan.Verdict
+	relation    plan.Relation
 }
 
 // Reading is both records, and what follows from them.
 type Reading struct {
 	// Record is what holds, or nil if there is no move. Stored and Mirror are as each side has them.
 	Record, Stored, Mirror *record.Record
-	Verdict                plan.Verdict
+	Relation               plan.Relation
 	// Unsaved says that the stored record does not have Record's state yet.
 	Unsaved bool
 }
@@ -45,19 +45,19 @@ func (s *Stores) Load(ctx context.Context) (Reading, error) {
 		return Reading{}, err
 	}
 	reading := Merge(stored, mirror)
-	s.verdict = reading.Verdict
+	s.relation = reading.Relation
 	return reading, nil
 }
 
 // Merge returns what follows from a record and a mirror. Either may be nil.
 func Merge(stored, mirror *record.Record) Reading {
-	state, verdict := plan.Merge(stored.Current(), mirror.Current())
-	reading := Reading{Stored: stored, Mirror: mirror, Verdict: verdict}
+	state, relation := plan.Merge(stored.Current(), mirror.Current())
+	reading := Reading{Stored: stored, Mirror: mirror, Relation: relation}
 	if state == nil {
 		return reading
 	}
 	lead, other := stored, mirror
-	if verdict == plan.MirrorLeads || verdict == plan.Split {
+	if relation == plan.MirrorLeads || relation == plan.Split {
 		lead, other = mirror, stored
 	}
 	merged := *lead
@@ -66,7 +66,7 @@ func Merge(stored, mirror *record.Record) Reading {
 		merged.ClosedAt = time.Time{}
 	}
 	if lead.Phase == plan.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
-		merged.Entries, merged.Essentials = maps.Clone(other.Entries), other.Essentials
+		merged.Entries, merged.Listed = maps.Clone(other.Entries), other.Listed
 		for key, entry := range lead.Entries {
 			merged.Entries[key] = cmp.Or(merged.Entries[key], entry)
 			merged.Entries[key].CopyUID = entry.CopyUID
@@ -144,14 +144,9 @@ func (s *Stores) Release() {
 	}
 }
 
-// SaveMerged saves a merged record on the source. The mirror follows with the next event.
-func (s *Stores) SaveMerged(ctx context.Context, r *record.Record) error {
-	return s.Record.Save(ctx, r)
-}
-
 // Apply records an event. r takes the new state once the stored record has it.
 func (s *Stores) Apply(ctx context.Context, r *record.Record, event plan.Event) error {
-	if s.Mirror == nil || !s.Mirror.IsOn(r.Target.ID) || !plan.MayWriteMirror(r.State, s.verdict) {
+	if s.Mirror == nil || !s.Mirror.IsOn(r.Target.ID) || !plan.MayWriteMirror(r.State, s.relation) {
 		return apply(ctx, r, event, s.Record, nil)
 	}
 	return apply(ctx, r, event, s.Record, s.Mirror)

@@ -49,7 +49,7 @@ func (l *Loader) placeMirror() {
 // checkTarget disconnects from a target that is not the open move's.
 func (l *Loader) checkTarget() error {
 	current, target := l.Attempt.Record, l.Endpoints.Target
-	clearsStranded := l.Request.IsRollbackByHand() && l.reading.Verdict == plan.Stranded
+	clearsStranded := l.Request.IsRollbackByHand() && l.reading.Relation == plan.Stranded
 	if target == nil || !current.IsOpen() || current.Backup || current.Target.ID == target.ID || clearsStranded {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (l *Loader) Uncleared() []fault.Problem {
 	if l.Endpoints.Target == nil || current == nil {
 		return nil
 	}
-	isStranded := l.reading.Verdict == plan.Stranded && !l.Attempt.Committed()
+	isStranded := l.reading.Relation == plan.Stranded && !l.Attempt.Committed()
 	if !isStranded && (!current.Uncleared || !l.Endpoints.IsTarget(current.Target)) {
 		return nil
 	}
@@ -99,7 +99,7 @@ func (l *Loader) Uncleared() []fault.Problem {
 
 // strandedMirror returns the mirror if it is of another attempt, whose copies a rollback has to clear first.
 func (l *Loader) strandedMirror() *record.Record {
-	if l.Endpoints.Target == nil || l.reading.Verdict != plan.Stranded {
+	if l.Endpoints.Target == nil || l.reading.Relation != plan.Stranded {
 		return nil
 	}
 	if current := l.Attempt.Record; !plan.ClearsMirrorFirst(current.State, l.reading.Mirror.State, l.Endpoints.IsTarget(current.Target)) {

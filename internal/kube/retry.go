@@ -101,21 +101,3 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
-
-// Await calls check, less and less often, until it reports nothing pending. When limit ends first,
-// the error is temporary and lists what was still pending.
-func Await(ctx context.Context, limit time.Duration, what string, check func() ([]fault.Problem, error)) error {
-	deadline, backoff := time.Now().Add(limit), newBackoff()
-	for {
-		pending, err := check()
-		if err != nil || len(pending) == 0 {
-			return err
-		}
-		if !time.Now().Before(deadline) {
-			return fault.WithProblems(fault.CodeTemporary, "waited "+limit.String()+" (--wait) for "+what, pending)
-		}
-		if err := Sleep(ctx, min(5*backoff(), 2*time.Second, time.Until(deadline))); err != nil {
-			return err
-		}
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
@@ -29,6 +30,8 @@ type Place struct {
 	Kind      schema.GroupKind
 	Namespace string
 	Whole     bool
+	// name keeps a watch to one object.
+	name string
 }
 
 // Event is one change. Most are the move's own writes, so only a head is decoded until Object is asked for.
@@ -68,6 +71,9 @@ func (c *Cluster) watchOnce(ctx context.Context, place Place, since *string, len
 		Param("watch", "true").Param("resourceVersion", *since).Param("allowWatchBookmarks", "true")
 	if length > 0 {
 		request.Param("timeoutSeconds", strconv.Itoa(int(length.Seconds())))
+	}
+	if place.name != "" {
+		request.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", place.name).String())
 	}
 	if !place.Whole {
 		request.SetHeader("Accept", acceptMetadata)

@@ -1,57 +1,73 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+)
 
 // Way is a command that the user can run next: a move or a rollback, and the risks that it has to accept.
 type Way struct {
-	Undo  bool
-	Allow []Risk
+	Undo bool
+	// Allow has the units to name in --allow, and Shown the subjects that this then covers.
+	Allow, Shown Risks
 }
 
-// Advice returns the commands to offer in a state, the one that finishes the move first. objections are what
-// stopped the last command, if anything did, and accepted are the risks that it was given.
-func Advice(s State, objections []Objection, accepted []Risk) []Way {
-	onward, back := Way{}, Way{Undo: true}
+func (w Way) accept(objection Objection, risks ...Risk) {
+	for _, risk := range risks {
+		if subject := objection.Subject(risk); !w.Shown.Has(risk, subject) {
+			w.Shown.Add(risk, subject)
+			w.Allow.Add(risk, objection.Unit)
+		}
+	}
+}
+
+// Advice returns the commands to offer in a state, the one that finishes the move first.
+// objections are what stopped the last command, if anything did.
+func Advice(s State, objections []Objection) []Way {
+	onward, back := Way{Allow: Risks{}, Shown: Risks{}}, Way{Undo: true, Allow: Risks{}, Shown: Risks{}}
 	canFinish := s.IsOpen() && !s.Phase.Undoing()
 	canUndo := !s.Phase.Reached(Committed) && (s.IsOpen() || s.Uncleared || len(objections) > 0)
 	if len(objections) > 0 {
 		// No risk gets past a namesake in a copy's place: a person has to remove it.
-		canFinish = canFinish && slices.ContainsFunc(objections, func(objection Objection) bool { return objection.Action != CreateCopies })
-		onward.Allow, back.Allow = only(accepted, LostOriginal, LiveCopy, LastCopy, StayPaused), only(accepted, LiveCopy, LastCopy, StayPaused)
+		canFinish = canFinish && slices.ContainsFunc(objections, func(objection Objection) bool { return objection.Intent != CreateCopies })
 	}
-	for _, objection := range objections {
+	for _, o := range objections {
 		switch {
-		case objection.Action == CreateCopies:
-		case objection.Guard == LiveCopy:
-			onward.Allow, back.Allow = append(onward.Allow, LiveCopy), append(back.Allow, LiveCopy)
-		case objection.Action == DeleteOriginals:
-			onward.Allow = append(onward.Allow, LastCopy)
-		case objection.Action == WakeTarget:
-			onward.Allow = append(onward.Allow, StayPaused)
-		case objection.Guard == OneDriver: // The target has another Cluster in the copy's place.
-			canFinish, back.Allow = false, append(back.Allow, StayPaused)
-		case objection.Guard == Incomplete || (objection.Guard == LostOriginal && !s.Mirrored):
-			canFinish, back.Allow = canFinish && s.Mirrored, append(back.Allow, StayPaused)
-			onward.Allow = append(onward.Allow, LostOriginal)
+		case o.Intent == CreateCopies, o.Guard == Held:
+		case o.Guard == LiveCopy:
+			onward.accept(o, LiveCopy)
+			back.accept(o, LiveCopy)
+		case o.Intent == DeleteOriginals:
+			onward.accept(o, LastCopy)
+		case o.Guard == OutdatedBackup:
+			onward.accept(o, OutdatedBackup)
+		case o.Intent == WakeTarget:
+			onward.accept(o, StayPaused)
+		case o.Guard == OneDriver: // The target has another Cluster in the copy's place.
+			canFinish = false
+			back.accept(o, StayPaused)
+		case o.Guard == Incomplete || (o.Guard == LostOriginal && !s.Mirrored):
+			canFinish = canFinish && s.Mirrored
+			onward.accept(o, LostOriginal)
+			if !back.Shown.Has(LastCopy, o.Object) {
+				back.accept(o, StayPaused)
+			}
 		default:
-			onward.Allow, back.Allow = append(onward.Allow, LostOriginal), append(back.Allow, LastCopy, StayPaused)
+			onward.accept(o, LostOriginal)
+			back.accept(o, LastCopy)
 		}
 	}
 	var ways []Way
 	if canFinish {
-		ways = append(ways, onward.sorted())
+		ways = append(ways, onward)
 	}
 	if canUndo {
-		ways = append(ways, back.sorted())
+		ways = append(ways, back)
+	} else if len(onward.Allow[OutdatedBackup]) > 0 {
+		closing := Way{Allow: Risks{}, Shown: Risks{}}
+		for _, o := range objections {
+			closing.accept(o, StayPaused)
+		}
+		ways = append(ways, closing)
 	}
 	return ways
-}
-
-func only(accepted []Risk, risks ...Risk) []Risk {
-	return slices.DeleteFunc(risks, func(risk Risk) bool { return !slices.Contains(accepted, risk) })
-}
-
-func (w Way) sorted() Way {
-	slices.Sort(w.Allow)
-	return Way{Undo: w.Undo, Allow: slices.Compact(w.Allow)}
 }

@@ -19,10 +19,16 @@ type search struct {
 	skipsAdvice bool
 }
 
-var shipped = rules{guards: All, merge: Merge, writes: Writes, maxAttempts: 2}
+// shipped has Cluster a with its ConfigMap, and one attempt.
+var shipped = rules{guards: guards, merge: Merge, writes: Writes, size: notes + 1, maxAttempts: 1}
 
-func (r rules) withOneAttempt() rules {
-	r.maxAttempts = 1
+func (r rules) withTwoAttempts() rules {
+	r.maxAttempts = 2
+	return r
+}
+
+func (r rules) withWholeFleet() rules {
+	r.size = len(fleet)
 	return r
 }
 
@@ -33,9 +39,8 @@ type edge struct {
 
 // explore returns how many worlds there are, and the shortest way to a broken promise, or "".
 func (s search) explore() (int, string) {
-	worlds, edges := []world{newWorld()}, []edge{{from: -1}}
-	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults()
-	s.answers = map[question][]Objection{}
+	worlds, edges := []world{newWorld(s.size)}, []edge{{from: -1}}
+	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults(s.size)
 	advised := map[[2]side]bool{}
 	trace := func(at int, last string) string {
 		lines := []string{last}
@@ -43,14 +48,14 @@ func (s search) explore() (int, string) {
 			lines = append(lines, edges[at].label)
 		}
 		slices.Reverse(lines)
-		return strings.Join(lines, "\n")
+		return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == verbNames[0] }), "\n")
 	}
 	for at := 0; at < len(worlds); at++ {
 		w := worlds[at]
 		if w.isQuiet() && !advised[w.sides] && !s.skipsAdvice {
 			advised[w.sides] = true
 			if why := s.followAdvice(w, nil, 0); why != "" {
-				return len(worlds), trace(at, fmt.Sprintf("%s, from %+v", why, w.sides))
+				return len(worlds), trace(at, why)
 			}
 		}
 		broken := s.successors(w, faults, func(next world, label string) {
@@ -69,8 +74,6 @@ func (s search) explore() (int, string) {
 	return len(worlds), ""
 }
 
-var writeNames = [...]string{"decides", "saves", "pauses", "creates", "overwrites", "deletes", "wakes", "hands over"}
-
 func (s search) successors(w world, faults []fault, visit func(world, string)) (broken string) {
 	for home := range w.movers {
 		if w.movers[home].command == none {
@@ -79,22 +82,23 @@ func (s search) successors(w world, faults []fault, visit func(world, string)) (
 		}
 		next := w
 		m := &next.movers[home]
-		label := writeNames[m.write.verb]
+		label := m.describe()
 		broken, _ = s.step(&next, m)
-		if broken == "" && !s.overlaps && m.write.verb != 0 && label == writeNames[0] { // Nothing can come between the two.
-			label = writeNames[m.write.verb]
+		// Decisions that lead to no write change nothing that another could see.
+		for broken == "" && m.command != none && m.writes[0].verb == 0 && label == verbNames[0] {
 			broken, _ = s.step(&next, m)
 		}
 		if broken != "" {
-			return broken + " by " + commandNames[w.movers[home].command]
+			return label + ": " + broken + " by " + commandNames[w.movers[home].command]
 		}
 		visit(next, label)
 
 		next = w
 		next.movers[home] = mover{}
 		visit(next, "a mover crashes")
-		if frozen := w.movers[home]; s.overlaps && frozen.write.verb != 0 && w.late == (mover{}) && w.movers[1-home] == (mover{}) && w.backedUp == 0 {
-			next.late = mover{command: frozen.command, state: stored{attempt: frozen.state.attempt}, write: frozen.write, outdated: frozen.outdated, loaded: true}
+		if frozen := w.movers[home]; s.overlaps && frozen.writes[0].verb != 0 && !w.lapsed && w.movers[1-home] == (mover{}) && w.backedUp == 0 {
+			next.late = mover{command: frozen.command, state: frozen.state, outdated: frozen.outdated, loaded: true}
+			next.late.writes[0], next.lapsed = frozen.writes[0], true
 			visit(next, "a mover loses its Lease with a write on its way")
 		}
 	}
@@ -126,13 +130,13 @@ func (s search) start(w world, home int, visit func(world, string)) {
 		last = rollback
 	}
 	for c := move; c <= last; c++ {
-		if c.home() == home {
+		if int(c.home()) == home {
 			next := w
 			next.movers[home].command = c
 			if c == rollbackTargetLost {
-				next.blind |= 1 << target
-			} else if home == target {
-				next.blind |= 1 << source
+				next.blind |= 1 << Target
+			} else if home == int(Target) {
+				next.blind |= 1 << Source
 			}
 			visit(next, "pivot "+commandNames[c])
 		}
@@ -160,11 +164,21 @@ func (s search) disturb(w world, faults []fault, visit func(world, string)) {
 	}
 }
 
+func (m *mover) describe() string {
+	next := m.writes[0]
+	if next.isOnObject() {
+		return fmt.Sprintf("%s %s on side %d", verbNames[next.verb], fleet[next.object].Key, next.side)
+	} else if next.verb == save {
+		return fmt.Sprintf("saves %s on side %d", phases[next.state.phase], next.side)
+	}
+	return verbNames[0]
+}
+
 // step lets a mover decide or write, and takes it out of the world when it ends.
 func (s search) step(w *world, m *mover) (broken string, end *ending) {
 	r := run{w, m, s.rules}
-	if m.write.verb == 0 {
-		end = r.decide()
+	if m.writes[0].verb == 0 {
+		end, broken = r.next()
 	} else if broken, goesOn := r.act(); broken != "" {
 		return broken, nil
 	} else if !goesOn {
@@ -173,51 +187,62 @@ func (s search) step(w *world, m *mover) (broken string, end *ending) {
 	if end != nil {
 		*m = mover{}
 	}
-	return "", end
+	return broken, end
+}
+
+// offer is a way on, with the risks that earlier commands were given too.
+type offer struct {
+	undo    bool
+	allowed [len(allowable)]uint8
+}
+
+func offersOf(ways []Way, given [len(allowable)]uint8) (offers []offer) {
+	for _, way := range ways {
+		one := offer{way.Undo, given}
+		for at, risk := range allowable {
+			for key := range way.Shown[risk] {
+				one.allowed[at] |= 1 << indexOf(key)
+			}
+		}
+		offers = append(offers, one)
+	}
+	return offers
 }
 
 // followAdvice checks that no way which a person is offered breaks a promise, and that one of them closes the move.
-// Without ways, the person asks `pivot status`.
-func (s search) followAdvice(w world, ways []Way, depth int) (why string) {
-	if ways == nil {
-		ways = s.status(w)
-		if len(ways) == 0 {
+// Without offers, the person asks `pivot status`.
+func (s search) followAdvice(w world, offers []offer, depth int) (why string) {
+	if offers == nil {
+		if offers = offersOf(s.status(w), [len(allowable)]uint8{}); len(offers) == 0 {
 			return ""
 		}
 	}
-	if depth > 6 {
+	if depth > 8 {
 		return "the advice goes round in circles"
 	}
 	closes := false
-	for _, way := range ways {
+	for _, one := range offers {
 		next := w
-		m := &next.movers[source]
-		*m = mover{command: move}
-		if way.Undo {
+		m := &next.movers[Source]
+		*m = mover{command: move, allowed: one.allowed}
+		if one.undo {
 			m.command = rollback
-		}
-		for _, risk := range way.Allow {
-			m.allowed |= 1 << slices.Index(risks, risk)
 		}
 		var end *ending
 		var last stored
 		for broken := ""; end == nil; {
 			last = m.state
-			broken, end = s.step(&next, m)
-			if broken != "" {
-				return "following the advice breaks promise " + broken
+			if broken, end = s.step(&next, m); broken != "" {
+				return fmt.Sprintf("following the advice %+v breaks promise %s", one, broken)
 			}
 		}
-		var following []Way
-		switch {
-		case end.nameTaken:
-			next.sides[target].objects[theCluster] = gone
-		case end.uncleared:
-			following = []Way{{Undo: true}}
-		case len(end.objections) > 0:
-			following = Advice(*cmp.Or(last.state(), s.merged(next)), end.objections, way.Allow)
+		var following []offer
+		if end.uncleared {
+			following = []offer{{undo: true}}
+		} else if len(end.objections) > 0 && !next.doByHand(end.objections) {
+			following = offersOf(Advice(*cmp.Or(last.state(), s.merged(next)), end.objections), one.allowed)
 		}
-		if next.sides == w.sides && (following == nil || slices.EqualFunc(following, ways, sameWay)) {
+		if next.sides == w.sides && (following == nil || slices.Equal(following, offers)) {
 			continue
 		}
 		why = s.followAdvice(next, following, depth+1)
@@ -227,28 +252,40 @@ func (s search) followAdvice(w world, ways []Way, depth int) (why string) {
 		closes = closes || why == ""
 	}
 	if !closes {
-		return fmt.Sprintf("no way of %+v closes the move", ways)
+		return fmt.Sprintf("no way of %+v closes the move", offers)
 	}
 	return ""
 }
 
-func sameWay(a, b Way) bool { return a.Undo == b.Undo && slices.Equal(a.Allow, b.Allow) }
+// doByHand does what the objections ask of a person, and reports whether they ask anything. For unequal copies, that is to run the move again.
+func (w *world) doByHand(objections []Objection) (asked bool) {
+	for _, objection := range objections {
+		for o, t := range w.sides[Target].things {
+			if t.slot == stranger && (objection.Guard == Rules || objection.Intent == CreateCopies) {
+				w.sides[Target].things[o] = thing{}
+			}
+			w.sides[Target].things[o].heldByOther = w.sides[Target].things[o].heldByOther && objection.Guard != Held
+		}
+		asked = asked || slices.Contains([]string{Rules, Held, Differs}, objection.Guard) || objection.Intent == CreateCopies
+	}
+	return asked
+}
 
 func (s search) merged(w world) *State {
-	state, _ := s.merge(w.sides[source].stored.state(), w.sides[target].stored.state())
+	state, _ := s.merge(w.sides[Source].stored.state(), w.sides[Target].stored.state())
 	return state
 }
 
 // status returns the ways on that `pivot status` shows, which are none once the move is closed and holds nothing.
 func (s search) status(w world) []Way {
-	state, verdict := s.merge(w.sides[source].stored.state(), w.sides[target].stored.state())
+	state, relation := s.merge(w.sides[Source].stored.state(), w.sides[Target].stored.state())
 	var ways []Way
 	if state != nil {
-		ways = Advice(*state, nil, nil)
+		ways = Advice(*state, nil)
 	}
-	if len(ways) == 0 && (w.sides[source].hold != 0 || w.sides[target].hold != 0) {
+	if len(ways) == 0 && (w.sides[Source].holder() != 0 || w.sides[Target].holder() != 0) {
 		ways = []Way{{}, {Undo: true}}
-	} else if verdict == Stranded {
+	} else if relation == Stranded {
 		ways = append(ways, Way{Undo: true})
 	}
 	return ways
@@ -256,10 +293,12 @@ func (s search) status(w world) []Way {
 
 func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 	for name, s := range map[string]search{
-		"two movers and one fault":    {rules: shipped.withOneAttempt(), faults: 1, overlaps: true},
-		"two movers and two attempts": {rules: shipped, overlaps: true},
-		"two attempts and one fault":  {rules: shipped, faults: 1},
-		"two faults":                  {rules: shipped.withOneAttempt(), faults: 2},
+		"the whole fleet and one fault":  {rules: shipped.withWholeFleet(), faults: 1},
+		"the whole fleet and two movers": {rules: shipped.withWholeFleet(), overlaps: true},
+		"two movers and one fault":       {rules: shipped, faults: 1, overlaps: true},
+		"two movers and two attempts":    {rules: shipped.withTwoAttempts(), overlaps: true},
+		"two attempts and one fault":     {rules: shipped.withTwoAttempts(), faults: 1},
+		"two faults":                     {rules: shipped, faults: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -273,19 +312,23 @@ func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 }
 
 func TestExplore_FailsWithoutAnyOneGuard(t *testing.T) {
-	for i, guard := range All {
-		weakened := shipped.withOneAttempt()
-		weakened.guards = slices.Delete(slices.Clone(All), i, i+1)
-		if _, trace := (search{rules: weakened, faults: 2, skipsAdvice: true}).explore(); !strings.Contains(trace, "promise") {
-			t.Errorf("nothing breaks without the guard %s of action %d", guard.Name, guard.Action)
+	for i, guard := range guards {
+		weakened := shipped
+		weakened.guards = slices.Delete(slices.Clone(guards), i, i+1)
+		_, trace := (search{rules: weakened, faults: 1}).explore()
+		if !strings.Contains(trace, "promise") {
+			_, trace = (search{rules: weakened, faults: 2, skipsAdvice: true}).explore()
+		}
+		if !strings.Contains(trace, "promise") {
+			t.Errorf("no promise breaks without the guard %s of intent %d: %s", guard.name, guard.intent, trace)
 		}
 	}
 }
 
 func TestExplore_FailsIfTheMirrorIsNotHeeded(t *testing.T) {
-	deaf := shipped.withOneAttempt()
-	deaf.merge = func(record, _ *State) (*State, Verdict) { return record, RecordLeads }
-	commitsAlone := shipped.withOneAttempt()
+	deaf := shipped
+	deaf.merge = func(record, _ *State) (*State, Relation) { return record, RecordLeads }
+	commitsAlone := shipped
 	commitsAlone.writes = func(s State, event Event) ([]Write, error) {
 		writes, err := Writes(s, event)
 		if err == nil && writes[0].State.Phase.Reached(Committed) {

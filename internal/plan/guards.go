@@ -6,78 +6,24 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Presence is what a fresh reading shows of an object on one side.
-type Presence string
+// Intent is something that a command may do only if no guard objects.
+type Intent uint8
 
-// The presences. Each but the first two completes the sentence "its copy ..." or "its original ...".
-const (
-	// Unread stands for a side that the command did not read, such as a lost one.
-	Unread      Presence = ""
-	Present     Presence = "is there"
-	Absent      Presence = "is gone"
-	Terminating Presence = "is being deleted"
-	Replaced    Presence = "was replaced by another object"
-	Leaving     Presence = "is being released by another move"
-	Unfinished  Presence = "was never completed"
-	NotInBackup Presence = "is missing, and the backup does not have it; create it there"
-)
-
-// IsLost reports whether the object was read, and cannot be relied on.
-func (p Presence) IsLost() bool { return p != Unread && p != Present }
-
-// exists reports whether there is something to delete.
-func (p Presence) exists() bool { return p != Absent && p != Replaced }
-
-// Pair is one essential object on both sides.
-type Pair struct {
-	Key            object.Key
-	Original, Copy Presence
-}
-
-// Cluster is a fresh reading of one Cluster on both sides.
-type Cluster struct {
-	Key        object.Key
-	Essentials []Pair
-	// Namesakes are the Cluster and its hosts where the other side has them too, so that waking would give two drivers.
-	Namesakes []object.Key
-	// WasLive says that the copy is or has been unpaused, and Differing which copies differ from their originals.
-	WasLive   bool
-	Differing []object.Key
-	// Strays are the members that its copy has, and that the source never had.
-	Strays []object.Key
-	// MovedOn says that a finished move has since taken the Cluster to a third cluster.
-	MovedOn bool
-}
-
-// Action is something that a command may do only if no guard objects.
-type Action int
-
-// The actions.
+// The intents.
 const (
 	// Proceed is any step towards the commit.
-	Proceed Action = iota
+	Proceed Intent = iota
 	WriteCopies
 	// CreateCopies is making copies again that the target has lost.
 	CreateCopies
+	// RelyOnCopies is taking the copies for equal to their originals.
+	RelyOnCopies
 	DeleteOriginals
+	// GiveUpChanges is deleting originals after a takeover, when nothing is copied any more.
+	GiveUpChanges
 	DeleteCopies
 	WakeSource
 	WakeTarget
-)
-
-// Risk is a value of --allow that gets past a guard.
-type Risk = string
-
-// The risks.
-const (
-	// LostOriginal lets copies stand in for originals that are gone.
-	LostOriginal Risk = "lost-original"
-	// LiveCopy keeps a live copy as it is in a move, and deletes it in a rollback.
-	LiveCopy Risk = "live-copy"
-	// LastCopy deletes an object that the other side lacks.
-	LastCopy Risk = "last-copy"
-	// StayPaused gets past no guard: it closes the move, and leaves paused what must not be woken.
-	StayPaused Risk = "stay-paused"
 )
 
 // The names of the guards that no risk gets past.
@@ -85,131 +31,205 @@ const (
 	Incomplete = "incomplete"
 	OneDriver  = "one-driver"
 	Stray      = "stray"
+	Differs    = "differs"
+	Held       = "held"
+	// Order says that an earlier step has not finished, and Rules that one of package rules refuses.
+	Order = "order"
+	Rules = "rules"
 )
 
-// StrayCause is what is wrong with one of a Cluster's Strays.
+// StrayCause is what is wrong with a member that only the copy of a Cluster has.
 const StrayCause = "the target has it and the source never had, so a controller there may have ignored the pause"
 
-// Objection is one guard's reason against an action.
+// HeldCause says that another move has claimed a Cluster.
+func HeldCause(holder string) string { return "the open move " + holder + " holds it" }
+
+// Objection is one guard's reason to hold a unit back.
 type Objection struct {
-	Guard           string
-	Action          Action
-	Cluster, Object object.Key
-	Cause           string
+	// Guard is the rule in a report. If it is a Risk, the user can accept it.
+	Guard  string
+	Intent Intent
+	// Object is what is wrong, and Home its own unit. That is not Unit if Unit only needs the object.
+	Unit, Object, Home object.Key
+	Cause              string
 }
 
-// Guard keeps one promise for one action.
-type Guard struct {
-	// Name is the rule in a report. If it is a Risk, accepting that switches the guard off.
-	Name   string
-	Action Action
-	causes func(Cluster) map[object.Key]string
+// guard keeps one promise for one intent. cause says why a pair holds back one of its units, or is "".
+type guard struct {
+	name   string
+	intent Intent
+	cause  func(d *decision, unit object.Key, p *Pair) string
 }
 
-// Guards are a set of guards.
-type Guards []Guard
-
-// All are the guards of every command.
-var All = Guards{
-	{LostOriginal, Proceed, eachEssential(lostOriginal)},
+var guards = []guard{
+	{LostOriginal, Proceed, lostBeforeCommit},
 	{LiveCopy, WriteCopies, changedWhileLive},
-	{LiveCopy, DeleteCopies, wasLive},
-	{LastCopy, DeleteOriginals, eachEssential(withoutCopy)},
-	{LastCopy, DeleteCopies, eachEssential(withoutOriginal)},
-	{Incomplete, WakeSource, eachEssential(lostOriginal)},
-	{Incomplete, WakeTarget, eachEssential(lostCopy)},
-	{OneDriver, CreateCopies, namesakes("it appeared on the target during the move")},
-	{OneDriver, WakeSource, namesakes("the target has a live one of this name")},
-	{OneDriver, WakeTarget, namesakes("it was recreated on the source")},
+	{OneDriver, CreateCopies, placeIsTaken},
+	{Differs, RelyOnCopies, unequalCopy},
+	{LastCopy, DeleteOriginals, withoutCopy},
+	{LiveCopy, GiveUpChanges, changedAfterTakeover},
+	{LastCopy, DeleteCopies, withoutOriginal},
+	{LiveCopy, DeleteCopies, hasBeenLive},
+	{Held, DeleteCopies, heldByOtherMove},
+	{Incomplete, WakeSource, sourceLacks},
+	{OneDriver, WakeSource, targetDrives},
+	{Incomplete, WakeTarget, targetLacks},
+	{OneDriver, WakeTarget, sourceDrives},
 }
 
-// Doubts are the guards that --strict=false turns off.
-var Doubts = Guards{
-	{Stray, WakeTarget, func(cluster Cluster) map[object.Key]string { return sameCause(cluster.Strays, StrayCause) }},
-}
-
-// Check returns the objections to an action on the Clusters, but for those whose risk is accepted.
-func (guards Guards) Check(action Action, accepted []Risk, clusters ...Cluster) []Objection {
+// check returns the objections to the intents, but for those whose risk is accepted.
+func (d *decision) check(intents ...Intent) []Objection {
 	var objections []Objection
-	for _, guard := range guards {
-		if guard.Action != action || slices.Contains(accepted, guard.Name) {
+	for _, guard := range d.guards {
+		if !slices.Contains(intents, guard.intent) {
 			continue
 		}
-		for _, cluster := range clusters {
-			causes := guard.causes(cluster)
-			for _, key := range object.SortedKeys(causes) {
-				objections = append(objections, Objection{Guard: guard.Name, Action: action, Cluster: cluster.Key, Object: key, Cause: causes[key]})
+		for i := range d.Pairs {
+			p := &d.Pairs[i]
+			for _, unit := range p.Units() {
+				if cause := guard.cause(d, unit, p); cause != "" {
+					objections = append(objections, Objection{Guard: guard.name, Intent: guard.intent, Unit: unit, Object: p.Key, Home: p.Unit(), Cause: cause})
+				}
 			}
 		}
 	}
-	return objections
+	return d.unaccepted(objections)
 }
 
-func eachEssential(cause func(Cluster, Pair) string) func(Cluster) map[object.Key]string {
-	return func(cluster Cluster) map[object.Key]string {
-		causes := map[object.Key]string{}
-		for _, pair := range cluster.Essentials {
-			if why := cause(cluster, pair); why != "" {
-				causes[pair.Key] = why
-			}
+func (d *decision) unaccepted(objections []Objection) (left []Objection) {
+	for _, objection := range objections {
+		// Before the first copy there is nothing that could stand in for a lost original.
+		if d.accepted.Has(objection.Guard, objection.Subject(objection.Guard)) && (objection.Guard != LostOriginal || d.Mirrored) {
+			d.plan.Accepted = append(d.plan.Accepted, objection)
+		} else {
+			left = append(left, objection)
 		}
-		return causes
 	}
+	return left
 }
 
-func lostOriginal(_ Cluster, pair Pair) string {
-	// Another move cannot finish releasing what this Cluster needs, so its mark alone breaks nothing.
-	if pair.Original.IsLost() && pair.Original != Leaving {
-		return "its original on the source " + string(pair.Original)
-	}
-	return ""
-}
-
-func lostCopy(_ Cluster, pair Pair) string {
-	if pair.Copy.IsLost() {
-		return "its copy on the target " + string(pair.Copy)
-	}
-	return ""
-}
-
-// withoutCopy also objects to a copy whose original has gone already: the garbage collector may be about to take
-// that copy's dependents. A live Cluster may have dropped it on purpose.
-func withoutCopy(cluster Cluster, pair Pair) string {
-	if pair.Copy == Unfinished || (cluster.WasLive && !pair.Original.exists()) {
+func because(holds bool, cause string) string {
+	if !holds {
 		return ""
 	}
-	return lostCopy(cluster, pair)
+	return cause
 }
 
-func withoutOriginal(cluster Cluster, pair Pair) string {
-	if pair.Copy.exists() && pair.Original.IsLost() && !cluster.MovedOn {
-		return "its original on the source " + string(pair.Original) + ", so the target has the last copy"
+// counts reports whether the loss of an original is the move's concern, and not the work of a running controller.
+func (d *decision) counts(p *Pair) bool { return d.Listed || IsLasting(p.Key, p.Cluster) }
+
+func (d *decision) lostOriginal(p *Pair) string {
+	// Another move cannot finish releasing what this one needs, so its mark alone breaks nothing.
+	if verdict := p.Original.Verdict; verdict.IsLost() && verdict != Leaving && d.counts(p) {
+		return "its original on the source " + string(verdict)
 	}
 	return ""
 }
 
-func wasLive(cluster Cluster) map[object.Key]string {
-	if !cluster.WasLive {
-		return nil
+func lostCopy(p *Pair) string {
+	if p.Copy.Verdict.IsLost() {
+		return "its copy on the target " + string(p.Copy.Verdict)
 	}
-	return map[object.Key]string{cluster.Key: "its copy is or has been unpaused on the target"}
+	return ""
 }
 
-func changedWhileLive(cluster Cluster) map[object.Key]string {
-	if !cluster.WasLive {
-		return nil
-	}
-	return sameCause(cluster.Differing, "its copy differs, and it or its Cluster is or has been unpaused on the target")
+func lostBeforeCommit(d *decision, _ object.Key, p *Pair) string {
+	return because(d.HasSource, d.lostOriginal(p))
 }
 
-func namesakes(cause string) func(Cluster) map[object.Key]string {
-	return func(cluster Cluster) map[object.Key]string { return sameCause(cluster.Namesakes, cause) }
+func changedWhileLive(d *decision, unit object.Key, p *Pair) string {
+	isLive := d.head(unit).Copy.WasLive || (p.Copy.WasLive && unit == p.Unit())
+	return because(isLive && p.Copy.Diverged, "its copy differs, and it or its Cluster is or has been unpaused on the target")
 }
 
-func sameCause(keys []object.Key, cause string) map[object.Key]string {
-	causes := make(map[object.Key]string, len(keys))
-	for _, key := range keys {
-		causes[key] = cause
+// placeIsTaken holds where the copies may be the last. Otherwise the rule name-taken refuses the move, which can then be undone.
+func placeIsTaken(d *decision, unit object.Key, p *Pair) string {
+	mayBeLast := d.Phase.Reached(Committed) || (d.Mirrored && len(d.accepted[LostOriginal]) > 0)
+	return because(mayBeLast && !d.Taken && p.Exclusive && p.Copy.Verdict == Stranger && unit == p.Unit(), "it appeared on the target during the move")
+}
+
+func unequalCopy(d *decision, unit object.Key, p *Pair) string {
+	return because((d.isUnequal(p) && unit == p.Unit()) || (d.awaitsCopy(p) && unit != p.Unit() && d.left.Has(unit)), "its copy is not equal")
+}
+
+// awaitsCopy reports whether an unequal pair can be copied again, now or once a namesake has been removed.
+func (d *decision) awaitsCopy(p *Pair) bool {
+	return d.isUnequal(p) || (p.Comparison != Equal && d.Phase.Reached(Committed) && d.displaced.Has(p.Unit()))
+}
+
+// withoutCopy also objects to a lost copy whose original has gone already: the garbage collector may be about to take that copy's dependents.
+func withoutCopy(d *decision, unit object.Key, p *Pair) string {
+	switch {
+	case d.awaitsCopy(p): // An original that can be copied again is never given up.
+		return ""
+	case d.isKeptUnfinished(unit, p):
+		return ""
+	case d.heads[unit] == nil, d.Phase.Reached(Committed) && !d.left.Has(unit): // The original simply stays, or there is nothing left to delete.
+		return ""
+	case !p.Original.Verdict.Exists() && (d.Taken || d.head(unit).Copy.WasLive): // A live Cluster may have dropped it on purpose.
+		return ""
 	}
-	return causes
+	return lostCopy(p)
+}
+
+// isKeptUnfinished reports whether a copy went live before it was complete, and the user keeps it as it is.
+func (d *decision) isKeptUnfinished(unit object.Key, p *Pair) bool {
+	return p.Copy.Verdict == Unfinished && d.accepted.Has(LiveCopy, unit)
+}
+
+func changedAfterTakeover(d *decision, unit object.Key, p *Pair) string {
+	if d.Taken && !p.Shared && p.Original.HasMore && unit == p.Unit() {
+		return p.Key.String() + " was written after the target took over, or its copy was"
+	}
+	return ""
+}
+
+func withoutOriginal(d *decision, _ object.Key, p *Pair) string {
+	if original := p.Original; p.Copy.Ours && original.Verdict.IsLost() && !original.MovedOn && d.counts(p) {
+		return "its original on the source " + string(original.Verdict) + ", so the target has the last copy"
+	}
+	return ""
+}
+
+func hasBeenLive(_ *decision, unit object.Key, p *Pair) string {
+	return because(p.Copy.WasLive && unit == p.Unit(), "its copy is or has been unpaused on the target")
+}
+
+// heldByOtherMove objects because lifting our hold would leave the Cluster for that move to wake.
+func heldByOtherMove(_ *decision, _ object.Key, p *Pair) string {
+	if p.Key.Is(object.Cluster) && p.Copy.Ours && p.Copy.OtherHolder != "" {
+		return "on the target, " + HeldCause(p.Copy.OtherHolder)
+	}
+	return ""
+}
+
+func sourceLacks(d *decision, unit object.Key, p *Pair) string {
+	return because(d.HasSource && d.head(unit).Original.WouldWake, d.lostOriginal(p))
+}
+
+// targetDrives also counts a live copy of our own, once the rollback has had to leave it there.
+func targetDrives(d *decision, unit object.Key, p *Pair) string {
+	wakes := d.head(unit).Original.WouldWake || (p.Original.WouldWake && unit == p.Unit())
+	return because(d.HasSource && wakes && p.Copy.Awake && (!p.Copy.Ours || (d.Cleared && p.Copy.WasLive)), "the target has a live one of this name")
+}
+
+func targetLacks(d *decision, unit object.Key, p *Pair) string {
+	switch head := d.head(unit).Copy; {
+	case head.Verdict.Exists() && (head.Awake || !head.Held) && !IsLasting(p.Key, unit): // It is awake, and replaces its Machines as it pleases.
+		return ""
+	case !unit.Is(object.Cluster) && d.Taken && d.HasSource: // The takeover has judged it, and the target has been in use since.
+		return ""
+	case d.heads[unit] == nil && p.Copy.Adopted && p.Original.Verdict == Present: // The move has neither brought it, nor taken it away.
+		return ""
+	}
+	return lostCopy(p)
+}
+
+func sourceDrives(_ *decision, unit object.Key, p *Pair) string {
+	return because(p.Exclusive && !p.Shared && p.Original.Verdict == Stranger && unit == p.Unit(), "it was recreated on the source")
+}
+
+// Doubt returns one of a Reading's Doubts.
+func Doubt(guard string, cluster, subject object.Key, cause string) Objection {
+	return Objection{Guard: guard, Intent: WakeTarget, Unit: cluster, Object: subject, Home: cluster, Cause: cause}
 }

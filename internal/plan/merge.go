@@ -4,13 +4,13 @@ import (
 	"slices"
 )
 
-// Verdict says how a record and a mirror relate.
-type Verdict uint8
+// Relation says how a record and a mirror relate.
+type Relation uint8
 
-// The verdicts.
+// The relations.
 const (
 	// RecordLeads and MirrorLeads say which of the two is the later one, and so has the better list of objects.
-	RecordLeads Verdict = iota
+	RecordLeads Relation = iota
 	MirrorLeads
 	// Stranded says that the mirror is of another attempt, which the source has left behind. Its copies have to be
 	// cleared before the record's attempt may use that target.
@@ -21,7 +21,7 @@ const (
 )
 
 // Merge returns the state that holds, given the record and the mirror. Either may be nil, lost, or out of date.
-func Merge(record, mirror *State) (*State, Verdict) {
+func Merge(record, mirror *State) (*State, Relation) {
 	switch {
 	case mirror == nil:
 		return record, RecordLeads
@@ -37,7 +37,7 @@ func Merge(record, mirror *State) (*State, Verdict) {
 	return fromMirror(*mirror), MirrorLeads
 }
 
-func mergeAttempt(record, mirror State) (*State, Verdict) {
+func mergeAttempt(record, mirror State) (*State, Relation) {
 	woken := mirror.Taken || mirror.Phase == Done
 	switch {
 	case record.Phase == Done && mirror.IsOpen() && !mirror.Phase.Undoing():
@@ -67,14 +67,14 @@ func mergeAttempt(record, mirror State) (*State, Verdict) {
 }
 
 // mergeUndoing handles a record whose rollback has begun. The guards stop that at any copy that has been unpaused.
-func mergeUndoing(record, mirror State) (*State, Verdict) {
-	verdict := RecordLeads
+func mergeUndoing(record, mirror State) (*State, Relation) {
+	relation := RecordLeads
 	if !record.Mirrored || (record.Phase == RolledBack && !record.Uncleared && mirror.IsOpen()) {
-		verdict = MirrorLeads // Only the mirror knows the copies.
+		relation = MirrorLeads // Only the mirror knows the copies.
 	}
 	record.Mirrored = true
 	record.Uncleared = record.Uncleared || (record.Phase == RolledBack && mirror.IsOpen())
-	return &record, verdict
+	return &record, relation
 }
 
 // fromMirror returns the mirror's state for a source that may have any of the originals.
@@ -105,8 +105,8 @@ func NeedsMirrorLease(record, mirror *State) bool {
 
 // MayWriteMirror reports whether the record's attempt may write the mirror. A stranded mirror has
 // the only list of its copies, so only a committed move overwrites it.
-func MayWriteMirror(record State, verdict Verdict) bool {
-	return verdict != Stranded || record.Phase.Reached(Committed)
+func MayWriteMirror(record State, relation Relation) bool {
+	return relation != Stranded || record.Phase.Reached(Committed)
 }
 
 // ClearsAttempt reports whether a rollback under this closed state, which may be nil, clears what an attempt has left.

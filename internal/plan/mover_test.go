@@ -1,13 +1,29 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// A mover does what the steps do, one write at a time, and asks this package wherever they ask it.
+// A mover is the loop on the model's two servers. It loads the record, reads, asks Decide, and makes the plan's writes one at a time.
+type mover struct {
+	command command
+	goal    Goal
+	// allowed has, for each of allowable, a bit for each object.
+	allowed  [len(allowable)]uint8
+	state    stored
+	relation Relation
+	// writes are what is left of the last plan, and ends says that it was the goal's last.
+	writes [mostWrites]write
+	// outdated says of each store that it has changed since it was read, so that a save will fail.
+	outdated                        [2]bool
+	ends, loaded, onMirror, cleared bool
+}
+
+var allowable = [...]Risk{LostOriginal, LiveCopy, LastCopy, StayPaused}
 
 type command uint8
 
@@ -23,12 +39,14 @@ const (
 var commandNames = [...]string{"", "move", "rollback", "rollback --target-lost", "unpause --source-lost", "rollback --source-lost"}
 
 // home is the side whose Lease the command takes, and whose store is its record.
-func (c command) home() int {
+func (c command) home() Side {
 	if c >= unpauseSourceLost {
-		return target
+		return Target
 	}
-	return source
+	return Source
 }
+
+func (c command) sees(s Side) bool { return s == c.home() || c == move || c == rollback }
 
 type verb uint8
 
@@ -37,473 +55,312 @@ const (
 	hold
 	create
 	overwrite
+	finish
 	remove
 	wake
 	handOver
 )
 
+var verbNames = [...]string{"decides", "saves", "pauses", "creates", "overwrites", "finishes", "deletes", "wakes", "hands over"}
+
+const mostWrites = 14
+
 type write struct {
-	verb         verb
-	side, object uint8
-	state        stored
+	verb   verb
+	side   Side
+	object uint8
+	state  stored
 }
 
-func (w write) onObject() bool { return w.verb > save }
+func (w write) isOnObject() bool { return w.verb > save }
 
-type mover struct {
-	command command
-	// allowed has a bit for each of risks.
-	allowed uint8
-	state   stored
-	verdict Verdict
-	// write is decided and not yet made, and queued are the saves of its event that follow it.
-	write  write
-	queued [2]write
-	// outdated says of each store that it has changed since it was read, so that a save will fail.
-	outdated [2]bool
-
-	loaded, begun, onMirror bool
+// rules are what the model takes from the product, so that a test can take something away.
+type rules struct {
+	guards []guard
+	merge  func(record, mirror *State) (*State, Relation)
+	writes func(State, Event) ([]Write, error)
+	// size is how many of the fleet's objects there are. It and maxAttempts bound the search.
+	size        int
+	maxAttempts uint8
 }
 
 // ending is how a command ended.
 type ending struct {
 	objections []Objection
-	// uncleared tells the user to roll back first, and nameTaken to remove a stranger from the target.
-	uncleared, nameTaken bool
+	// uncleared tells the user to roll back first.
+	uncleared bool
 }
 
 type run struct {
 	*world
 	*mover
-	rules
+	rules rules
 }
 
-// rules are what the model takes from the product, so that a test can take something away.
-type rules struct {
-	guards Guards
-	merge  func(record, mirror *State) (*State, Verdict)
-	writes func(State, Event) ([]Write, error)
-	// maxAttempts bounds the search.
-	maxAttempts uint8
-	answers     map[question][]Objection
+func (r run) allows(risk Risk, key object.Key) bool {
+	return r.allowed[slices.Index(allowable[:], risk)]&(1<<indexOf(key)) != 0
 }
 
-func (r run) accepted() []Risk {
-	var accepted []Risk
-	for i, risk := range risks {
-		if r.allowed&(1<<i) != 0 {
-			accepted = append(accepted, risk)
-		}
+// next chooses the mover's next writes. It returns how the command ends if there are none, and the promise that this breaks, if any.
+func (r run) next() (end *ending, broken string) {
+	state := r.state.state()
+	switch {
+	case !r.loaded:
+		return r.load(), ""
+	case r.command == move && (r.state.uncleared || (r.relation == Stranded && !state.Phase.Reached(Committed)) || (state.IsOpen() && state.Phase.Undoing())):
+		return &ending{uncleared: true}, ""
+	case r.ends && (r.command != move || r.goal == ToUnpause):
+		return &ending{}, ""
+	case r.ends:
+		r.goal, r.ends = r.goal+1, false
+	case r.command == move && !state.IsOpen():
+		return r.open(), ""
+	case state == nil || (r.goal == ToRollBack && state.Phase.Reached(Committed)) || (r.goal == ToUnpause && !state.IsOpen()):
+		return &ending{}, ""
 	}
-	return accepted
-}
-
-func (r run) allows(risk Risk) bool { return r.allowed&(1<<slices.Index(risks, risk)) != 0 }
-
-func (r run) sees(s int) bool {
-	return s == r.command.home() || r.command == move || r.command == rollback
-}
-
-// question is all that an answer of the guards depends on.
-type question struct {
-	sides   [2]side
-	action  Action
-	command command
-	allowed uint8
-	taken   bool
-}
-
-func (r run) check(action Action) []Objection {
-	asked := question{r.sides, action, r.command, r.allowed, r.state.taken}
-	asked.sides[source].stored, asked.sides[target].stored = stored{}, stored{}
-	objections, known := r.answers[asked]
-	if !known {
-		objections = slices.Clip(r.askGuards(action))
-		r.answers[asked] = objections
+	if r.command == move && state.Phase.Reached(Committed) {
+		r.goal = max(r.goal, ToRelease)
 	}
-	return objections
-}
-
-func (r run) askGuards(action Action) []Objection {
-	originals, copies := r.sides[source], r.sides[target]
-	cluster := Cluster{Key: objectKeys[theCluster], WasLive: r.state.taken || (r.sees(target) && copies.wasLive)}
-	for o, key := range objectKeys {
-		pair := Pair{Key: key}
-		if r.sees(source) {
-			pair.Original = originals.presence(o)
-		}
-		if r.sees(target) {
-			pair.Copy = copies.presence(o)
-		}
-		cluster.Essentials = append(cluster.Essentials, pair)
-		if copies.changed || copies.objects[o] != there {
-			cluster.Differing = append(cluster.Differing, key)
-		}
-	}
-	if ((action == WakeSource || action == CreateCopies) && r.sees(target) && copies.objects[theCluster] == stranger) ||
-		(action == WakeTarget && r.sees(source) && originals.objects[theCluster] != gone) {
-		cluster.Namesakes = []object.Key{cluster.Key}
-	}
-	if action == Proceed { // The caller knows whether there are copies to stand in.
-		return r.guards.Check(action, nil, cluster)
-	}
-	return r.guards.Check(action, r.accepted(), cluster)
-}
-
-func (r run) do(verb verb, s, o int) *ending {
-	r.write = write{verb: verb, side: uint8(s), object: uint8(o)}
-	return nil
-}
-
-func (r run) record(event Event) *ending {
-	state := *r.state.state()
-	writes, err := r.writes(state, event)
-	if err != nil {
-		return &ending{}
-	}
-	home := r.command.home()
-	if r.onMirror {
-		home = target
-	}
-	var saves []write
-	for _, one := range writes {
-		// Of two saves at the same time, either may land first. Some take one order, and some the other.
-		places := []int{home, target}
-		if one.Record && one.Mirror && (event == Reown || r.state.attempt == 2) {
-			places = []int{target, home}
-		}
-		for i, place := range places {
-			isMirror := place == target && home == source
-			if (isMirror && one.Mirror && r.sees(target) && MayWriteMirror(state, r.verdict)) || (!isMirror && one.Record && (i == 0 || home == source)) {
-				saves = append(saves, write{verb: save, side: uint8(place), state: store(&one.State)})
+	accepted := Risks{}
+	for _, risk := range allowable {
+		for _, p := range fleet {
+			if r.allows(risk, p.Key) {
+				accepted.Add(risk, p.Key)
 			}
 		}
 	}
-	r.write = saves[0]
-	copy(r.queued[:], saves[1:])
-	return nil
-}
-
-// decide reads, and chooses the next write. It returns how the command ends if there is none.
-func (r run) decide() *ending {
-	switch {
-	case !r.loaded:
-		return r.load()
-	case r.command == move:
-		return r.forward()
-	case r.command == unpauseSourceLost:
-		return r.takeOver()
+	decided := decideWith(r.rules.guards, r.goal, *state, r.read(), accepted)
+	isValid := r.expand(decided)
+	if !isValid || (r.ends && len(decided.HeldBack) > 0 && r.writes[0].verb == 0) {
+		return &ending{objections: decided.HeldBack}, ""
 	}
-	return r.back()
+	// What is held back is found again once the plan's writes are made.
+	r.ends = r.ends && len(decided.HeldBack) == 0
+	return nil, r.judgePlan(decided)
 }
 
 func (r run) load() *ending {
-	r.loaded = true
-	own := r.sides[r.command.home()].stored
+	home := r.command.home()
+	own := r.sides[home].stored
 	var mirror *State
-	if r.command.home() == source && r.sees(target) {
-		mirror = r.sides[target].stored.state()
+	if home == Source && r.command.sees(Target) {
+		mirror = r.sides[Target].stored.state()
 	}
-	state, verdict := r.merge(own.state(), mirror)
-	r.state, r.verdict = store(state), verdict
-	if r.command.home() == source && !state.IsOpen() {
+	state, relation := r.rules.merge(own.state(), mirror)
+	r.state, r.relation, r.loaded = store(state), relation, true
+	r.goal = cmp.Or(map[command]Goal{move: ToPause, unpauseSourceLost: ToUnpause}[r.command], ToRollBack)
+	if home == Source && !state.IsOpen() {
 		r.recoverFromHolds(mirror)
 	}
 	switch {
-	case verdict == Split && (r.command != move || !r.allows(LiveCopy)):
-		return &ending{objections: []Objection{{Guard: LiveCopy, Action: WriteCopies}}}
-	case r.command == rollback && verdict == Stranded && ClearsMirrorFirst(*state, *mirror, true):
+	case NeedsMirrorLease(state, mirror) && r.movers[Target].command != none:
+		return &ending{}
+	case relation == Split && (r.command != move || !r.allows(LiveCopy, keyOfA)):
+		return &ending{objections: []Objection{{Guard: LiveCopy, Unit: keyOfA}, {Guard: LiveCopy, Unit: keyOfB}}}
+	case r.command == rollback && relation == Stranded && ClearsMirrorFirst(*state, *mirror, true):
 		r.state, r.onMirror = store(new(Abandoned(*mirror))), true
 	case r.state != own:
-		r.write = write{verb: save, side: source, state: r.state}
+		r.writes[0] = write{verb: save, side: Source, state: r.state}
 	}
 	return nil
 }
 
 func (r run) recoverFromHolds(mirror *State) {
-	attempt, copied := r.sides[source].hold, r.sees(target) && r.sides[target].hold != 0
-	if attempt == 0 && copied {
-		attempt = r.sides[target].hold
+	onTarget, receipt := r.sides[Target].holder(), r.state.state()
+	if !r.command.sees(Target) {
+		onTarget = 0
 	}
-	receipt := r.state.state()
+	attempt := cmp.Or(r.sides[Source].holder(), onTarget)
 	if attempt == 0 || ClearsAttempt(receipt, strconv.Itoa(int(attempt))) {
 		return
 	}
 	state := new(Open(strconv.Itoa(int(attempt)), receipt))
-	if copied && r.sides[target].hold == attempt {
+	if onTarget == attempt {
 		state.Phase, state.Mirrored = Paused, true
 	}
 	for _, later := range []*State{receipt, mirror} {
-		if merged, verdict := r.merge(state, later); verdict == MirrorLeads && state.Phase != Committed {
+		if merged, relation := r.rules.merge(state, later); relation == MirrorLeads && state.Phase != Committed {
 			state = merged
 		}
 	}
 	r.state = store(state)
 }
 
-func (r run) forward() *ending {
-	state, originals, copies := r.state.state(), r.sides[source], r.sides[target]
-	switch {
-	case r.state.uncleared || (r.verdict == Stranded && !state.Phase.Reached(Committed)) || (state.IsOpen() && state.Phase.Undoing()):
-		return &ending{uncleared: true}
-	case !state.IsOpen():
-		if r.begun || !originals.isWhole() || originals.paused || copies.objects[theCluster] != gone || r.attempts == r.maxAttempts {
+// open begins an attempt where preflight would admit one.
+func (r run) open() *ending {
+	for o, original := range r.sides[Source].things[:r.rules.size] {
+		if original.slot != there || original.paused || (fleet[o].Exclusive && r.sides[Target].things[o].slot != gone) {
 			return &ending{}
 		}
-		r.attempts++
-		r.write = write{verb: save, side: source, state: store(new(Open(strconv.Itoa(int(r.attempts)), state)))}
-		return nil
-	case state.Phase == Released && (originals.objects[theCluster] == there || originals.objects[theCluster] == terminating):
-		return r.record(Reopen)
-	case state.Phase == Released:
-		return r.wakeTarget()
-	case state.Phase == Committed:
-		return r.release()
 	}
-	salvages := state.Mirrored && r.allows(LostOriginal)
-	if objections := r.check(Proceed); len(objections) > 0 && !salvages {
-		return &ending{objections: objections}
+	if r.attempts == r.rules.maxAttempts {
+		return &ending{}
 	}
-	switch {
-	case r.needsHold():
-		return r.do(hold, source, theCluster)
-	case state.Phase == Pausing:
-		return r.record(Pause)
-	case !state.Mirrored:
-		return r.record(StartCopying)
+	r.attempts++
+	r.writes[0] = write{verb: save, side: Source, state: store(new(Open(strconv.Itoa(int(r.attempts)), r.state.state())))}
+	return nil
+}
+
+func (r run) read() Reading {
+	isCommitted, verdicts := phases[r.state.phase].Reached(Committed), [...]Verdict{gone: Missing, there: Present, terminating: Terminating, stranger: Stranger}
+	reading := Reading{
+		Pairs: slices.Clone(fleet[:r.rules.size]), Listed: r.state.isListed(), Cleared: r.cleared,
+		HasSource: r.command.sees(Source) && !r.onMirror, HasTarget: r.command.sees(Target),
 	}
-	if wrote, end := r.catchUp(salvages); wrote || end != nil {
-		return end
-	}
-	if state.Phase == Patched || state.Phase == Verified {
-		if objections := r.check(DeleteOriginals); len(objections) > 0 {
-			return &ending{objections: objections}
+	for o := range reading.Pairs {
+		p, original, copied := &reading.Pairs[o], r.sides[Source].things[o], r.sides[Target].things[o]
+		if r.command.sees(Source) && (r.goal != ToUnpause || p.Exclusive) {
+			p.Original.Verdict = verdicts[original.slot]
+			p.Original.WouldWake = p.Exclusive && (r.state.knows(original.hold) || (!original.isOwn() && o != host && reading.Listed))
 		}
-	}
-	return r.record(map[Phase]Event{Paused: Copy, Copied: Reown, Reowned: PatchFields, Patched: Verify, Verified: Commit}[state.Phase])
-}
-
-func (r run) needsHold() bool {
-	originals := r.sides[source]
-	return (originals.objects[theCluster] == there || originals.objects[theCluster] == terminating) && originals.hold != r.state.attempt
-}
-
-// catchUp makes the copies equal their originals. Unless copies stand in for lost originals, one follows its original.
-func (r run) catchUp(standIn bool) (wrote bool, end *ending) {
-	originals, copies := r.sides[source], r.sides[target]
-	if r.state.taken {
-		return false, nil
-	}
-	if objections := r.check(WriteCopies); len(objections) > 0 {
-		return false, &ending{objections: objections}
-	} else if copies.wasLive && r.allows(LiveCopy) {
-		return false, nil
-	}
-	for o := range objectKeys {
-		var next verb
-		switch hasOriginal := originals.objects[o] == there || originals.objects[o] == terminating; {
-		case hasOriginal && copies.objects[o] == stranger && len(r.check(CreateCopies)) > 0:
-			return false, &ending{nameTaken: true}
-		case hasOriginal && copies.objects[o] == terminating:
-			next = remove
-		case hasOriginal && copies.objects[o] == gone:
-			next = create
-		case hasOriginal && o == theCluster && (copies.changed || copies.objects[o] == stranger):
-			next = overwrite
-		case !hasOriginal && copies.objects[o] == there && !standIn:
-			next = remove
-		default:
+		if r.command.sees(Target) {
+			p.Copy = Counterpart{Verdict: verdicts[copied.slot], Ours: r.state.knows(copied.madeBy), Held: r.state.knows(copied.hold), Awake: p.Exclusive && copied.isLive()}
+			p.Copy.WasLive = p.Copy.Ours && copied.wasLive
+			if copied.unfinished && copied.slot == there {
+				p.Copy.Verdict = Unfinished
+			}
+			if copied.heldByOther {
+				p.Copy.OtherHolder = "other"
+			}
+		}
+		if r.goal > ToRelease || !original.isOwn() {
 			continue
 		}
-		if phases[r.state.phase] == Verified && !r.state.mending {
-			return true, r.record(Mend)
+		p.Original.NeedsHold, p.Original.HasMore = o != notes && original.hold != r.state.attempt, r.state.taken && original.changed
+		isEqual := copied.slot == there && !copied.changed && !copied.unfinished
+		p.Copy.Diverged = !r.state.taken && (copied.slot != there || copied.changed)
+		reading.Refused = reading.Refused || (copied.slot == stranger && !isCommitted) // The rule name-taken.
+		if original.changed && !r.state.taken {
+			p.Comparison = Stale
+		} else if !isEqual && !r.state.taken {
+			p.Comparison = Tampered
 		}
-		return true, r.do(next, target, o)
 	}
-	return false, nil
+	return reading
 }
 
-func (r run) release() *ending {
-	if !r.begun {
-		r.begun = true
-		return r.record(Update)
-	}
-	for _, o := range []int{theCA, theCluster} {
-		if original := r.sides[source].objects[o]; original == gone || original == stranger {
+// expand turns a plan into the writes that change something. It reports false if the plan has an event that cannot happen.
+func (r run) expand(decided Plan) bool {
+	var writes []write
+	state, sides := *r.state.state(), r.sides
+	r.ends = decided.IsLast
+	for _, action := range decided.Actions {
+		before := len(writes)
+		for _, key := range action.Keys {
+			for _, verb := range r.verbsOf(action, indexOf(key), slices.ContainsFunc(writes, write.isOnObject)) {
+				writes = append(writes, write{verb: verb, side: action.Side, object: uint8(indexOf(key))})
+			}
+		}
+		if action.Verb == DeleteUnused && len(writes) > before {
+			r.ends = false
+			break
+		}
+		r.cleared = r.cleared || (action.Verb == Lift && action.Side == Target)
+		if action.Verb != Save {
 			continue
 		}
-		if r.needsHold() {
-			return r.do(hold, source, theCluster)
+		event := action.Event
+		if leaves := event.Leaves(); leaves.Reached(Paused) && !leaves.Reached(Verified) && event != Withdraw && state.Phase.Reached(leaves) && !slices.ContainsFunc(writes, write.isOnObject) {
+			event = Update // A step that has mended nothing does not set the move back.
 		}
-		if wrote, end := r.catchUp(true); wrote || end != nil {
-			return end
+		saves, err := r.rules.writes(state, event)
+		if err != nil {
+			return false
 		}
-		if objections := r.check(DeleteOriginals); len(objections) > 0 {
-			return &ending{objections: objections}
-		}
-		return r.do(remove, source, o)
-	}
-	return r.record(Release)
-}
-
-func (r run) wakeTarget() *ending {
-	r.begun = true
-	objections, isHeld := r.check(WakeTarget), r.sides[target].hold != 0 && r.state.knows(r.sides[target].hold)
-	switch {
-	case len(objections) > 0 && !r.allows(StayPaused):
-		return &ending{objections: objections}
-	case isHeld && len(objections) > 0:
-		return r.do(handOver, target, theCluster)
-	case isHeld:
-		return r.do(wake, target, theCluster)
-	}
-	return r.record(Finish)
-}
-
-func (r run) takeOver() *ending {
-	if !r.state.state().IsOpen() {
-		return &ending{}
-	}
-	if !r.begun {
-		r.begun = true
-		return r.record(TakeOver)
-	}
-	return r.wakeTarget()
-}
-
-func (r run) back() *ending {
-	state, originals, copies := r.state.state(), r.sides[source], r.sides[target]
-	if state == nil || state.Phase.Reached(Committed) {
-		return &ending{}
-	}
-	clears, holdsSource := r.sees(target), r.sees(source) && originals.hold != 0 && r.state.knows(originals.hold)
-	// The Cluster's copy is the move's own if it has its hold, or has lost it by being woken.
-	ownsCopies := clears && copies.objects[theCluster] != stranger && (copies.hold == 0 || r.state.knows(copies.hold))
-	var objections, waking []Objection
-	if ownsCopies {
-		objections = r.check(DeleteCopies)
-	}
-	if holdsSource {
-		waking = r.check(WakeSource)
-		// A live copy of another attempt is a stranger too.
-		if r.sees(target) && !ownsCopies && copies.objects[theCluster] == there && copies.isLive() {
-			waking = append(waking, r.guards.Check(WakeSource, nil, Cluster{Namesakes: objectKeys[:1]})...)
-		}
-	}
-	if !r.allows(StayPaused) {
-		objections = append(objections, waking...)
-	}
-	switch {
-	case len(objections) > 0:
-		return &ending{objections: objections}
-	case !r.begun && state.Phase == RolledBack:
-		r.begun = true
-		return r.record(Update)
-	case !r.begun:
-		r.begun = true
-		return r.record(TurnBack)
-	case ownsCopies && copies.objects[theCA] != gone && r.state.knows(copies.caMadeBy):
-		return r.do(remove, target, theCA)
-	case ownsCopies && copies.objects[theCluster] != gone:
-		return r.do(remove, target, theCluster)
-	case holdsSource && len(waking) > 0:
-		return r.do(handOver, source, theCluster)
-	case holdsSource:
-		return r.do(wake, source, theCluster)
-	case state.Phase == RolledBack && (!state.Uncleared || !clears):
-		return &ending{}
-	case clears:
-		return r.record(RollBack)
-	}
-	return r.record(FreeSource)
-}
-
-// act makes the decided write. It returns the promise that this breaks, if any, and whether the mover lives on.
-func (r run) act() (broken string, goesOn bool) {
-	made := r.write
-	r.write, r.queued = r.queued[0], [2]write{r.queued[1]}
-	s, o := int(made.side), int(made.object)
-	here := &r.sides[s]
-	if made.verb == save {
-		if r.outdated[s] {
-			return "", false
-		}
-		if r.overridesCommit(made) {
-			return "11: a rollback overrides a later commit", false
-		}
-		if here.stored != made.state {
-			r.setStored(s, made.state)
-		}
-		r.outdated[s] = false
-		if phases[made.state.phase] == Patched { // That step has written every copy.
-			r.fence(target, theCluster)
-			r.fence(target, theCA)
-			for _, attempt := range []*uint8{&r.sides[target].caMadeBy, &r.sides[target].hold} {
-				if *attempt != 0 && made.state.knows(*attempt) {
-					*attempt = made.state.attempt
+		for _, one := range saves {
+			for _, place := range r.placesOf(one, state, event) {
+				if sides[place].stored != store(&one.State) || r.outdated[place] {
+					sides[place].stored = store(&one.State)
+					writes = append(writes, write{verb: save, side: place, state: sides[place].stored})
 				}
 			}
 		}
-		if s == r.command.home() || r.onMirror {
+		state = saves[len(saves)-1].State
+	}
+	r.writes = [mostWrites]write(append(writes, make([]write, mostWrites-len(writes))...))
+	return true
+}
+
+func (r run) verbsOf(action Action, o int, hasCreated bool) []verb {
+	here, original := r.sides[action.Side].things[o], r.sides[Source].things[o]
+	isUsed := o == class && (r.sides[action.Side].things[clusterA].slot != gone || r.sides[action.Side].things[clusterB].slot != gone)
+	switch v := action.Verb; {
+	case v == Hold:
+		return []verb{hold}
+	case v == Create && here.slot == gone:
+		return []verb{create}
+	case v == Create && here.slot == terminating:
+		return []verb{remove, create}
+	case v == Create && (here.changed || original.changed || here.slot == stranger):
+		return []verb{overwrite}
+	case v == SetFields && (here.unfinished || (hasCreated && here.slot != there)):
+		return []verb{finish}
+	case v == Delete, v == DeleteUnused && !isUsed && !here.heldByOther:
+		return []verb{remove}
+	case (v == Lift || v == Wake) && r.state.knows(here.hold):
+		return []verb{wake}
+	case v == HandOver && r.state.knows(here.hold):
+		return []verb{handOver}
+	}
+	return nil
+}
+
+// placesOf returns the stores that a write of the state goes to. Of two saves at the same time, either may land first.
+func (r run) placesOf(one Write, state State, event Event) (places []Side) {
+	if r.onMirror || r.command.home() == Target {
+		return slices.DeleteFunc([]Side{Target}, func(Side) bool { return !one.Record })
+	}
+	if one.Record {
+		places = append(places, Source)
+	}
+	if one.Mirror && r.command.sees(Target) && MayWriteMirror(state, r.relation) {
+		places = append(places, Target)
+	}
+	if event == Reown || r.state.attempt == 2 {
+		slices.Reverse(places)
+	}
+	return places
+}
+
+// act makes the next write. It returns the promise that this breaks, if any, and whether the mover lives on.
+func (r run) act() (broken string, goesOn bool) {
+	made := r.writes[0]
+	r.writes = [mostWrites]write(append(r.writes[1:], write{}))
+	if made.verb == save {
+		if r.outdated[made.side] {
+			return "", false
+		}
+		broken = r.judgeSave(made)
+		r.setStored(made.side, made.state)
+		r.outdated[made.side] = false
+		if made.side == r.command.home() || r.onMirror {
 			r.state = made.state
 		}
-		return "", true
+		return broken, true
 	}
-	broken = r.breaks(made)
+	broken = r.judgeWrite(made)
+	t, original := &r.sides[made.side].things[made.object], &r.sides[Source].things[made.object]
 	switch made.verb {
 	case hold:
-		here.paused, here.hold = true, r.state.attempt
+		t.paused, t.hold = true, r.state.attempt
 	case create:
-		if here.objects[o] == gone {
-			here.objects[o] = there
-			if o == theCluster {
-				here.paused, here.hold = true, r.state.attempt
-			} else {
-				here.caMadeBy = r.state.attempt
+		if t.slot == gone {
+			*t, original.changed = thing{slot: there, madeBy: r.state.attempt, unfinished: true}, original.changed && r.mover == &r.late
+			if made.object != notes {
+				t.paused, t.hold = true, r.state.attempt
 			}
 		}
 	case overwrite:
-		here.changed = false
+		t.changed, original.changed = false, false
+	case finish: // This also takes over what an earlier attempt has left.
+		t.unfinished, t.madeBy, t.hold = false, r.state.attempt, min(t.hold, 1)*r.state.attempt
 	case remove:
-		r.fence(s, 1-o) // Every object is marked before the first one goes.
-		here.objects[o] = gone
-		if o == theCluster {
-			*here = side{objects: here.objects, caMadeBy: here.caMadeBy, stored: here.stored}
-		} else {
-			here.caMadeBy = 0
-		}
+		*t = thing{}
 	case wake:
-		here.paused, here.hold, here.wasLive = false, 0, s == target
+		t.paused, t.hold, t.wasLive = t.heldByOther, 0, made.side == Target && fleet[made.object].Exclusive && !t.heldByOther
 	case handOver:
-		here.hold = 0
+		t.hold = 0
 	}
-	r.fence(s, o)
+	r.conflict(r.mover, made.side, made.object)
 	return broken, true
-}
-
-// overridesCommit reports whether a rollback begins although it has read a mirror that is firmly committed.
-func (r run) overridesCommit(made write) bool {
-	own, mirror := r.sides[source].stored, r.sides[target].stored
-	return r.command == rollback && made.side == source && phases[made.state.phase] == RollingBack && !phases[own.phase].Undoing() &&
-		!r.outdated[target] && mirror.attempt == made.state.attempt && phases[mirror.phase].Reached(Committed) && !mirror.committing
-}
-
-// breaks judges a write by the world as it truly is.
-func (r run) breaks(made write) string {
-	here, other := r.sides[made.side], r.sides[1-made.side]
-	// A command that cannot see the other side is safe against the protocol, but not against a fault or a second blind one.
-	excused := (r.command >= rollbackTargetLost && r.faults > 0) || r.blind == 1<<source|1<<target
-	switch {
-	case made.verb == remove && here.objects[made.object] == there && other.objects[made.object] != there && !r.allows(LastCopy) && !excused:
-		return "9: the last copy is deleted"
-	case made.verb == wake && !here.isWhole() && !excused:
-		return "10: an incomplete Cluster is woken"
-	case made.verb == wake && other.isLive() && !excused:
-		return "10: a second driver is woken"
-	case made.side == target && here.changed && (made.verb == overwrite || (made.verb == remove && !r.allows(LiveCopy))):
-		return "11: a live copy is overwritten or deleted"
-	case made.verb == overwrite && here.objects[made.object] == stranger:
-		return "11: someone else's Cluster is overwritten"
-	}
-	return ""
 }

@@ -1,10 +1,3 @@
-// Package protocol is the rules of a move, without any I/O, so that a test can explore all of it.
-//
-// A State is what the record on the source and its mirror on the target store. An Event changes it: Next says how,
-// and Writes says which of the two hears of it first. Merge decides what holds when they disagree.
-//
-// A State records only intent. The Guards decide what is safe, from a fresh reading of both sides, and
-// Advice names the commands that can finish or undo the move from any state.
 package plan
 
 import "slices"

@@ -1,24 +1,33 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/objecttest"
 )
 
-// The model has one Cluster with two essential objects. Its types are small and comparable, so that a world is a map key.
-
-const (
-	source, target    = 0, 1
-	theCluster, theCA = 0, 1
-)
+// The model's types are small and comparable, so that a world is a map key.
+const clusterA, notes, class, clusterB, host = 0, 1, 2, 3, 4
 
 var (
-	objectKeys = [2]object.Key{object.KeyOf(object.Cluster, "fleet", "c0"), object.KeyOf(object.Secret, "fleet", "c0-ca")}
-	phases     = slices.Concat([]Phase{""}, forward, []Phase{RollingBack, RolledBack})
-	risks      = []Risk{LostOriginal, LiveCopy, LastCopy, StayPaused}
+	keyOfA, keyOfB = objecttest.Key("Cluster a"), objecttest.Key("Cluster b")
+	// fleet has two Clusters, a ConfigMap that one of them owns, a class that both need, and a host in no Cluster.
+	fleet = [...]Pair{
+		clusterA: {Key: keyOfA, Cluster: keyOfA, Exclusive: true},
+		notes:    {Key: objecttest.Key("ConfigMap notes"), Cluster: keyOfA},
+		class:    {Key: objecttest.Key("ClusterClass standard"), NeededBy: []object.Key{keyOfA, keyOfB}},
+		clusterB: {Key: keyOfB, Cluster: keyOfB, Exclusive: true},
+		host:     {Key: object.Key{Kind: "Host", Name: "spare"}, Exclusive: true},
+	}
+	phases = slices.Concat([]Phase{""}, forward, []Phase{RollingBack, RolledBack})
 )
+
+func indexOf(key object.Key) int {
+	return slices.IndexFunc(fleet[:], func(p Pair) bool { return p.Key == key })
+}
 
 type slot uint8
 
@@ -26,27 +35,30 @@ const (
 	gone slot = iota
 	there
 	terminating
-	// stranger is a Cluster that someone else has created under the name.
+	// stranger is a Cluster or a host that someone else has created under the name.
 	stranger
 )
 
-type side struct {
-	objects [2]slot
-	paused  bool
-	// hold is the attempt that holds the Cluster, or 0.
-	hold uint8
-	// caMadeBy is the attempt that last wrote the copy of the CA.
-	caMadeBy uint8
-	// wasLive and changed are of a copy: it has been unpaused, and has then gone its own way.
-	wasLive, changed bool
-	stored           stored
+type thing struct {
+	slot slot
+	// hold is the attempt that holds it, and madeBy the one that created it as a copy. 0 is none.
+	hold, madeBy                             uint8
+	paused, unfinished, wasLive, heldByOther bool
+	// changed says that it has been written since it last equalled its counterpart.
+	changed bool
 }
 
-func (s side) isLive() bool  { return s.objects[theCluster] != gone && !s.paused }
-func (s side) isWhole() bool { return s.objects == [2]slot{there, there} }
+func (t thing) isLive() bool { return t.slot != gone && !t.paused }
+func (t thing) isOwn() bool  { return t.slot == there || t.slot == terminating }
 
-func (s side) presence(o int) Presence {
-	return [...]Presence{gone: Absent, there: Present, terminating: Terminating, stranger: Replaced}[s.objects[o]]
+type side struct {
+	things [len(fleet)]thing
+	stored stored
+}
+
+// holder returns an attempt that holds a Cluster or a class, or 0.
+func (s side) holder() uint8 {
+	return cmp.Or(s.things[clusterA].hold, s.things[clusterB].hold, s.things[class].hold)
 }
 
 // stored is a State, or none if its phase is 0. earlier has a bit for each attempt.
@@ -85,46 +97,62 @@ func store(state *State) stored {
 	return s
 }
 
-func (s stored) knows(attempt uint8) bool { return attempt == s.attempt || s.earlier&(1<<attempt) != 0 }
+func (s stored) knows(attempt uint8) bool {
+	return attempt != 0 && (attempt == s.attempt || s.earlier&(1<<attempt) != 0)
+}
+
+func (s stored) isListed() bool {
+	return phases[s.phase] != RolledBack && (s.mirrored || phases[s.phase].Reached(Paused))
+}
 
 type world struct {
 	sides [2]side
-	// movers are the holders of each side's Lease. late is a write that is still on its way from one that lost its Lease.
+	// movers are the holders of each side's Lease. late has a write that is still on its way from one that lost its Lease.
 	movers [2]mover
 	late   mover
 	// backup is an earlier state of the side backedUp-1, if that is not 0.
-	backup   side
-	backedUp uint8
-
+	backup           side
+	backedUp         uint8
 	attempts, faults uint8
+	// lapsed says that a mover has lost its Lease, which happens once at most.
+	lapsed bool
 	// blind has a bit for each side that a command has called lost.
 	blind uint8
 }
 
-func newWorld() world { return world{sides: [2]side{{objects: [2]slot{there, there}}}} }
+func newWorld(size int) (w world) {
+	for o := range size {
+		w.sides[Source].things[o].slot = there
+	}
+	return w
+}
+
+func (w *world) everyMover() []*mover { return []*mover{&w.movers[Source], &w.movers[Target], &w.late} }
 
 func (w *world) isQuiet() bool { return w.movers == [2]mover{} && w.late == mover{} }
 
-// isDeciding reports whether a mover has read, and not yet made the write that depends on it. No guard can cover a change in that gap.
-func (w *world) isDeciding() bool {
-	return w.movers[source].write.onObject() || w.movers[target].write.onObject() || w.late.write.onObject()
+// isActing reports whether a mover has read, and not yet made all the writes that rest on it. No decision can cover a change in that gap.
+func (w *world) isActing() bool {
+	return slices.ContainsFunc(w.everyMover(), func(m *mover) bool { return slices.ContainsFunc(m.writes[:], write.isOnObject) })
 }
 
-// fence fails every conditional write that is on its way to something that has just changed.
-func (w *world) fence(onSide, o int) {
-	for _, m := range []*mover{&w.movers[source], &w.movers[target], &w.late} {
-		if m.write.onObject() && m.write.verb != create && int(m.write.side) == onSide && int(m.write.object) == o {
-			m.write = write{}
+// conflict fails the plan of every other mover that has a conditional write on its way to an object that has just changed.
+func (w *world) conflict(but *mover, onSide Side, o uint8) {
+	for _, m := range w.everyMover() {
+		if m != but && slices.ContainsFunc(m.writes[:], func(one write) bool {
+			return one.isOnObject() && one.verb != create && one.side == onSide && one.object == o
+		}) {
+			m.writes, m.ends = [mostWrites]write{}, false
 		}
 	}
-	if w.late.write == (write{}) {
+	if w.late.writes[0] == (write{}) {
 		w.late = mover{}
 	}
 }
 
-func (w *world) setStored(onSide int, s stored) {
+func (w *world) setStored(onSide Side, s stored) {
 	w.sides[onSide].stored = s
-	for _, m := range []*mover{&w.movers[source], &w.movers[target], &w.late} {
+	for _, m := range w.everyMover() {
 		m.outdated[onSide] = m.loaded
 	}
 }
@@ -134,39 +162,42 @@ type fault struct {
 	apply func(*world) bool
 }
 
-func possibleFaults() []fault {
-	var faults []fault
-	for s, name := range []string{"source", "target"} {
-		onObjects := func(what string, apply func(*world, *side) bool) {
-			faults = append(faults, fault{what + " on the " + name, func(w *world) bool { return !w.isDeciding() && apply(w, &w.sides[s]) }})
+// possibleFaults leaves Cluster b alone, since it is like a.
+func possibleFaults(size int) (faults []fault) {
+	for s, sideName := range []string{"source", "target"} {
+		onObjects := func(what string, apply func(*world) bool) {
+			faults = append(faults, fault{what + " on the " + sideName, func(w *world) bool { return !w.isActing() && apply(w) }})
+		}
+		on := func(what string, want slot, apply func(*thing), objects ...int) {
+			for _, o := range slices.DeleteFunc(objects, func(o int) bool { return o >= size }) {
+				onObjects(fleet[o].Key.String()+" "+what, func(w *world) bool {
+					applies := w.sides[s].things[o].slot == want
+					apply(&w.sides[s].things[o])
+					return applies
+				})
+			}
 		}
 		faults = append(faults,
-			fault{"the " + name + " loses its record", func(w *world) bool { w.setStored(s, stored{}); return true }},
-			fault{"the " + name + "'s record goes stale", func(w *world) bool { return w.restore(s, false) }},
+			fault{"the " + sideName + " loses its record", func(w *world) bool { w.setStored(Side(s), stored{}); return true }},
+			fault{"the " + sideName + "'s record goes stale", func(w *world) bool { return w.restore(Side(s), false) }},
 		)
-		onObjects("all is restored", func(w *world, _ *side) bool { return w.restore(s, true) })
-		onObjects("the CA is deleted", func(_ *world, here *side) bool { here.objects[theCA], here.caMadeBy = gone, 0; return true })
-		onObjects("everything is deleted", func(_ *world, here *side) bool { *here = side{stored: here.stored}; return true })
-		onObjects("the Cluster is pruned", func(_ *world, here *side) bool {
-			found := here.objects[theCluster] == there
-			here.objects[theCluster] = terminating
-			return found
-		})
-		onObjects("a namesake is created", func(_ *world, here *side) bool {
-			free := here.objects[theCluster] == gone
-			here.objects[theCluster], here.paused = stranger, false
-			return free
-		})
+		onObjects("all is restored", func(w *world) bool { return w.restore(Side(s), true) })
+		onObjects("everything is deleted", func(w *world) bool { w.sides[s] = side{stored: w.sides[s].stored}; return true })
+		on("is deleted", there, func(t *thing) { *t = thing{} }, notes, class, host)
+		on("is pruned", there, func(t *thing) { t.slot = terminating }, clusterA)
+		on("gets a namesake", gone, func(t *thing) { t.slot = stranger }, clusterA, host)
+		if Side(s) == Source {
+			on("is written", there, func(t *thing) { t.changed = true }, notes)
+			continue
+		}
+		on("is unpaused and changed", there, func(t *thing) { t.paused, t.wasLive, t.changed = false, true, true }, clusterA, host)
+		on("is held by another move", there, func(t *thing) { t.heldByOther = t.paused }, clusterA)
 	}
-	return append(faults, fault{"the copy is unpaused and scaled", func(w *world) bool {
-		copies := &w.sides[target]
-		copies.paused, copies.wasLive, copies.changed = false, true, true
-		return !w.isDeciding() && copies.objects[theCluster] == there
-	}})
+	return faults
 }
 
-func (w *world) restore(s int, objectsToo bool) bool {
-	if int(w.backedUp) != s+1 {
+func (w *world) restore(s Side, objectsToo bool) bool {
+	if w.backedUp != uint8(s)+1 {
 		return false
 	}
 	if objectsToo {

@@ -141,7 +141,7 @@ func (s *selector) checkUnclearNames(o *object.Object) {
 		for _, key := range staying {
 			s.leave(s.Objects[key], o.Key().String()+" has its name in "+name.path+", but may mean something else")
 		}
-		if len(staying) > 0 && !name.farFetched && !slices.ContainsFunc(name.candidates, s.scope.includes) {
+		if len(staying) > 0 && !name.farFetched && !slices.ContainsFunc(name.candidates, s.scope.Includes) {
 			s.doubt(o.Key(), "has a name in "+name.path+" that could mean "+List(name.candidates),
 				"bring the right one with --include, leave them all with --exclude, or give the field's kind in a profile")
 		}

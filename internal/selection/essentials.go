@@ -60,7 +60,7 @@ func (s *selector) markEssential(cluster object.Key, keys []object.Key) {
 		switch {
 		case seen.Has(key):
 		case item != nil:
-			item.EssentialTo = append(item.EssentialTo, cluster)
+			item.NeededBy = append(item.NeededBy, cluster)
 			for _, pointer := range s.needsOf(item.Object) {
 				if !pointer.guessed || !s.scope.Excludes(pointer.to) || s.isProviders(pointer.to.GroupKind()) { // The user knows better than a guess.
 					keys = append(keys, pointer.to)

@@ -18,7 +18,7 @@ func TestSelect_MarksWhatEachClusterCannotDoWithout(t *testing.T) {
 		"Cluster a": a, "Secret a-ca": a, "Machine m": a, "Secret boot": a,
 		"ClusterClass standard": both, "LabClusterTemplate t": both, "LabMachine both": both, "Widget w": "", "ConfigMap notes": "",
 	} {
-		if got := names(plan.Items[objecttest.Key(name)].EssentialTo...); got != want {
+		if got := names(plan.Items[objecttest.Key(name)].NeededBy...); got != want {
 			t.Errorf("%s is essential to %q, want %q", name, got, want)
 		}
 	}

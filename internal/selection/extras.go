@@ -95,7 +95,7 @@ func (s *selector) noteSpareCredentials() {
 	}
 	for _, item := range s.items() {
 		forItsLabel := !item.SpareWith.IsZero() || (item.Fate == object.Moved && item.Cluster.IsZero() && s.isRoot(item.Object))
-		if forItsLabel && item.Key().IsCredential() && len(item.EssentialTo) == 0 && !s.scope.Everything {
+		if forItsLabel && item.Key().IsCredential() && len(item.NeededBy) == 0 && !s.scope.Everything {
 			s.warnf("%s is a credential that no selected Cluster needs, and travels all the same (%s); keep it back with --exclude", item.Key(), item.Reason)
 		}
 	}

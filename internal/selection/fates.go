@@ -173,7 +173,7 @@ func (s *selector) takeNeeds() {
 	var given []*object.Object
 	for _, item := range s.items() {
 		// A need that is listed is found again, and only the way to it tells whether it is a secret store.
-		if s.scope.Listed[item.Key()].Fate != object.Shared || !s.isCommon(item.Object) || s.scope.includes(item.Key()) {
+		if s.scope.Listed[item.Key()].Fate != object.Shared || !s.isCommon(item.Object) || s.scope.Includes(item.Key()) {
 			given = append(given, item.Object)
 		}
 	}

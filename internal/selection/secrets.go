@@ -159,7 +159,7 @@ func (s *selector) noteGaps() {
 	}
 	for _, item := range s.plan.Items {
 		for _, key := range item.Missing() {
-			for _, cluster := range item.EssentialTo {
+			for _, cluster := range item.NeededBy {
 				if user := s.plan.Items[cluster]; user != nil && !key.Is(object.ClusterClass) { // It may get another class, which a rule checks.
 					user.lack(key)
 				}

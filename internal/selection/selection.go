@@ -91,7 +91,8 @@ func (s Scope) Excludes(key object.Key) bool {
 	return hasKey(s.Exclude, key)
 }
 
-func (s Scope) includes(key object.Key) bool { return hasKey(s.Objects, key) }
+// Includes reports whether --include names an object.
+func (s Scope) Includes(key object.Key) bool { return hasKey(s.Objects, key) }
 
 func hasKey(keys sets.Set[object.Key], key object.Key) bool {
 	return len(keys) > 0 && (keys.Has(key) || keys.Has(object.KeyOf(key.GroupKind(), "", key.Name)))
@@ -108,8 +109,8 @@ type Item struct {
 	MayLeave bool
 	// InUse says that something which stays on the source needs it now.
 	InUse bool
-	// EssentialTo are the selected Clusters that cannot do without the object.
-	EssentialTo []object.Key
+	// NeededBy are the selected Clusters that cannot do without the object.
+	NeededBy []object.Key
 	// OfClass says that the object is a class, or one of a class's templates.
 	OfClass bool
 	// Traits are what the profiles say of its kind.
@@ -148,7 +149,7 @@ func (item *Item) Unready() string { return unready(item.Object, item.Pending) }
 func (item *Item) Missing() []object.Key {
 	return slices.DeleteFunc(slices.Clone(item.Dangling), func(key object.Key) bool {
 		isEssential := profile.IsClusterAPIs(key.Group) || (key.Is(object.Secret) && !item.Is(object.Machine))
-		return !isEssential || len(item.EssentialTo) == 0 || item.Terminating() || item.Is(object.MachineSet)
+		return !isEssential || len(item.NeededBy) == 0 || item.Terminating() || item.Is(object.MachineSet)
 	})
 }
 

@@ -36,7 +36,7 @@ func (s *selector) checkSupported() sets.Set[object.Key] {
 				refused.Insert(item.Cluster)
 			}
 			for _, dependent := range s.dependents[o.Meta.UID] {
-				if (item.Leaves() || len(item.EssentialTo) > 0) && !s.taken(dependent) && !seen.Has(dependent) && !dependent.Is(object.Cluster) {
+				if (item.Leaves() || len(item.NeededBy) > 0) && !s.taken(dependent) && !seen.Has(dependent) && !dependent.Is(object.Cluster) {
 					seen.Insert(dependent)
 					open = append(open, dependent)
 				}

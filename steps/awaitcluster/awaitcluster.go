@@ -73,7 +73,7 @@ func (s step) run(ctx context.Context) error {
 
 // await also ends, and reports so, if the Cluster has been moved already.
 func (s step) await(ctx context.Context, key object.Key) (moved bool, err error) {
-	err = kube.Await(ctx, s.options.Wait, "the new Cluster", func() ([]fault.Problem, error) {
+	err = kube.Await(ctx, s.options.Wait, "the new Cluster", func(wait *kube.Waiter) ([]fault.Problem, error) {
 		cluster, err := s.source.Get(ctx, key)
 		lack := "the source does not have it yet"
 		switch {
@@ -93,6 +93,7 @@ func (s step) await(ctx context.Context, key object.Key) (moved bool, err error)
 			}
 			lack = err.Error()
 		}
+		wait.On(s.source, cluster)
 		s.out.Doing("waiting: "+lack, 0)
 		return []fault.Problem{{Rule: "unready", Object: key.String(), Cause: lack, Remedy: "look at `clusterctl describe cluster`"}}, nil
 	})

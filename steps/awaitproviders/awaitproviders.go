@@ -50,7 +50,7 @@ func (s step) run(ctx context.Context) error {
 		return err
 	}
 	s.out.Sayf("The target has every provider that the move needs.")
-	return kube.Await(ctx, s.wait, "the target's providers", func() ([]fault.Problem, error) {
+	return kube.Await(ctx, s.wait, "the target's providers", func(*kube.Waiter) ([]fault.Problem, error) {
 		if err := s.sides.Target.Discover(ctx); err != nil {
 			return nil, err
 		}

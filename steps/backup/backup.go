@@ -13,15 +13,15 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/quiesce"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/undo"
 	"github.com/capi-pivot/capi-pivot/internal/write/backups"
 )
 
@@ -39,8 +39,7 @@ var Step = flow.Step{
 	},
 	DryRun: flow.DryRunOwn,
 	Wire: func(p flow.Parts) flow.Work {
-		writer := backups.Writer{Request: p.Request, Attempt: p.Attempt, Source: p.Source, Out: p.Out}
-		return step{p.Request.Options, p.Attempt, p.Checker, p.Snapshots, p.Loader, p.Journal, p.Pauser, p.Undoer, writer, p.Out}.run
+		return step{p.Request.Options, p.Attempt, p.Checker, p.Snapshots, p.Loader, p.Journal, p.Loop, p.Loop.Backups, p.Out}.run
 	},
 }
 
@@ -51,8 +50,7 @@ type step struct {
 	snapshots *snapshot.Cache
 	loader    *journal.Loader
 	journal   *journal.Journal
-	pauser    *quiesce.Pauser
-	undoer    *undo.Undoer
+	loop      *loop.Loop
 	writer    backups.Writer
 	out       *report.Observer
 }
@@ -81,7 +79,7 @@ func (s step) run(ctx context.Context) error {
 		}
 	}
 	if s.attempt.IsOpen() { // The pauses of a run that died.
-		if err := s.undoer.Abandon(ctx); err != nil {
+		if err := s.loop.Abandon(ctx); err != nil {
 			return err
 		}
 	}
@@ -110,15 +108,15 @@ func (s step) whilePaused(ctx context.Context) (written backups.Written, _ error
 	if err := s.journal.Start(ctx, s.snapshots.Cached()); err != nil {
 		return written, err
 	}
-	paused, err := s.pauser.PauseAndWait(ctx)
+	_, err := s.loop.Run(ctx, plan.ToBackUp)
 	if err == nil {
-		written, err = s.write(ctx, paused)
+		written, err = s.write(ctx, s.snapshots.Cached())
 		s.attempt.Record.Written = err == nil
 	}
 	if ctx.Err() != nil {
 		return written, err
 	}
-	return written, errors.Join(err, s.undoer.Abandon(ctx))
+	return written, errors.Join(err, s.loop.Abandon(ctx))
 }
 
 func (s step) whileRunning(ctx context.Context) (written backups.Written, _ error) {
@@ -126,7 +124,7 @@ func (s step) whileRunning(ctx context.Context) (written backups.Written, _ erro
 	if err != nil {
 		return written, err
 	}
-	err = kube.Await(ctx, s.options.Wait, "two readings that agree", func() ([]fault.Problem, error) {
+	err = kube.Await(ctx, s.options.Wait, "two readings that agree", func(*kube.Waiter) ([]fault.Problem, error) {
 		earlier := latest
 		s.snapshots.Invalidate()
 		if latest, err = s.snapshots.Selected(ctx); err != nil {

@@ -13,14 +13,13 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/replicate"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/undo"
 	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
@@ -28,9 +27,9 @@ import (
 var Step = flow.Step{
 	Name: "pause", Group: flow.Phases, Summary: "Open the record, and pause the Clusters on the source",
 	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"allow", "suspend-gitops", "approved"},
-	Needs: plan.Pausing, Until: plan.Committed, Records: plan.Pause,
+	Goal: plan.ToPause,
 	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Request, p.Gate, p.Attempt, p.Checker, p.Loader, p.Journal, p.Snapshots, p.Copier, p.Undoer, p.GitOps}.run
+		return step{p.Request, p.Gate, p.Attempt, p.Checker, p.Loader, p.Journal, p.Snapshots, p.Loop, p.GitOps}.run
 	},
 }
 
@@ -42,8 +41,7 @@ type step struct {
 	loader    *journal.Loader
 	journal   *journal.Journal
 	snapshots *snapshot.Cache
-	copier    *replicate.Copier
-	undoer    *undo.Undoer
+	loop      *loop.Loop
 	gitOps    *handover.GitOps
 }
 
@@ -65,21 +63,13 @@ func (s step) run(ctx context.Context) error {
 	if err := s.suspend(ctx); err != nil {
 		return err
 	}
-	paused, err := s.copier.QuiescedSnapshot(ctx)
-	refused := fault.Code(err) == fault.CodeRefused
-	if err == nil && !s.attempt.CopiesStandIn() {
-		err = s.checker.AfterPause(ctx, paused)
-		refused = len(fault.Problems(err)) > 0
+	_, err := s.loop.Run(ctx, plan.ToPause)
+	// A deletion that began just before the pause would never end under it.
+	isUnready := slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == config.AllowUnready })
+	if (fault.Code(err) == fault.CodeRefused || isUnready) && s.attempt.IsIn(plan.Pausing) {
+		return cmp.Or(s.loop.Abandon(ctx), err)
 	}
-	if refused && s.attempt.IsIn(plan.Pausing) {
-		return cmp.Or(s.undoer.Abandon(ctx), err)
-	} else if err != nil {
-		return err
-	}
-	if s.attempt.IsIn(plan.Pausing) {
-		s.attempt.Record.Essentials = true
-	}
-	return s.gate.Finish(ctx)
+	return err
 }
 
 // requireNotUndone keeps a pod that is tried again from starting anew what somebody has rolled back. A plan is approved for one attempt.

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -22,13 +24,16 @@ import (
 var Step = flow.Step{
 	Name: "preflight", Group: flow.Phases, Summary: "Select the objects and check them against the target",
 	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"dry-run", "allow", "suspend-gitops", "plan", "save-plan", "backup", "recipient"},
-	WholeSelection: true,
-	Wire:           func(p flow.Parts) flow.Work { return step{p.Attempt, p.Checker, p.Endpoints, p.Adviser, p.Out}.run },
+	Goal: plan.ToCheck, WholeSelection: true,
+	Wire: func(p flow.Parts) flow.Work {
+		return step{p.Attempt, p.Checker, p.Loop, p.Endpoints, p.Adviser, p.Out}.run
+	},
 }
 
 type step struct {
 	attempt *attempt.Attempt
 	checker *admit.Checker
+	loop    *loop.Loop
 	sides   *endpoint.Endpoints
 	adviser *advice.Adviser
 	out     *report.Observer
@@ -44,6 +49,11 @@ func (s step) run(ctx context.Context) error {
 	}
 	if idle, err := s.checker.Idle(ctx); idle || err != nil {
 		return err
+	}
+	if s.attempt.IsOpen() {
+		if _, err := s.loop.Run(ctx, plan.ToCheck); err != nil && !fault.IsForbidden(err) { // The rule on permissions names a denial.
+			return err
+		}
 	}
 	err := s.checker.Admit(ctx)
 	if errors.Is(err, admit.ErrOvertaken) {

@@ -20,7 +20,7 @@ import (
 var Step = flow.Step{
 	Name: "profiles", Group: flow.Moves, Summary: "List the provider profiles, or print one",
 	Examples: []string{"pivot profiles", "pivot profiles NAME", "pivot profiles --profile mine.yaml"},
-	Argument: "name", Flags: []string{"profile", "output"},
+	Argument: "name", Flags: []string{"name", "profile", "output"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
 	Command: func(p flow.Parts) flow.Work {
 		return func(context.Context) error { return show(p.Request.Options, p.Out.Report) }

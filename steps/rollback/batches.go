@@ -16,7 +16,7 @@ import (
 
 // moveOrBatches undoes a move or, since a wave has the name of its selection too, that wave's open batches.
 type moveOrBatches struct {
-	mode      request.Mode
+	request   *request.Request
 	attempt   *attempt.Attempt
 	sides     *endpoint.Endpoints
 	loader    *journal.Loader
@@ -26,15 +26,26 @@ type moveOrBatches struct {
 }
 
 func (c moveOrBatches) run(ctx context.Context) error {
-	if c.attempt.IsOpen() || !c.mode.HasSource() || len(c.loader.Uncleared()) > 0 {
+	if c.attempt.IsOpen() || !c.request.Mode.HasSource() || len(c.loader.Uncleared()) > 0 {
 		return c.undoMove(ctx)
 	}
 	open, err := c.directory.Batches(ctx, c.attempt.Move)
 	open = slices.DeleteFunc(open, func(r *record.Record) bool { return !r.IsOpen() && (!r.Uncleared || !c.sides.IsTarget(r.Target)) })
 	if err != nil && !fault.IsForbidden(err) { // A user who may not list records cannot have run a wave.
 		return err
-	} else if len(open) == 0 {
-		return c.undoMove(ctx)
 	}
-	return c.batches.Undo(ctx, open)
+	if len(open) == 0 {
+		err = c.undoMove(ctx)
+	} else {
+		err = c.batches.Undo(ctx, open)
+	}
+	// A name means one move. A selection means its Clusters, which a move of another name may have paused.
+	if err != nil || !c.request.IsRollbackByHand() || c.request.Options.Name != "" {
+		return err
+	}
+	err = c.directory.RequireNoneOpenIn(ctx, c.attempt.Selection, c.attempt.Move)
+	if problems := fault.Problems(err); len(problems) > 0 && (len(open) > 0 || c.attempt.Record != nil) {
+		return fault.WithProblems(fault.CodeFailed, "another move still has Clusters of this selection paused", problems)
+	}
+	return err
 }

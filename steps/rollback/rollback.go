@@ -9,13 +9,11 @@ import (
 	"errors"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -24,23 +22,18 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
-	"github.com/capi-pivot/capi-pivot/internal/undo"
 )
 
 // Step is the command rollback.
 var Step = flow.Step{
 	Name: "rollback", Group: flow.Moves, Summary: "Undo a move that has not been committed, or a wave's open batches",
 	Shows: flow.OfMove, Flags: []string{"allow", "source-lost", "target-lost"},
-	DryRun: flow.NoDryRun, OnRestore: true, Undoes: true,
+	Goal: plan.ToRollBack, DryRun: flow.NoDryRun, OnRestore: true, Undoes: true,
 	Wire: func(p flow.Parts) flow.Work {
-		return step{
-			request: p.Request, attempt: p.Attempt, sides: p.Endpoints, workload: p.Workload, loader: p.Loader, journal: p.Journal, undoer: p.Undoer,
-			outcomes: p.Outcomes, adviser: p.Adviser, out: p.Out,
-			copies: copies{p.Attempt, p.Endpoints, p.Reader, p.Recoverer, p.Undoer, p.Guard, p.Journal, p.Deleter, p.Waker, p.Out},
-		}.run
+		return step{p.Request, p.Attempt, p.Endpoints, p.Workload, p.Loader, p.Journal, p.Loop, p.Outcomes, p.Adviser, p.Out}.run
 	},
 	Command: func(p flow.Parts) flow.Work {
-		return moveOrBatches{p.Request.Mode, p.Attempt, p.Endpoints, p.Loader, p.Directory, p.Runner.Rollback, wave.NewUndoer(p)}.run
+		return moveOrBatches{p.Request, p.Attempt, p.Endpoints, p.Loader, p.Directory, p.Runner.Rollback, wave.NewUndoer(p)}.run
 	},
 }
 
@@ -51,8 +44,7 @@ type step struct {
 	workload *endpoint.Workload
 	loader   *journal.Loader
 	journal  *journal.Journal
-	undoer   *undo.Undoer
-	copies   copies
+	loop     *loop.Loop
 	outcomes *snapshot.Outcomes
 	adviser  *advice.Adviser
 	out      *report.Observer
@@ -75,29 +67,26 @@ func (s step) run(ctx context.Context) (err error) {
 	if err := s.reachTarget(ctx); err != nil {
 		return err
 	}
-	if proceed, err := s.turnBack(ctx); !proceed {
+	return s.undo(ctx)
+}
+
+// undo has to win the race with release on the source's record, and then with a takeover on the mirror.
+func (s step) undo(ctx context.Context) error {
+	if proceed, err := s.applies(); !proceed {
 		return err
 	}
 	s.outcomes.DescribeRecord()
-	event := plan.FreeSource
-	// Even a record that knows of no copies may only be out of date.
-	if s.undoer.ReachesTarget() {
-		event = plan.RollBack
-		if err := s.copies.clear(ctx); err != nil {
+	last, err := s.loop.Run(ctx, plan.ToRollBack)
+	if errors.Is(err, store.ErrRaced) {
+		if _, err := s.loader.Refresh(ctx); err != nil {
 			return err
 		}
+		return s.undo(ctx)
 	}
-	var paused sets.Set[object.Key]
-	if s.request.Mode.HasSource() {
-		if paused, err = s.undoer.FreeSource(ctx); err != nil {
-			return err
-		}
+	if err == nil {
+		s.conclude(last.PausedClusters())
 	}
-	if err := s.journal.Advance(ctx, event); err != nil {
-		return err
-	}
-	s.conclude(len(paused))
-	return nil
+	return err
 }
 
 func (s step) conclude(paused int) {
@@ -121,21 +110,12 @@ func (s step) clearStranded(ctx context.Context) (finished bool, err error) {
 	if s.request.Options.RunID != "" {
 		return false, nil
 	}
-	goesOn := s.attempt.IsOpen() && s.undoer.ReachesTarget()
+	goesOn := s.attempt.IsOpen() && s.loop.ReachesTarget()
 	if found, err := s.journal.UseStrandedMirror(ctx); !found || err != nil {
 		return false, err
 	}
-	if err := s.copies.requireSafe(ctx); err != nil {
-		return false, err
-	}
-	if err := s.journal.Save(ctx); err != nil { // A takeover has to lose from here on.
-		return false, err
-	}
 	s.outcomes.DescribeRecord()
-	if err := s.copies.clear(ctx); err != nil {
-		return false, err
-	}
-	if err := s.journal.Advance(ctx, plan.RollBack); err != nil {
+	if _, err := s.loop.Run(ctx, plan.ToRollBack); err != nil {
 		return false, err
 	}
 	s.out.Sayf("The copies that an earlier attempt of move %s had left are cleared from the target.", s.attempt.Move)
@@ -194,27 +174,4 @@ func (s step) reachTarget(ctx context.Context) error {
 	}
 	_, err := s.loader.Refresh(ctx)
 	return err
-}
-
-// turnBack wins the race with release on the source's record, and then with a takeover on the mirror.
-func (s step) turnBack(ctx context.Context) (bool, error) {
-	if proceed, err := s.applies(); !proceed {
-		return false, err
-	}
-	if err := s.copies.requireSafe(ctx); err != nil {
-		return false, err
-	}
-	var err error
-	if s.attempt.IsIn(plan.RolledBack) {
-		err = s.journal.Save(ctx) // A target that was lost has still to hear of it.
-	} else {
-		err = s.journal.Advance(ctx, plan.TurnBack)
-	}
-	if !errors.Is(err, store.ErrRaced) {
-		return err == nil, err
-	}
-	if _, err := s.loader.Refresh(ctx); err != nil {
-		return false, err
-	}
-	return s.turnBack(ctx)
 }

@@ -8,152 +8,96 @@ package unpause
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/guard"
+	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
+	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/wake"
-	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
 // Step is the command unpause.
 var Step = flow.Step{
 	Name: "unpause", Group: flow.Phases, Summary: "Wake the Clusters on the target",
 	Shows: flow.OfMove, Flags: []string{"allow", "close", "source-lost"},
-	Needs: plan.Committed, Until: plan.Done, Records: plan.Finish, OnRestore: true, WholeSelection: true,
+	Goal: plan.ToUnpause, OnRestore: true, WholeSelection: true,
 	Wire: func(p flow.Parts) flow.Work {
-		clusters := inspector{attempt: p.Attempt, reader: p.Reader, guard: p.Guard}
-		if p.Request.Mode == request.Restore {
-			clusters.nodes = &nodeCheck{options: p.Request.Options, attempt: p.Attempt, sides: p.Endpoints, out: p.Out, judged: map[object.Key][]fault.Problem{}}
-		}
-		return step{
-			mode: p.Request.Mode, gate: p.Gate, attempt: p.Attempt, sides: p.Endpoints, inspector: clusters, guard: p.Guard, waker: p.Waker,
-			outcomes: p.Outcomes, adviser: p.Adviser, out: p.Out, gitOps: p.GitOps, fences: p.Fences,
-			rest:     restWaiter{p.Request.Options, p.Attempt, p.Endpoints, p.Reader, p.Waker, p.Journal, p.Adviser, p.Out},
-			takeover: takeover{p.Request.Mode, p.Attempt, clusters, p.Guard, p.Loader, p.Journal, p.Adviser, p.Out},
-		}.run
+		return step{p.Request.Mode, p.Gate, p.Attempt, p.Endpoints, p.Loader, p.Checker, p.Loop, p.Outcomes, p.Adviser, p.Out}.run
 	},
 }
 
 type step struct {
-	mode      request.Mode
-	gate      flow.Gate
-	takeover  takeover
-	attempt   *attempt.Attempt
-	sides     *endpoint.Endpoints
-	inspector inspector
-	guard     *guard.Guard
-	waker     *wake.Waker
-	rest      restWaiter
-	outcomes  *snapshot.Outcomes
-	adviser   *advice.Adviser
-	out       *report.Observer
-	gitOps    *handover.GitOps
-	fences    *handover.Fences
+	mode     request.Mode
+	gate     flow.Gate
+	attempt  *attempt.Attempt
+	sides    *endpoint.Endpoints
+	loader   *journal.Loader
+	checker  *admit.Checker
+	loop     *loop.Loop
+	outcomes *snapshot.Outcomes
+	adviser  *advice.Adviser
+	out      *report.Observer
 }
 
 func (s step) run(ctx context.Context) error {
 	begin := s.gate.Begin
 	if !s.mode.HasSource() {
-		begin = s.takeover.claim
+		begin = s.beginWithoutSource
 	}
 	if proceed, err := begin(ctx); !proceed {
 		return err
 	}
 	s.outcomes.DescribeRecord()
-	found, err := s.inspector.inspect(ctx)
+	last, err := s.loop.Run(ctx, plan.ToUnpause)
 	if err != nil {
 		return err
 	}
-	isReleased := s.attempt.IsIn(plan.Released) && len(found.unreleased) == 0
-	closes := isReleased && (len(found.objections)+len(found.outdated) == 0 || s.guard.MayStayPaused(plan.WakeTarget))
-	free, kept, woken := found.sortOut(s.attempt, closes)
-	if s.attempt.IsIn(plan.Committed) && len(woken)+len(found.objections) == 0 {
-		return s.adviser.OutOfOrder("release")
-	}
-	if isReleased {
-		s.gitOps.Report(s.attempt.Record)
-	}
-	for _, key := range found.replaced(s.attempt, woken) {
-		s.out.Warn(key.String() + " on the target is not the copy that was verified; it was created since, so check its content")
-	}
-	if err := s.fences.OpenTarget(ctx, woken); err != nil {
-		return err
-	}
-	if err := s.wake(ctx, woken, free, closes); err != nil {
-		return err
-	}
-	if !closes {
-		return s.unfinished(found)
-	}
-	paused := s.guard.WarnOfPaused(found.objections)
-	for cluster, problems := range found.outdated {
-		paused.Insert(cluster)
-		s.out.Warn(fmt.Sprintf("%s was not woken, because its backup may be out of date: %s", cluster, problems[0]))
-	}
-	for cluster := range paused {
-		s.attempt.Entry(cluster).LeftPaused = true
-	}
-	if err := s.waker.HandOver(ctx, s.sides.Target, kept); err != nil {
-		return err
-	}
-	if err := s.conclude(ctx, len(woken), len(paused)); err != nil {
-		return err
-	}
-	return s.gate.Advance(ctx)
+	return s.conclude(ctx, last)
 }
 
-// wake lifts the holds, those of health checks last. isLast says that no Cluster is left for a later run.
-func (s step) wake(ctx context.Context, clusters []*record.Entry, objects []snapshot.Found, isLast bool) error {
-	var checks, others []snapshot.Found
-	for _, found := range objects {
-		if !found.Is(object.HealthCheck) {
-			others = append(others, found)
-		} else if s.attempt.Mover().Holds(found.Object) {
-			checks = append(checks, found)
-		}
+// beginWithoutSource takes the Lease on the target. After the source's loss, and in a restore, a pass is all that has to come first.
+func (s step) beginWithoutSource(ctx context.Context) (bool, error) {
+	a := s.attempt
+	if a.Record == nil {
+		return false, s.adviser.OutOfOrder("restore")
 	}
-	if err := s.waker.Lift(ctx, s.sides.Target, others); err != nil {
-		return err
+	if _, err := s.loader.Lock(ctx); err != nil {
+		return false, err
 	}
-	if isLast {
-		s.attempt.Record.NoteWake()
+	switch {
+	case a.Record == nil || (s.mode == request.Restore && !a.Record.Phase.Reached(plan.Verified)):
+		return false, s.adviser.OutOfOrder("restore")
+	case a.IsIn(plan.Done):
+		s.out.Sayf("Move %s is done already.", a.Move)
+		return false, s.checker.RequireArrived(ctx, a.Record)
+	case a.Record.Phase.Reached(plan.Verified) && !a.Record.Mending:
+		return true, nil
 	}
-	return s.rest.await(ctx, slices.Clone(clusters), checks)
-}
-
-func (s step) unfinished(found *inspection) error {
-	var problems []fault.Problem
-	for _, key := range found.unreleased {
-		problems = append(problems, fault.Problem{Rule: plan.OneDriver, Object: key.String(), Cause: "release has not deleted it from the source"})
+	remedy := "run `" + s.adviser.Command("restore") + "` first"
+	if s.mode == request.SourceLost {
+		remedy = "restore the source and go on from there; `" + s.adviser.Command("rollback", s.adviser.LostFlags()...) +
+			"` deletes the copies, which are the last if the source never comes back"
 	}
-	if s.attempt.IsIn(plan.Committed) {
-		problems = append(problems, fault.Problem{Rule: "order", Object: "move " + s.attempt.Move, Cause: "the step release has not finished"})
-	}
-	if len(found.objections) > 0 {
-		return s.guard.Halt(found.objections, append(problems, found.outdatedProblems()...)...)
-	}
-	if len(found.outdated) > 0 {
-		return found.holdBack(s.attempt, s.adviser)
-	}
-	return fault.WithProblems(fault.CodeFailed, "some copies stay paused on the target; the other Clusters are awake there", problems)
+	return false, fault.Refuse(fault.Problem{
+		Rule: plan.Order, Object: "move " + a.Move, Remedy: remedy,
+		Cause: fmt.Sprintf("it is %s, and its copies as they are have no pass from the step verify", a.Record.Phase),
+	})
 }
 
 // conclude words the result. After a bootstrap pivot it also says whether the source has done its job.
-func (s step) conclude(ctx context.Context, woken, paused int) error {
-	moved := s.attempt.Record
-	if paused > 0 {
-		s.out.Sayf("Move %s is closed. It has woken %s, and not %s: see the warnings.", moved.Name, report.Count(woken, "Cluster"), report.Count(paused, "Cluster"))
+func (s step) conclude(ctx context.Context, last plan.Plan) error {
+	moved, paused := s.attempt.Record, last.PausedClusters()
+	if len(last.StayPaused) > 0 {
+		woken := report.Count(moved.ClusterCount-paused, "Cluster")
+		s.out.Sayf("Move %s is closed. It has woken %s, and not %s: see the warnings.", moved.Name, woken, report.Count(paused, "Cluster"))
 		return nil
 	}
 	s.out.Sayf("Moved %s (%s) to %s.", report.Count(moved.ClusterCount, "Cluster"), report.Count(moved.ObjectCount, "object"), moved.Target.Server)

@@ -171,6 +171,10 @@ func (p *product) note(node ast.Node, in expression) {
 				p.rules = append(p.rules, in.with(value))
 			}
 		}
+	case *ast.CallExpr:
+		if bareName(node.Fun) == "Doubt" {
+			p.guards = append(p.guards, in.with(node.Args[0]))
+		}
 	case *ast.CompositeLit:
 		for _, name := range guardNames(node) {
 			p.guards = append(p.guards, in.with(name))
@@ -180,7 +184,7 @@ func (p *product) note(node ast.Node, in expression) {
 
 // guardNames returns the first field of each entry, if the literal is a table of guards.
 func guardNames(table *ast.CompositeLit) []ast.Expr {
-	if list, isList := table.Type.(*ast.ArrayType); bareName(table.Type) != "Guards" && (!isList || bareName(list.Elt) != "Guard") {
+	if list, isList := table.Type.(*ast.ArrayType); !isList || bareName(list.Elt) != "guard" {
 		return nil
 	}
 	var names []ast.Expr

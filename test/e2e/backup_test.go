@@ -134,6 +134,10 @@ func TestMove_WritesABackupBeforeItCommits(t *testing.T) {
 
 	back := onTarget(c)
 	back.ToKubeconfig = c.Kubeconfig
+	stop := back.Pivot("move", "--from-file", file, noNodes).Expect(5, "since the backup, a move has taken it from here to the cluster at")
+	expectPaused(t, c.Source, "c0", true)
+	follow(c, stop, "pivot rollback").Expect(0)
+	c.Source.In("capi-pivot").Delete("ConfigMap", "move-"+c.Namespace) // As on a source that was rebuilt.
 	back.Pivot("move", "--from-file", file, noNodes).Expect(0)
 
 	c.Same("the restored objects differ", lab.DiffMoved(originals, c.Source.Snapshot()))

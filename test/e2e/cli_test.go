@@ -63,7 +63,7 @@ func closedKubeconfig(c *lab.Case) string {
 }
 
 func TestCLI_Version(t *testing.T) {
-	parallelCase(t).Pivot("version").Expect(0, "pivot ", "record format 1")
+	parallelCase(t).Pivot("version").Expect(0, "pivot ", "record format 2")
 }
 
 func TestCLI_ProgressOnATerminalAndInALog(t *testing.T) {

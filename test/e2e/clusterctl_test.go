@@ -74,6 +74,9 @@ func TestClusterctl(t *testing.T) {
 		ours := other.Target.Snapshot()
 		for _, o := range ours {
 			o.SetNamespace(c.Namespace)
+			if lab.Text(o, "spec", "providerID") != "" {
+				o.Object["spec"].(map[string]any)["providerID"] = c.Source.ProviderID(o.GetName())
+			}
 		}
 		c.Same("the movers differ", lab.DiffMoved(content(theirs), content(ours)))
 	})
@@ -104,7 +107,7 @@ func TestClusterctl_ItsFlagsAndKubectlsRules(t *testing.T) {
 	bare := onSource(onTarget(c))
 	bare.Env = []string{"PIVOT_NAMESPACE=", "KUBECONFIG=" + source + ":" + target}
 
-	bare.Pivot("move", "--to-kubeconfig-context", "new", "--config", "clusterctl.yaml", "--hide-api-warnings", "all", "-v", "0").Expect(0)
+	bare.Pivot("move", "--to-kubeconfig-context", "new", "--hide-api-warnings", "all", "-v", "0").Expect(0)
 
 	c.ExpectMoved(originals)
 }
@@ -112,7 +115,7 @@ func TestClusterctl_ItsFlagsAndKubectlsRules(t *testing.T) {
 func TestDropManager_FreesFieldsThatClusterctlOwns(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
-	c.Source.Apply("clusterctl", `{kind: LabMachine, metadata: {name: c0-0}, spec: {size: large, providerID: "lab://c0-0"}}`)
+	c.Source.Apply("clusterctl", `{kind: LabMachine, metadata: {name: c0-0}, spec: {size: large, providerID: "`+c.Source.ProviderID("c0-0")+`"}}`)
 	c.Pivot("preflight").Expect(0, "clusterctl owns the fields of 1 object", "--drop-manager clusterctl")
 
 	c.Pivot("move", "--drop-manager", "clusterctl").Expect(0)

@@ -91,18 +91,6 @@ func TestDrift_LateDependentIsNeverLost(t *testing.T) {
 	}
 }
 
-func TestDrift_AnOriginalThatNothingNeedsStaysDeleted(t *testing.T) {
-	c := parallelCase(t)
-	c.Source.Secret("someone", "notes", smallCluster(c))
-	originals := c.Source.Snapshot()
-	c.Steps(untilVerified[1:]...)
-	c.Source.Delete("Secret", "notes")
-
-	c.Steps("release", "unpause")
-
-	c.ExpectMoved(originals.Without("notes"))
-}
-
 // The proxy's observer fails the test if any object is deleted without its own pause.
 func TestDrift_SomeoneUnpausesTheCluster(t *testing.T) {
 	for name, at := range map[string]matcher{

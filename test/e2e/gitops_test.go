@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,6 +26,7 @@ func TestGitOps(t *testing.T) {
 		t.Run("silent", aToolThatDoesNotStopIsResumed)
 		t.Run("pruned", noFlagAcceptsAPrunedCopy)
 		t.Run("namespace", aNamespaceThatWouldBePrunedIsRefused)
+		t.Run("consent", aRiskCoversOnlyTheClustersThatHadIt)
 		t.Run("rights", suspendingNeedsTheRightToPatch)
 	})
 }
@@ -199,4 +201,22 @@ func suspendingNeedsTheRightToPatch(t *testing.T) {
 	c.Kubeconfig = c.Source.Account(`{apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch, create, update, delete]}`)
 
 	expectRefusal(c, []string{"applications.argoproj.io in " + c.Namespace + ": the source's user may not patch them"}, "--suspend-gitops")
+}
+
+func aRiskCoversOnlyTheClustersThatHadIt(t *testing.T) {
+	c, file := parallelCase(t), filepath.Join(t.TempDir(), "plan.json")
+	twoSmallClusters(c)
+	underFlux(c, "Cluster", "c0", "elsewhere")
+	forA, forB := "--allow gitops=Cluster/"+c.Namespace+"/c0", "--allow gitops=Cluster/"+c.Namespace+"/c1"
+	c.Pivot("move").Expect(3, forA)
+	c.Pivot("move", "--allow", "gitops", "--dry-run", "--save-plan", file).Expect(0)
+	c.Pivot("pause", "--allow", "gitops").Expect(0)
+
+	underFlux(c, "Cluster", "c1", "elsewhere")
+
+	c.Pivot("copy", "--allow", "gitops").Expect(3, forB)
+	c.Steps("rollback")
+	c.Pivot("move", "--plan", file).Expect(3, forB)
+	c.Pivot(strings.Fields("move "+forA)...).Expect(3, forB)
+	c.Pivot(strings.Fields("move " + forA + " " + forB)...).Expect(0)
 }

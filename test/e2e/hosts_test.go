@@ -125,7 +125,7 @@ func TestWorld_AHostThatTheTargetHasComeToUseStaysPausedOnTheSource(t *testing.T
 	c.Target.Patch("someone", "BareMetalHost", "host", liftHostPause)
 	c.Target.Apply("someone", consumedHost)
 
-	c.Pivot("rollback", "--allow", "live-copy").Expect(5, "/host: the target has a live one of this name")
+	c.Pivot("rollback", "--allow", "live-copy=BareMetalHost/host").Expect(5, "/host: the target has a live one of this name")
 
 	expectEqual(t, "the host's annotations", fmt.Sprint(c.Source.Get("BareMetalHost", "host").GetAnnotations()), "map[baremetalhost.metal3.io/paused:]")
 }

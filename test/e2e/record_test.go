@@ -51,7 +51,7 @@ func TestRecord_UnreadableGetsAClearErrorAndNoWrite(t *testing.T) {
 		damage func(*lab.Object) string
 		text   string
 	}{
-		"newer format":  {replace(`"format": 1`, `"format": 2`), "newer format 2"},
+		"newer format":  {replace(`"format": 2`, `"format": 3`), "newer format 3"},
 		"edited phase":  {replace(`"copied"`, `"committed"`), "does not match its checksum"},
 		"unknown phase": {replace(`"copied"`, `"sideways"`), "is damaged"},
 		"cut head":      {head(func(text string) string { return text[:40] }), "is damaged"},

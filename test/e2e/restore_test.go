@@ -50,7 +50,7 @@ func TestRestore_AClusterWhoseNodesHaveChangedIsHeldBack(t *testing.T) {
 	c, file := parallelCase(t), filepath.Join(t.TempDir(), "fleet.tar.gz")
 	node := func(cluster, name string) {
 		c.Source.Temporary(fmt.Sprintf(`{kind: Node, metadata: {name: %s, annotations: {cluster.x-k8s.io/cluster-name: %s, cluster.x-k8s.io/machine: %[1]s}},
-  spec: {providerID: "lab://%[1]s"}}`, name, cluster))
+  spec: {providerID: %[3]q}}`, name, cluster, c.Source.ProviderID(name)))
 	}
 	kubeconfig, err := os.ReadFile(c.Kubeconfig)
 	lab.Must(t, err)

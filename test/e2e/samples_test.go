@@ -93,7 +93,7 @@ func TestSamples_TheMirrorStandsInForALostRecord(t *testing.T) {
 	}
 }
 
-func TestSamples_NoRollbackWithoutAnEssentialOriginal(t *testing.T) {
+func TestSamples_NoRollbackWithoutAnOriginal(t *testing.T) {
 	t.Parallel()
 	for _, release := range []string{firstRelease, secondRelease} {
 		t.Run(release, func(t *testing.T) {
@@ -111,18 +111,29 @@ func TestSamples_AWaveGoesOn(t *testing.T) {
 	expectMovedButForStatus(c, originals)
 }
 
+// aloneCase is for restoring a sample. Its Machines are those of every other replay, so the target may have no other.
+func aloneCase(t *testing.T) *lab.Case {
+	t.Helper()
+	c := rig.Case(t)
+	t.Cleanup(func() { c.Target.Wipe() })
+	return c
+}
+
 func TestSamples_AnOpenRestoreWakes(t *testing.T) {
-	c, originals := replayed(t, firstRelease, "restored")
+	c := aloneCase(t)
+	c.Proxy()
+	originals := sample.Load(t, samplePath(t, firstRelease, "restored.json")).Replay(c)
 	unread := onTarget(c).Pivot("unpause", "--name", "restore."+c.Namespace).Expect(5, "Nodes cannot be read")
 	follow(c, unread, "outdated-backup").Expect(0)
 	expectMovedButForStatus(c, originals)
 }
 
 func TestSamples_ABackupIsRestored(t *testing.T) {
-	c, file := onTarget(parallelCase(t)), samplePath(t, firstRelease, "backup.tar.gz")
+	c, file := aloneCase(t), samplePath(t, firstRelease, "backup.tar.gz")
 	// The file is read as it was written, so its objects keep their namespace.
 	backedUp := sample.Load(t, samplePath(t, firstRelease, "restored.json"))
 	c.Namespace, c.Target = backedUp.Namespace, c.Target.In(backedUp.Namespace)
+	c = onTarget(c)
 
 	c.Pivot("restore", "--from-file", file).Expect(0)
 	c.Pivot("unpause", "--name", "restore."+c.Namespace, noNodes).Expect(0)

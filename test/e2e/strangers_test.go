@@ -96,7 +96,7 @@ func TestWorld_ANamesakeOfAClusterThatTheSourceHasLostIsGivenNoMembers(t *testin
 			createNamesake(c, "c0")
 			left, found := c.Source.Snapshot(), c.Target.Snapshot()
 
-			c.Pivot("move", "--allow", "lost-original", "--allow", "last-copy").Expect(5, removeNamesake)
+			c.Pivot("move", "--allow", "lost-original=c0", "--allow", "last-copy=c0").Expect(5, removeNamesake)
 
 			c.Same("the source was written", lab.DiffUntouched(left, c.Source.Snapshot()))
 			c.Same("the target was written", lab.DiffUntouched(found, c.Target.Snapshot()))

@@ -200,10 +200,10 @@ func TestWorld_AHostsStatusOutlastsATakeover(t *testing.T) {
 		c.Target.Apply("gitops", host)
 		c.Target.Patch("admin", "BareMetalHost", "host", `{metadata: {annotations: {baremetalhost.metal3.io/paused: ""}}}`)
 
-		stopped := c.Pivot("move", "--allow", "last-copy").Expect(5, "/host"+writtenSinceTakeover)
+		stopped := c.Pivot("move").Expect(5, "/host"+writtenSinceTakeover)
 
 		expectKept(c, originals, "BareMetalHost", "host")
-		follow(c, stopped, "--allow last-copy --allow live-copy").Expect(0)
+		follow(c, stopped, "--allow last-copy=", "--allow live-copy=").Expect(0)
 		expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
 	})
 }

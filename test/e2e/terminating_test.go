@@ -69,7 +69,7 @@ func TestWorld_AnEqualClusterAppearsOnTheTargetAfterTheCommit(t *testing.T) {
 	c.Target.Wipe()
 	c.Target.Create().Apply("gitops", spec.Manifest())
 
-	c.Pivot("move").Expect(5, "/c0 appeared on the target during the move")
+	c.Pivot("move").Expect(5, "/c0: it appeared on the target during the move")
 
 	expectPaused(t, c.Target, "c0", false)
 	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), len(originals))

@@ -148,7 +148,8 @@ func TestWorld_ACopyOutlivesAnOwnerThatBothSidesHaveLost(t *testing.T) {
 	killAfterTheCommit(c)
 	loseOnBothSides(c, "ConfigMap", "note", "ConfigMap", "leaf")
 
-	c.Steps("move")
+	stop := follow(c, c.Pivot("move").Expect(5, "/note: its copy on the target is gone"), "last-copy").Expect(5)
+	follow(c, stop, "stay-paused").Expect(0)
 
 	expectEqual(t, "the copy's owners", len(c.Target.Get("ConfigMap", "leaf").GetOwnerReferences()), 0)
 }

@@ -297,7 +297,7 @@ func TestWorld_ALiveCopyIsKeptWhereItsOriginalIsGone(t *testing.T) {
 	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
 	c.Target.Patch("someone", "LabCluster", "c0", "{spec: {region: south}}")
 
-	follow(c, c.Pivot("move", "--allow", "lost-original").Expect(5, "its copy differs"), "pivot move").Expect(0)
+	follow(c, c.Pivot("move", "--allow", "lost-original=c0").Expect(5, "its copy differs"), "pivot move").Expect(0)
 
 	expectEqual(t, "the live change", lab.Text(c.Target.Get("LabCluster", "c0"), "spec", "region"), "south")
 	expectEqual(t, "the number of copies", len(c.Target.Snapshot()), len(originals))

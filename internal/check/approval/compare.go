@@ -95,10 +95,11 @@ func (p *Plan) Unapproved(current []Object) (differences []fault.Problem) {
 	for _, now := range current {
 		then, known := approved[now.Key]
 		switch changed := changedFields(then.Sums, now.Sums); {
-		case now.Sums == nil:
+		case now.Fate == object.Left:
+		case now.ComesAndGoes && (known || now.createdAt.IsZero() || !now.createdAt.Before(p.SavedAt)): // An older one was to stay.
 		case !known:
 			differences = append(differences, difference(now.String(), "the move would take it, and the plan does not"))
-		case then.Sums == nil: // A host that a replaced Machine has given back.
+		case then.Sums == nil || now.Sums == nil: // Its name is all that is bound, as for a host that a replaced Machine has given back.
 		case slices.Contains(changed, uidField):
 			differences = append(differences, difference(now.String(), "it has been replaced by another of its name"))
 		case len(changed) > 0:

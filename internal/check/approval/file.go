@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -75,5 +76,6 @@ func decode(path string, content []byte) (*Plan, error) {
 	if err := decoder.Decode(plan); err != nil {
 		return nil, fault.Usage("--plan: %s is no plan that this pivot knows: %w; %s", path, err, saveAgain)
 	}
+	plan.Selection.Allow = slices.DeleteFunc(plan.Selection.Allow, isOfGuards)
 	return plan, nil
 }

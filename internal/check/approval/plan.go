@@ -1,7 +1,7 @@
 // Package approval saves a move's plan for people to approve, and says how a move differs from the approved one.
 //
-// A plan binds the two sides, the selection, each Cluster, each shared object, the warnings and what breaks.
-// It does not bind a Cluster's own Machines, which are replaced in the normal course of things.
+// A plan binds the two sides, the selection, every object, the warnings and what breaks. It leaves free only what
+// controllers replace in the normal course of things: Machines with all that they own, and the number of replicas.
 package approval
 
 import (
@@ -9,10 +9,15 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -49,8 +54,12 @@ type Object struct {
 	Cluster object.Key  `json:"cluster,omitzero"`
 	// Leaves says that it is deleted from the source.
 	Leaves bool `json:"leaves,omitempty"`
-	// Sums has a checksum for each field of a Cluster or a shared object. Other objects come and go with their Machines, and have none.
+	// Sums has a checksum for each field that is bound.
 	Sums map[string]string `json:"sums,omitempty"`
+	// ComesAndGoes says that a controller may replace the object by another of its kind.
+	ComesAndGoes bool `json:"-"`
+	// createdAt is set for a Secret or a ConfigMap, unless that comes with a host, which a new Machine may take at any time.
+	createdAt time.Time
 }
 
 // Binding is what one command, with all its batches, has to do with a plan. Either may be nil.
@@ -73,8 +82,13 @@ func ObjectsOf(selected *selection.Plan, isAdopted func(object.Key) bool) []Obje
 	for _, key := range object.SortedKeys(selected.Items) {
 		item := selected.Items[key]
 		one := Object{Key: key, Fate: item.Fate, Cluster: item.Cluster, Leaves: item.Leaves()}
-		if key.Is(object.Cluster) || item.Cluster.IsZero() || item.Fate == object.Shared || servesSeveral(item) {
+		isCommon := item.Cluster.IsZero() || item.Fate == object.Shared || servesSeveral(item)
+		one.ComesAndGoes = !isCommon && comesAndGoes(selected, item, sets.New[object.Key]())
+		if isCommon || (!one.ComesAndGoes && shapesMachines(key)) {
 			one.Sums = sums(item)
+		}
+		if via := selected.Items[item.Via]; key.IsData() && via != nil && (via.Is(object.Cluster) || !via.Traits.Exclusive) {
+			one.createdAt = item.Meta.CreationTimestamp.Time
 		}
 		if isAdopted(key) {
 			one.Fate = report.Adopted
@@ -87,6 +101,26 @@ func ObjectsOf(selected *selection.Plan, isAdopted func(object.Key) bool) []Obje
 	return objects
 }
 
+// comesAndGoes reports whether a member is a Machine, a MachineSet, an address or a host, or has come along for one.
+func comesAndGoes(selected *selection.Plan, item *selection.Item, seen sets.Set[object.Key]) bool {
+	if item == nil || item.Is(object.Cluster) || seen.Has(item.Key()) {
+		return false
+	}
+	seen.Insert(item.Key())
+	isOfOwner := slices.ContainsFunc(item.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool {
+		return comesAndGoes(selected, selected.Items[object.KeyOf(object.OwnerKind(owner), item.Meta.Namespace, owner.Name)], seen)
+	})
+	return isOfOwner || item.Is(object.Machine) || item.Is(object.MachineSet) || item.Kind.Group == object.IPAMGroup || item.Traits.Exclusive ||
+		comesAndGoes(selected, selected.Items[item.Via], seen)
+}
+
+// shapesMachines reports whether a member's spec says what its Cluster is made of. Any other is bound only by its name,
+// since controllers renew kubeconfigs, tokens and the records of add-ons.
+func shapesMachines(key object.Key) bool {
+	return key.Group == object.Cluster.Group || strings.HasPrefix(key.Group, "infrastructure.") || strings.HasPrefix(key.Group, "controlplane.") ||
+		strings.HasSuffix(key.Kind, "Template")
+}
+
 // servesSeveral reports whether an object that moves with one Cluster would be shared in a batch of that Cluster alone.
 func servesSeveral(item *selection.Item) bool {
 	owners := 0
@@ -95,7 +129,7 @@ func servesSeveral(item *selection.Item) bool {
 			owners++
 		}
 	}
-	return owners > 1 || len(item.EssentialTo) > 1
+	return owners > 1 || len(item.NeededBy) > 1
 }
 
 const uidField = "metadata.uid"
@@ -111,7 +145,7 @@ func sums(item *selection.Item) map[string]string {
 		fields["spec."+name] = value
 	}
 	pauseField, _, _ := strings.Cut(strings.TrimPrefix(item.Pause.Field, "spec."), ".")
-	for _, name := range []string{"spec", "status", "spec.paused", "spec." + pauseField} {
+	for _, name := range []string{"spec", "status", "spec.paused", "spec.replicas", "spec.providerIDList", "spec." + pauseField} {
 		delete(fields, name)
 	}
 	if topology, has := fields["spec.topology"]; has && item.Is(object.Cluster) {
@@ -153,3 +187,6 @@ func digest(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:8])
 }
+
+// isOfGuards reports whether a value of --allow is one that no plan may supply: it could not have shown what that gives up.
+func isOfGuards(value string) bool { return plan.IsOfGuards(plan.Allowance(value).Risk()) }

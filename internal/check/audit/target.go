@@ -99,14 +99,14 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 		return
 	case pausing.Controlled(cluster) || (!isLookedAfter && a.expectsControllers()):
 		if why := pausing.Unrest(cluster); why != "" {
-			a.unready(key, why)
+			a.unready(cluster.Key(), key, why)
 			return
 		}
 	case !isLookedAfter && !cluster.Has("status"):
 		a.warnings = append(a.warnings, key.String()+unknownRest)
 		return
 	case cluster.Unprovisioned() != "":
-		a.unready(key, cluster.Unprovisioned())
+		a.unready(cluster.Key(), key, cluster.Unprovisioned())
 		return
 	case !isLookedAfter:
 		a.warnings = append(a.warnings, key.String()+unknownRest)
@@ -117,15 +117,15 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 			why = cmp.Or(why, pausing.Unrest(member))
 		}
 		if why != "" {
-			a.unready(member.Key(), why)
+			a.unready(cluster.Key(), member.Key(), why)
 		}
 	}
 }
 
 // unready notes an object that is not at rest. A run with --allow unready may have taken it as it was.
-func (a *auditor) unready(key object.Key, why string) {
-	note := a.found
-	if a.EndsRun && a.Plan.Selection.Allows(config.AllowUnready) {
+func (a *auditor) unready(cluster, key object.Key, why string) {
+	note, back := a.found, selection.Relocation{From: a.Relocation.To, To: a.Relocation.From}
+	if a.EndsRun && a.Plan.Selection.Allows(config.AllowUnready, back.Key(cluster), back.Key(key)) {
 		note = a.inherited
 	}
 	note(RuleUnrest, key, why, "wait, or look at the logs of the target's controllers")

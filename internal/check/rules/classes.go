@@ -56,7 +56,7 @@ func judgeClasses(in Input) (result Result, updates []class.Update) {
 			result.warnf("%s gets defaults from its new class: %s", key, strings.Join(update.Defaults, ", "))
 		}
 		if class.UsesClusterUID(update.NewClass) {
-			result.rollout(in.Selection, key, "its class patches with builtin.cluster.uid, which a move changes")
+			result.rollout(in, key, "its class patches with builtin.cluster.uid, which a move changes")
 		} else if class.HasExternalPatches(update.NewClass) {
 			result.warnf("%s has external patches; if one uses the Cluster's UID, the move replaces Machines", update.NewClass.Key())
 		}
@@ -124,7 +124,7 @@ func (c ClassUpdates) Check(ctx context.Context, updates []class.Update) (result
 	for _, update := range updates {
 		update.OldClass, update.NewClass = transfer.AsStored(c.New.Kinds, update.OldClass), transfer.AsStored(c.New.Kinds, update.NewClass)
 		if reasons := update.Rollout(before, after); len(reasons) > 0 {
-			result.rollout(c.Selection, update.Old.Key(), strings.Join(reasons, ", and "))
+			result.rollout(Input{Selection: c.Selection}, update.Old.Key(), strings.Join(reasons, ", and "))
 		}
 		oldTopology, _ := object.Field[map[string]any](update.Old, "spec", "topology")
 		newTopology, _ := object.Field[map[string]any](update.New, "spec", "topology")
@@ -152,9 +152,8 @@ func allAsStored(server object.Kinds, objects map[object.Key]*object.Object) map
 	return stored
 }
 
-func (r *Result) rollout(s record.Selection, cluster object.Key, reason string) {
-	r.refuseUnless(s.Allows(config.AllowRollout), fault.Problem{
-		Rule: config.AllowRollout, Object: cluster.String(), Cause: "its Machines may be replaced: " + reason,
-		Remedy: "make the classes equal, or accept it with --allow rollout",
+func (r *Result) rollout(in Input, cluster object.Key, reason string) {
+	r.risk(in, cluster, fault.Problem{
+		Rule: config.AllowRollout, Cause: "its Machines may be replaced: " + reason, Remedy: "make the classes equal, or accept it with",
 	})
 }

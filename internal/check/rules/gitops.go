@@ -52,18 +52,21 @@ func judgeTrackers(in Input, tools *gitops.Tools, command kubectl) (result Resul
 	toSuspend, tracked := sets.New[object.Key](), sets.New[*selection.Item]()
 	for _, one := range tools.Track(in.Plan, in.Survey.Objects, in.Scope.Fixed) {
 		tracked.Insert(one.Leaving...).Insert(one.Staying...)
-		obstacles := one.Obstacles(in.Selection.Allows(config.AllowGitOps))
-		if in.Selection.SuspendGitOps && !in.Scope.Fixed {
-			obstacles = slices.DeleteFunc(obstacles, func(link gitops.Link) bool {
-				willStop := link.CanSuspend() || link.State > gitops.Unproven
-				if willStop {
-					toSuspend.Insert(link.Tool.Key())
-				}
-				return willStop
-			})
-		}
-		if len(obstacles) > 0 {
-			result.refuse(recreated(one, obstacles, stopRemedy(obstacles, in.Scope.Fixed, command))...)
+		units := one.ByUnit()
+		for _, unit := range object.SortedKeys(units) {
+			obstacles := units[unit].Obstacles(!one.IsStopped() && result.accepts(in, config.AllowGitOps, units[unit].Leaving[0].Key()))
+			if in.Selection.SuspendGitOps && !in.Scope.Fixed {
+				obstacles = slices.DeleteFunc(obstacles, func(link gitops.Link) bool {
+					willStop := link.CanSuspend() || link.State > gitops.Unproven
+					if willStop {
+						toSuspend.Insert(link.Tool.Key())
+					}
+					return willStop
+				})
+			}
+			if len(obstacles) > 0 {
+				result.refuse(recreated(units[unit], obstacles, stopRemedy(obstacles, in.Scope.Fixed, in.allow(config.AllowGitOps, unit), command)))
+			}
 		}
 	}
 	releases := map[string]object.Key{}
@@ -78,8 +81,8 @@ func judgeTrackers(in Input, tools *gitops.Tools, command kubectl) (result Resul
 	return result, toSuspend
 }
 
-// recreated returns one problem for each Cluster, and one for what belongs to none.
-func recreated(tracked *gitops.Tracked, obstacles []gitops.Link, remedy string) (problems []fault.Problem) {
+// recreated returns the problem of one unit.
+func recreated(tracked *gitops.Tracked, obstacles []gitops.Link, remedy string) fault.Problem {
 	var reasons []string
 	for _, link := range obstacles {
 		if link.Name == tracked.Name() {
@@ -88,27 +91,24 @@ func recreated(tracked *gitops.Tracked, obstacles []gitops.Link, remedy string) 
 			reasons = append(reasons, link.Name+" may start it again: "+link.Why)
 		}
 	}
-	byCluster := map[object.Key][]object.Key{}
+	var keys []object.Key
 	for _, item := range tracked.Leaving {
-		byCluster[item.Cluster] = append(byCluster[item.Cluster], item.Key())
+		keys = append(keys, item.Key())
 	}
-	for _, cluster := range object.SortedKeys(byCluster) {
-		keys, others := byCluster[cluster], ""
-		if slices.Contains(keys, cluster) {
-			keys = []object.Key{cluster}
-		} else if len(keys) > 1 {
-			others = ", with " + selection.List(keys[1:])
-		}
-		problems = append(problems, fault.Problem{
-			Rule: config.AllowGitOps, Object: keys[0].String(), Remedy: remedy,
-			Cause: fmt.Sprintf("%s would recreate it on the source%s (%s)", tracked.Name(), others, strings.Join(reasons, "; ")),
-		})
+	others := ""
+	if cluster := tracked.Leaving[0].Cluster; slices.Contains(keys, cluster) {
+		keys = []object.Key{cluster}
+	} else if len(keys) > 1 {
+		others = ", with " + selection.List(keys[1:])
 	}
-	return problems
+	return fault.Problem{
+		Rule: config.AllowGitOps, Object: keys[0].String(), Remedy: remedy,
+		Cause: fmt.Sprintf("%s would recreate it on the source%s (%s)", tracked.Name(), others, strings.Join(reasons, "; ")),
+	}
 }
 
 // stopRemedy begins with the parents, since they would undo the rest.
-func stopRemedy(obstacles []gitops.Link, isPaused bool, command kubectl) string {
+func stopRemedy(obstacles []gitops.Link, isPaused bool, allow string, command kubectl) string {
 	var steps []string
 	canSuspend := !isPaused
 	for _, link := range slices.Backward(obstacles) {
@@ -120,7 +120,7 @@ func stopRemedy(obstacles []gitops.Link, isPaused bool, command kubectl) string 
 		case link.State > gitops.Unproven:
 			steps = append(steps, "wait until "+link.Name+" is idle")
 		default:
-			steps, canSuspend = append(steps, "stop "+link.Name+" as docs/gitops.md shows, and give --allow gitops"), false
+			steps, canSuspend = append(steps, "stop "+link.Name+" as docs/gitops.md shows, and give "+allow), false
 		}
 	}
 	if canSuspend {

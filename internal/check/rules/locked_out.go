@@ -28,7 +28,7 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 				continue
 			}
 			// An identity that another one assumes has to admit the Cluster too.
-			for _, cluster := range item.EssentialTo {
+			for _, cluster := range item.NeededBy {
 				use, user := identityUse{key, item.Meta.Namespace}, item.Key()
 				if use.namespace == "" {
 					use.namespace, user = cluster.Namespace, cluster

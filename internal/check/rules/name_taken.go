@@ -33,11 +33,11 @@ func nameTaken(in Input) (result Result) {
 			}
 			continue
 		case !item.Shared:
-		case !differsInBody(item), key.IsCredential() && in.Selection.Allows(config.AllowOtherCredentials):
+		case !differsInBody(item), key.IsCredential() && result.accepts(in, config.AllowOtherCredentials, key):
 			continue
 		case key.IsCredential():
 			problem.Rule = config.AllowOtherCredentials
-			problem.Remedy = "make them equal, delete the target's if it is a leftover, or let the Clusters use it with --allow other-credentials"
+			problem.Remedy = "make them equal, delete the target's if it is a leftover, or let the Clusters use it with " + in.allow(problem.Rule, key)
 		case in.Plan.Items[key].OfClass || !in.Selection.Strict: // The rule on classes says what another version of one would change.
 			continue
 		default:
@@ -55,7 +55,7 @@ func differsInBody(item *transfer.Item) bool {
 
 // statusNotAdopted returns what only the status of a Cluster's own object holds. A move never writes that of an object which it adopts.
 func statusNotAdopted(target object.Kinds, selected *selection.Item, item *transfer.Item) []object.Difference {
-	if !selected.IsMember() || selected.Key().IsInert() || item.Status == transfer.DropStatus || item.Kept {
+	if !selected.IsMember() || selected.Key().IsInert() || item.Status == transfer.DropStatus {
 		return nil
 	}
 	return slices.DeleteFunc(item.DiffStatus(target, nil), func(d object.Difference) bool {

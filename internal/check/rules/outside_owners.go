@@ -14,10 +14,10 @@ import (
 // outsideOwners refuses a Cluster that a platform's controller would make again, and warns of whoever owns its pause.
 func outsideOwners(in Input) (result Result) {
 	for _, cluster := range in.Clusters() {
-		if owner := controllerThatStays(in, cluster.Object); owner != nil && !in.FromBackup && !in.Selection.Allows(config.AllowGitOps) {
+		if owner := controllerThatStays(in, cluster.Object); owner != nil && !in.FromBackup && !result.accepts(in, config.AllowGitOps, cluster.Key()) {
 			result.refuse(fault.Problem{
 				Rule: config.AllowGitOps, Object: cluster.Key().String(), Cause: "its controlling owner " + owner.Key().String() + " stays, and would recreate it on the source",
-				Remedy: "stop that owner's controller on both sides, and then give --allow gitops",
+				Remedy: "stop that owner's controller on both sides, and then give " + in.allow(config.AllowGitOps, cluster.Key()),
 			})
 		}
 		if managers := pausing.OtherOwners(cluster.Object); len(managers) > 0 && !cluster.Paused() {

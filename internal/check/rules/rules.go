@@ -120,7 +120,9 @@ type Input struct {
 	Selection record.Selection
 	Mover     object.Mover
 	// Open says that the move has a record, and ListedKinds are then the kinds in it. InWave says that it is a batch.
-	Open, InWave             bool
+	Open, InWave bool
+	// Finished says that an earlier move has taken the selected Clusters, and this one only brings what --include names.
+	Finished                 bool
 	ListedKinds              sets.Set[schema.GroupKind]
 	SourceKinds, TargetKinds object.Kinds
 }
@@ -131,6 +133,8 @@ func (in Input) relocation() selection.Relocation { return attempt.RelocationOf(
 type Result struct {
 	Problems []fault.Problem
 	Warnings []string
+	// Accepted has the units for which --allow has turned a problem into a warning, by risk.
+	Accepted plan.Risks
 }
 
 func (r *Result) refuse(problems ...fault.Problem) { r.Problems = append(r.Problems, problems...) }
@@ -139,13 +143,41 @@ func (r *Result) warnf(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-// refuseUnless notes a problem whose rule is a risk: as a warning if --allow accepts that.
+// refuseUnless notes a problem, or if it is accepted, a warning.
 func (r *Result) refuseUnless(accepted bool, problem fault.Problem) {
 	if accepted {
 		r.warnf("%s: %s", problem.Object, problem.Cause)
 	} else {
 		r.refuse(problem)
 	}
+}
+
+// unitOf returns the Cluster that an object belongs to, or else the object.
+func (in Input) unitOf(key object.Key) object.Key {
+	if key.Is(object.Cluster) || in.Plan.Items[key] == nil {
+		return key
+	}
+	return cmp.Or(in.Plan.Items[key].Cluster, key)
+}
+
+// allow words the option that accepts a risk for an object's unit.
+func (in Input) allow(risk string, key object.Key) string {
+	return "--allow " + string(plan.Allow(risk, in.unitOf(key)))
+}
+
+// accepts reports whether --allow covers a risk for an object, and notes that.
+func (r *Result) accepts(in Input, risk string, key object.Key) bool {
+	isAccepted := in.Selection.Allows(risk, key, in.unitOf(key))
+	if isAccepted {
+		r.add(Result{Accepted: plan.Risks{risk: sets.New(in.unitOf(key))}})
+	}
+	return isAccepted
+}
+
+// risk notes a problem of an object whose rule is a risk. Its remedy has to end where the option that accepts it can follow.
+func (r *Result) risk(in Input, key object.Key, problem fault.Problem) {
+	problem.Object, problem.Remedy = key.String(), problem.Remedy+" "+in.allow(problem.Rule, key)
+	r.refuseUnless(r.accepts(in, problem.Rule, key), problem)
 }
 
 // doubt notes a sign that a Cluster may be worse off after the move: as a warning with --strict=false.
@@ -155,6 +187,14 @@ func (r *Result) doubt(in Input, problem fault.Problem) {
 
 func (r *Result) add(other Result) {
 	r.Problems, r.Warnings = append(r.Problems, other.Problems...), append(r.Warnings, other.Warnings...)
+	for risk, units := range other.Accepted {
+		if r.Accepted == nil {
+			r.Accepted = plan.Risks{}
+		}
+		for unit := range units {
+			r.Accepted.Add(risk, unit)
+		}
+	}
 }
 
 // pure makes a rule of a function that asks no server.

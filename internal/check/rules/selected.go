@@ -12,9 +12,12 @@ import (
 func selected(in Input) (result Result) {
 	for _, problem := range in.Plan.Problems {
 		mayHaveMoved := problem.Rule == selection.RuleUnknownObject && (in.InWave || in.Open)
+		if problem.Rule == selection.RuleUnknownCluster && (in.Finished || in.Open) {
+			continue
+		}
 		result.refuseUnless(mayHaveMoved || (problem.Rule == selection.RuleSplitPool && in.Selection.Allows(config.AllowSplitPool)), problem)
 	}
-	if len(result.Problems) == 0 && !in.MovesAny() && !in.Open {
+	if len(result.Problems) == 0 && !in.HasWork() && !in.Open {
 		result.refuse(NothingSelected(in.Selection.Namespace))
 	}
 	return result

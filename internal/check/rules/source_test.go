@@ -57,7 +57,7 @@ func TestRefusesWhatGitManages(t *testing.T) {
 	restore.FromBackup, suspending.Selection.SuspendGitOps, paused.Selection.SuspendGitOps, paused.Scope.Fixed = true, true, true, true
 	inRestore, _ := gitOps{}.check(t.Context(), restore)
 
-	expect(t, "Flux, unseen", judge(all(flux)), "gitops: .*Flux's Kustomization flux/apps would recreate it .*--allow gitops$")
+	expect(t, "Flux, unseen", judge(all(flux)), "gitops: .*Flux's Kustomization flux/apps would recreate it .*--allow gitops=Cluster/fleet/a$")
 	expect(t, "Flux, accepted", judge(allowing("gitops", all(flux))))
 	expect(t, "Flux, running", judge(all(flux), "Kustomization flux/apps"), "gitops: .*`flux suspend kustomization apps -n flux` or `kubectl patch`; or give --suspend-gitops$")
 	expect(t, "Flux, suspended", judge(all(flux), "Kustomization flux/apps: {spec: {suspend: true}}"))

@@ -86,9 +86,9 @@ func (t *trialRound) run(ctx context.Context, in Input) (result Result, _ error)
 		if cause != "" {
 			mutex.Lock()
 			defer mutex.Unlock()
-			result.refuseUnless(in.Selection.Allows(config.AllowDeniedDelete), fault.Problem{
-				Rule: config.AllowDeniedDelete, Object: one.key.String(), Cause: cause,
-				Remedy: "exempt this user from that policy or webhook; if it lets go of what is marked delete-for-move, or no longer in use, give --allow denied-delete",
+			result.risk(in, one.key, fault.Problem{
+				Rule: config.AllowDeniedDelete, Cause: cause,
+				Remedy: "exempt this user from that policy or webhook; if it lets go of what is marked delete-for-move, or no longer in use, give",
 			})
 		}
 		return err

@@ -11,31 +11,25 @@ func Unready(in Input) []fault.Problem {
 	if in.Snapshot == nil || in.FromBackup || in.Open {
 		return nil
 	}
-	pending := BeingDeleted(in.Snapshot)
-	if !in.Selection.Allows(config.AllowUnready) {
-		pending = append(pending, halfDone(in)...)
-	}
-	return pending
+	return append(BeingDeleted(in.Snapshot), halfDone(in).Problems...)
 }
 
-func halfDone(in Input) (pending []fault.Problem) {
+func halfDone(in Input) (result Result) {
 	for _, item := range in.Items() {
 		if item.Pending != "" && !item.Terminating() {
-			pending = append(pending, fault.Problem{
-				Rule: config.AllowUnready, Object: item.Key().String(), Cause: item.Pending,
-				Remedy: "let it finish, leave its Cluster out of the selection, or if it will never be ready give --allow unready",
+			result.risk(in, item.Key(), fault.Problem{
+				Rule: config.AllowUnready, Cause: item.Pending, Remedy: "let it finish, leave its Cluster out of the selection, or if it will never be ready give",
 			})
 		}
 	}
-	return pending
+	return result
 }
 
 // takenUnready names what is taken although it is not ready.
 func takenUnready(in Input) (result Result) {
-	if in.Selection.Allows(config.AllowUnready) && !in.Open {
-		for _, problem := range halfDone(in) {
-			result.refuseUnless(true, problem)
-		}
+	if !in.Open {
+		result = halfDone(in)
+		result.Problems = nil // Those are waited for.
 	}
 	return result
 }

@@ -31,7 +31,7 @@ func (c *Catalog) checkAgainst(declared flow.Steps) error {
 			complain("gives %s the file %q; give reads or writes", step.Name, step.File)
 		}
 		for _, option := range c.Options(step.Name) {
-			if !declared.Named(step.Name).Takes(option) {
+			if option.Own && !declared.Named(step.Name).Takes(option) {
 				complain("gives %s the parameter %s, which it does not take", step.Name, option.Flag)
 			}
 		}

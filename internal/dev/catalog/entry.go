@@ -102,7 +102,7 @@ func (e Entry) Published() []Step {
 	return published
 }
 
-// Takers returns the commands that accept an option, or none if all do.
+// Takers returns the commands that accept an option, or none if every command of a move does.
 func (e Entry) Takers(option config.Option) []string {
 	var names []string
 	for _, step := range e.declared.All {

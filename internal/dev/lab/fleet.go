@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -111,16 +112,21 @@ func (s Space) Cluster(c ClusterSpec) *Object {
 	return cluster
 }
 
+// ProviderID returns that of a Machine. No two tests share one, and it does not hold the namespace's name.
+func (s Space) ProviderID(machine string) string {
+	return fmt.Sprintf("lab://%x/%s", crc32.ChecksumIEEE([]byte(s.Namespace)), machine)
+}
+
 // Machine makes a running Machine with its infrastructure, its bootstrap config and that one's Secret.
 func (s Space) Machine(c ClusterSpec, name string, owner *Object) *Object {
 	s.T.Helper()
 	apply := func(manifest string, owner *Object) *Object {
-		return s.Apply("capi-machineset", c.expand(manifest, "$m", name), owner)
+		return s.Apply("capi-machineset", c.expand(manifest, "$m", name, "$id", s.ProviderID(name)), owner)
 	}
 	machine := apply(`{kind: Machine, metadata: {name: $m, $labels, finalizers: [machine.cluster.x-k8s.io]},
-  spec: {clusterName: $c, version: v1.34.0, providerID: "lab://$m", infrastructureRef: {$infra, kind: LabMachine, name: $m}, bootstrap: {dataSecretName: $m}},
+  spec: {clusterName: $c, version: v1.34.0, providerID: "$id", infrastructureRef: {$infra, kind: LabMachine, name: $m}, bootstrap: {dataSecretName: $m}},
   status: {phase: Running, nodeRef: {name: $m}}}`, owner)
-	apply(`{kind: LabMachine, metadata: {name: $m, $labels, finalizers: [lab.test/machine]}, spec: {size: large, providerID: "lab://$m"},
+	apply(`{kind: LabMachine, metadata: {name: $m, $labels, finalizers: [lab.test/machine]}, spec: {size: large, providerID: "$id"},
   status: {initialization: {provisioned: true}}}`, machine)
 	secretOwner := machine
 	if !c.Small {
@@ -178,7 +184,7 @@ func (s Space) V1beta1Cluster(name, spec string) {
 	machine := apply("capi-machineset", `{apiVersion: cluster.x-k8s.io/v1beta1, kind: Machine, metadata: {name: $c-0, $labels, finalizers: [machine.cluster.x-k8s.io]},
   spec: {clusterName: $c, version: v1.31.0, nodeDeletionTimeout: 10s, nodeDrainTimeout: 5m0s, bootstrap: {dataSecretName: $c-0}, infrastructureRef: {$ref, kind: LabMachine, name: $c-0}},
   status: {nodeRef: {name: $c-0}}}`, cluster)
-	apply("capi-machineset", `{kind: LabMachine, metadata: {name: $c-0, $labels}, spec: {providerID: "lab://$c-0"}}`, machine)
+	apply("capi-machineset", `{kind: LabMachine, metadata: {name: $c-0, $labels}, spec: {providerID: "`+s.ProviderID(name+"-0")+`"}}`, machine)
 	s.Secret("manager", name+"-0", machine)
 	s.Secret("kubectl", name+"-ca")
 }

@@ -1,6 +1,9 @@
 package lab
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // KillAt runs pivot, and kills it at the first request that matches: before the server has that, or afterwards.
 // It reports whether there was such a request. A run without one must succeed.
@@ -8,7 +11,11 @@ func (c *Case) KillAt(proxy *Proxy, matches func(*Call) bool, afterwards bool, a
 	c.T.Helper()
 	started, handled := make(chan *Run, 1), make(chan struct{})
 	var killed atomic.Bool
+	var leases sync.Map
 	proxy.Hook(func(call *Call) {
+		if call.Resource == "leases" && call.Name != "" {
+			leases.Store(lease{call.Side, call.Namespace, call.Name}, true)
+		}
 		if !matches(call) || killed.Swap(true) {
 			return
 		}
@@ -28,5 +35,15 @@ func (c *Case) KillAt(proxy *Proxy, matches func(*Call) bool, afterwards bool, a
 		return false
 	}
 	<-handled
+	// The next command need not wait for the dead one's Lease to run out.
+	for key := range leases.Range {
+		held, side := key.(lease), c.Source
+		if held.side == c.Target.Side.Name {
+			side = c.Target
+		}
+		side.In(held.namespace).Delete("Lease", held.name)
+	}
 	return true
 }
+
+type lease struct{ side, namespace, name string }

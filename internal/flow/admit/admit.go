@@ -10,12 +10,13 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/guard"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
@@ -33,8 +34,8 @@ type Checker struct {
 	Snapshots     *snapshot.Cache
 	Reader        *snapshot.Reader
 	Outcomes      *snapshot.Outcomes
+	Directory     *journal.Directory
 	Loader        *journal.Loader
-	Guard         *guard.Guard
 	Out           *report.Observer
 	Rules         rules.Rules
 	TargetDryRuns *rules.TargetDryRuns
@@ -44,6 +45,8 @@ type Checker struct {
 
 	// admitted is the attempt's generation when the rules last admitted it, or nil.
 	admitted *int
+	// accepted is what --allow has covered in the last run of the rules.
+	accepted plan.Risks
 	// warnings are those of the last poll.
 	warnings map[string]bool
 }
@@ -91,7 +94,7 @@ func (c *Checker) Admit(ctx context.Context) error {
 		}
 	}
 	isFirst := true
-	return kube.Await(ctx, options.Wait, "the Clusters to be ready", func() ([]fault.Problem, error) {
+	return kube.Await(ctx, options.Wait, "the Clusters to be ready", func(wait *kube.Waiter) ([]fault.Problem, error) {
 		s, problems, pending, err := c.poll(ctx, isFirst)
 		isFirst = false
 		if err == nil && s != nil {
@@ -106,14 +109,19 @@ func (c *Checker) Admit(ctx context.Context) error {
 		case len(problems) > 0:
 			return nil, fault.Refuse(slices.Concat(problems, pending)...)
 		case options.DryRun:
+			c.narrow(ofUnits...)
 			for _, problem := range pending {
 				c.Out.Warn("a move would wait for " + problem.Object + ": " + problem.Cause)
 			}
 			return nil, nil
 		case len(pending) > 0:
 			c.Out.Doing("waiting for "+pending[0].Object+": "+pending[0].Cause, 0)
+			if at := slices.IndexFunc(s.Items(), func(item *selection.Item) bool { return item.Key().String() == pending[0].Object }); at >= 0 {
+				wait.On(c.Endpoints.Source, s.Items()[at].Object)
+			}
 			return pending, nil
 		}
+		c.narrow(ofUnits...)
 		c.admitted = new(c.Attempt.Generation)
 		c.Snapshots.NoteFree(c.TargetDryRuns.Passed())
 		return nil, nil
@@ -145,7 +153,6 @@ func (c *Checker) check(ctx context.Context, withTarget bool) (*snapshot.Snapsho
 	s, err := c.Snapshots.Selected(ctx)
 	if err == nil {
 		s.ListIn(c.Attempt)
-		err = c.Guard.RequireOriginals(s.Survey.Objects)
 	}
 	table := c.Rules.In(rules.OfSource)
 	if err == nil && withTarget && c.Endpoints.Target != nil {
@@ -183,6 +190,7 @@ func (c *Checker) afterDeniedRead(ctx context.Context, s *snapshot.Snapshot, den
 func (c *Checker) run(ctx context.Context, table rules.Rules, s *snapshot.Snapshot) ([]fault.Problem, error) {
 	result, err := table.Run(ctx, c.input(s))
 	c.warn(result.Warnings...)
+	c.accepted = result.Accepted
 	return result.Problems, err
 }
 
@@ -192,6 +200,7 @@ func (c *Checker) input(s *snapshot.Snapshot) rules.Input {
 		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen(), InWave: c.Request.Wave != "",
 		SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
 	}
+	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && len(a.Selection.IncludeObjects) > 0
 	if in.Open {
 		in.ListedKinds = a.ListedKinds()
 	}

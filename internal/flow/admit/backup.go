@@ -7,9 +7,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
@@ -22,7 +22,7 @@ func (c *Checker) AdmitBackup(ctx context.Context) error {
 		return err
 	}
 	noteBreaks := c.beginScan(ctx)
-	return kube.Await(ctx, options.Wait, "the Clusters to be ready", func() ([]fault.Problem, error) {
+	return kube.Await(ctx, options.Wait, "the Clusters to be ready", func(*kube.Waiter) ([]fault.Problem, error) {
 		s, err := c.Select(ctx)
 		if err != nil {
 			return nil, err
@@ -34,7 +34,7 @@ func (c *Checker) AdmitBackup(ctx context.Context) error {
 			return nil, err
 		}
 		problems = slices.DeleteFunc(problems, func(problem fault.Problem) bool {
-			refuses := slices.Contains(refuseBackups, problem.Rule) || (problem.Rule == journal.RuleHeld && !options.NoPause)
+			refuses := slices.Contains(refuseBackups, problem.Rule) || (problem.Rule == plan.Held && !options.NoPause)
 			if !refuses && problem.Rule != selection.RuleSplitPool {
 				c.Out.Warn("the backup may not be enough for " + problem.Object + ", of which a move would say: " + problem.Cause)
 			}
@@ -58,7 +58,7 @@ func withoutPausing(problems []fault.Problem) []fault.Problem {
 		switch problem.Rule {
 		case config.AllowUnready:
 			problems[i].Remedy = "back it up as it is with --no-pause"
-		case journal.RuleHeld:
+		case plan.Held:
 			problems[i].Remedy += "; or back it up as it is with --no-pause"
 		}
 	}

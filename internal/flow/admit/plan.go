@@ -51,6 +51,7 @@ func (c *Checker) ReviewWave(ctx context.Context) error {
 	} else if s == nil {
 		return fault.Refuse(problems...)
 	}
+	c.narrow(ofUnits...)
 	return c.bind(ctx, s, extent{isWhole: true, isReady: len(rules.Unready(c.input(s))) == 0}, noteBreaks(breakage.Of(s.Plan)))
 }
 

@@ -1,7 +1,10 @@
 package admit
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -9,21 +12,23 @@ import (
 )
 
 // Recheck runs the rules that can turn against a move when objects change or appear after the first check.
-func (c *Checker) Recheck(ctx context.Context, s *snapshot.Snapshot) ([]fault.Problem, error) {
+func (c *Checker) Recheck(ctx context.Context, s *snapshot.Snapshot) error {
+	return c.require(ctx, s, rules.OfSource, rules.OfBothSides)
+}
+
+func (c *Checker) require(ctx context.Context, s *snapshot.Snapshot, stages ...rules.Stage) error {
 	c.Out.WarnAll(s.Exceptions())
-	return c.run(ctx, c.Rules.In(rules.OfSource, rules.OfBothSides), s)
+	problems, err := c.run(ctx, c.Rules.In(stages...), s)
+	if err == nil && len(problems) > 0 {
+		return fault.Refuse(problems...)
+	}
+	c.narrow(slices.Collect(maps.Keys(c.accepted))...) // For a risk that was first given to this step.
+	return err
 }
 
 // AfterPause runs the rules on what the pause has fixed. It does not wait for what is being deleted: paused, that never goes.
 func (c *Checker) AfterPause(ctx context.Context, s *snapshot.Snapshot) error {
-	c.Out.WarnAll(s.Exceptions())
-	problems, err := c.run(ctx, c.Rules.In(rules.OfSource, rules.OfBothSides, rules.OfEachObject), s)
-	if err != nil {
-		return err
-	} else if len(problems) > 0 {
-		return fault.Refuse(problems...)
-	}
-	if err := c.unapproved(s); err != nil {
+	if err := cmp.Or(c.require(ctx, s, rules.OfSource, rules.OfBothSides, rules.OfEachObject), c.unapproved(s)); err != nil {
 		return err
 	}
 	if pending := rules.BeingDeleted(s); len(pending) > 0 {

@@ -80,17 +80,12 @@ func TestSteps_AreDeclaredWhole(t *testing.T) {
 			t.Errorf("%s lacks a summary, a group or its work, or has an unknown flag among %v", step.Name, step.Flags)
 		}
 	}
-	reached := plan.Pausing
-	for _, name := range steps.Steps.Move {
-		step := steps.Steps.Named(name)
-		if !reached.Reached(step.Needs) {
-			t.Errorf("%s needs the phase %s, and the steps before it leave %s", name, step.Needs, reached)
-		}
-		if step.Records != "" {
-			reached = step.Records.Leaves()
+	for i, name := range steps.Steps.Move {
+		if got, want := steps.Steps.Named(name).Goal, plan.ToCheck+plan.Goal(i); got != want {
+			t.Errorf("%s has the goal %d, want %d", name, got, want)
 		}
 	}
-	if reached != plan.Done {
-		t.Errorf("a move ends as %s", reached)
+	if got := len(steps.Steps.Move); got != int(plan.ToUnpause) {
+		t.Errorf("a move has %d steps", got)
 	}
 }

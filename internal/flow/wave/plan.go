@@ -25,6 +25,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
@@ -33,6 +34,7 @@ type Planner struct {
 	request   *request.Request
 	attempt   *attempt.Attempt
 	source    source.Live
+	sides     *endpoint.Endpoints
 	store     Store
 	loader    *journal.Loader
 	directory *journal.Directory
@@ -44,7 +46,7 @@ type Planner struct {
 
 // NewPlanner wires a Planner.
 func NewPlanner(p flow.Parts) Planner {
-	return Planner{p.Request, p.Attempt, source.Live{Cluster: p.Endpoints.Source}, NewStore(p), p.Loader, p.Directory, p.Checker, p.Adviser, forker{p.Runner, p.Out}, p.Out}
+	return Planner{p.Request, p.Attempt, source.Live{Cluster: p.Endpoints.Source}, p.Endpoints, NewStore(p), p.Loader, p.Directory, p.Checker, p.Adviser, forker{p.Runner, p.Out}, p.Out}
 }
 
 // Plan makes a wave plan from what the source holds now, and from what the run before left. It does not store it.
@@ -52,7 +54,7 @@ func (p Planner) Plan(ctx context.Context) (*record.Wave, error) {
 	a, options := p.attempt, p.request.Options
 	if a.IsOpen() {
 		return nil, fault.Refuse(fault.Problem{
-			Rule: journal.RuleHeld, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.adviser.Next(a.Record),
+			Rule: plan.Held, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.adviser.Next(a.Record),
 		})
 	}
 	deadline, err := options.Deadline(time.Now().Truncate(time.Second))
@@ -88,7 +90,7 @@ func (p Planner) Plan(ctx context.Context) (*record.Wave, error) {
 		plan.Batches = append(plan.Batches, resumed(r))
 	}
 	p.out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, p.eligible(plan, fleet.Groups), fleet.HasRoots))
-	return plan, p.review(ctx, plan, fleet)
+	return plan, p.review(ctx, plan, fleet, batches)
 }
 
 // readFleet reads the selected Clusters, in the groups that must move together.
@@ -223,10 +225,10 @@ func (p Planner) eligible(plan *record.Wave, groups []selection.Group) [][]strin
 }
 
 // heldByOtherMove says which move outside this wave holds a Cluster, or is "" if none does.
-func heldByOtherMove(mover object.Mover, plan *record.Wave, cluster *object.Object) string {
+func heldByOtherMove(mover object.Mover, wave *record.Wave, cluster *object.Object) string {
 	holder := mover.OtherHolder(cluster)
-	if holder != "" && !slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Name == holder }) {
-		return cluster.Key().String() + ": " + journal.HeldCause(holder)
+	if holder != "" && !slices.ContainsFunc(wave.Batches, func(batch *record.Batch) bool { return batch.Name == holder }) {
+		return cluster.Key().String() + ": " + plan.HeldCause(holder)
 	}
 	return ""
 }
@@ -238,4 +240,15 @@ func paths(clusters []*object.Object) []string {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// requireArrived is for a wave that has nothing left to move. The target must still have what its batches have brought there.
+func (p Planner) requireArrived(ctx context.Context, batches []*record.Record) error {
+	var receipts []*record.Record
+	for _, receipt := range append(batches, p.attempt.Record) {
+		if p.sides.Target != nil && receipt != nil && receipt.Phase == plan.Done && p.sides.IsTarget(receipt.Target) {
+			receipts = append(receipts, receipt)
+		}
+	}
+	return p.checker.RequireArrived(ctx, receipts...)
 }

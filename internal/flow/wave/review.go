@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 
 // review looks at the whole selection before any batch does: for a dry run's summary, and so that a wave which is not
 // the approved plan moves nothing. Skipped and deferred Clusters are part of it, since a later run takes them under the same plan.
-func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection.Fleet) error {
+func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection.Fleet, batches []*record.Record) error {
 	options := p.request.Options
 	planned := sets.New[string]()
 	for _, batch := range plan.Batches {
@@ -27,15 +28,20 @@ func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection
 	// An open batch has half of its objects on either side. The batches after it are each compared when their turn comes.
 	isResumed := slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Resumed })
 	if !isResumed && len(whole.Groups) == 0 && !fleet.HasRoots {
-		if err := p.checker.RequireNoneLost(ctx); err != nil {
+		if err := cmp.Or(p.checker.RequireNoneLost(ctx), p.checker.RequireNoOtherOpen(ctx), p.requireArrived(ctx, batches)); err != nil {
 			return err
 		}
 	}
-	if isResumed || (len(whole.Groups) == 0 && !fleet.HasRoots) || (!options.DryRun && options.Plan == "") {
+	if isResumed || (len(whole.Groups) == 0 && !fleet.HasRoots) || (!options.DryRun && options.Plan == "" && !p.checker.HasOpenRisks()) {
 		p.checker.NoteBreaks(ctx, breakage.OfClusters(fleet, func(cluster object.Key) bool { return planned.Has(cluster.Path()) }))
 		return nil
 	}
-	result, err := p.forker.with(ctx, &whole, func(ctx context.Context, move batchMove) error { return move.checker.ReviewWave(ctx) })
+	result, err := p.forker.with(ctx, &whole, func(ctx context.Context, move batchMove) error {
+		err := move.checker.ReviewWave(ctx)
+		// A risk that is accepted without an object must not come to cover what a later batch finds.
+		plan.Selection.Covered, p.attempt.Selection.Covered = move.attempt.Selection.Covered, move.attempt.Selection.Covered
+		return err
+	})
 	if options.DryRun {
 		p.out.Report.Objects = result.Objects
 	}

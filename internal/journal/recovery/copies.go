@@ -3,6 +3,7 @@ package recovery
 import (
 	"context"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/survey"
 )
 
 // UnlistedCopies returns the finished copies of Clusters that a record does not know, because it is older than they are.
@@ -57,8 +59,8 @@ func (r *Recoverer) ListCopies(ctx context.Context, a *attempt.Attempt, copies U
 		}
 		entry.CopyUID, entry.Adopted, entry.Held = o.Meta.UID, !created.Has(o.Meta.UID), isHeld
 		if item != nil {
-			for _, cluster := range item.EssentialTo {
-				entry.MarkEssential(back.Key(cluster))
+			for _, cluster := range item.NeededBy {
+				entry.Need(back.Key(cluster))
 			}
 		}
 	}
@@ -95,4 +97,22 @@ func createdBy(mover object.Mover, objects map[object.Key]*object.Object, found 
 		}
 	}
 	return created
+}
+
+// ListRest gives an entry to each copy that has none, such as one whose create has landed after a rollback.
+func ListRest(a *attempt.Attempt, surveyed *survey.Survey, found []snapshot.Found) {
+	back, mover := selection.Relocation{From: a.Relocation().To, To: a.Relocation().From}, a.Record.Mover()
+	clustersOf := sync.OnceValue(func() map[object.Key][]object.Key {
+		return selection.Membership(surveyed.Inventory, a.Selection.Profiles)
+	})
+	for i, one := range found {
+		if one.Entry != nil || !mover.Created(one.Object) {
+			continue
+		}
+		entry := &record.Entry{Key: back.Key(one.Key()), Fate: object.Shared}
+		if clusters := clustersOf()[one.Key()]; len(clusters) > 0 && a.Created(a.Record.Entries[back.Key(clusters[0])], surveyed.Objects[clusters[0]]) {
+			entry.Fate, entry.Cluster = object.Moved, back.Key(clusters[0])
+		}
+		found[i].Entry, a.Record.Entries[entry.Key] = entry, entry
+	}
 }

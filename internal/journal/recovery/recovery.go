@@ -96,7 +96,7 @@ func (r *Recoverer) Rebuild(ctx context.Context, fresh *record.Record, lost Lost
 		if err := r.ListCopies(ctx, a, copies); err != nil {
 			return err
 		}
-		fresh.Mirrored, fresh.Essentials = r.Request.Mode.HasSource(), true
+		fresh.Mirrored, fresh.Listed = r.Request.Mode.HasSource(), true
 		if fresh.Phase == plan.Pausing {
 			fresh.Phase = plan.Paused
 		}
@@ -106,7 +106,7 @@ func (r *Recoverer) Rebuild(ctx context.Context, fresh *record.Record, lost Lost
 		return fault.Fail("move %s has lost its record after it began to delete the originals, and this target has none of its copies; "+
 			"name the target that has them, or restore that; nothing was changed", fresh.Name)
 	} else if deletionBegan {
-		fresh.Phase, fresh.Mirrored, fresh.Essentials = plan.Committed, true, true
+		fresh.Phase, fresh.Mirrored, fresh.Listed = plan.Committed, true, true
 	}
 	a.Count()
 	return nil

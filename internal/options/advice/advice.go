@@ -34,7 +34,7 @@ func (a *Adviser) Conclusion() string { return cmp.Or(a.ways, a.Next(a.Attempt.R
 // Next says how to finish or undo a move, or "" if it needs neither.
 func (a *Adviser) Next(r *record.Record) string {
 	command := func(step string, flags ...string) string { return "`" + a.commandFor(r, step, flags...) + "`" }
-	ways := plan.Advice(r.State, nil, nil)
+	ways := plan.Advice(r.State, nil)
 	isRestore, isSourceLost := request.ModeOfName(r.Name) == request.Restore, a.Request.Mode == request.SourceLost
 	switch {
 	case len(ways) == 0:

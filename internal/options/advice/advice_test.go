@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -64,22 +65,23 @@ func TestShellLine_GivesAShellTheSameWords(t *testing.T) {
 }
 
 func TestWays_NameEachRiskAndWhatItGivesUp(t *testing.T) {
+	cluster := object.KeyOf(object.Cluster, "fleet", "a")
 	for name, test := range map[string]struct {
 		phase     plan.Phase
 		objection plan.Objection
 		want      []string
 	}{
-		"a lost original": {plan.Verified, plan.Objection{Guard: plan.LostOriginal, Action: plan.Proceed}, []string{
-			"put the objects back on the source", "finish it with `pivot move --allow lost-original ", "undo it with `pivot rollback --allow last-copy --allow stay-paused ",
+		"a lost original": {plan.Verified, plan.Objection{Guard: plan.LostOriginal, Unit: cluster, Object: cluster, Intent: plan.Proceed}, []string{
+			"put the objects back on the source", "finish it with `pivot move --allow lost-original=Cluster/fleet/a ", "undo it with `pivot rollback --allow last-copy=Cluster/fleet/a ",
 		}},
-		"a live copy": {plan.Verified, plan.Objection{Guard: plan.LiveCopy, Action: plan.WriteCopies}, []string{
+		"a live copy": {plan.Verified, plan.Objection{Guard: plan.LiveCopy, Unit: cluster, Object: cluster, Intent: plan.WriteCopies}, []string{
 			"which keeps the live copies", "which deletes the live copies",
 		}},
-		"a namesake after the commit": {plan.Committed, plan.Objection{Guard: plan.OneDriver, Action: plan.CreateCopies}, []string{
+		"a namesake after the commit": {plan.Committed, plan.Objection{Guard: plan.OneDriver, Unit: cluster, Object: cluster, Intent: plan.CreateCopies}, []string{
 			"remove it from the target",
 		}},
-		"a lost copy after the commit": {plan.Released, plan.Objection{Guard: plan.Incomplete, Action: plan.WakeTarget}, []string{
-			"put the objects back on the target", "finish it with `pivot move --allow stay-paused ",
+		"a lost copy after the commit": {plan.Released, plan.Objection{Guard: plan.Incomplete, Unit: cluster, Object: cluster, Intent: plan.WakeTarget}, []string{
+			"put the objects back on the target", "finish it with `pivot move --allow stay-paused=Cluster/fleet/a ",
 		}},
 	} {
 		stored := &record.Record{Name: "fleet", State: plan.State{Phase: test.phase, Mirrored: true}}

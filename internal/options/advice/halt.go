@@ -44,21 +44,16 @@ var givesUp = map[plan.Risk]struct{ move, rollback string }{
 		"keeps the live copies as they are, and gives up what only the originals have",
 		"deletes the live copies, and gives up what the target has done to the machines",
 	},
-	plan.LastCopy:   {"deletes originals that have no copy, for good", "deletes the last copies, for good"},
-	plan.StayPaused: {"leaves those Clusters paused, for you to mend and unpause", "leaves those Clusters paused, for you to mend and unpause"},
+	plan.LastCopy: {
+		"deletes originals that have no copy, for good",
+		"deletes the last copies, for good, and leaves paused any Cluster that lacks one",
+	},
+	plan.OutdatedBackup: {move: "wakes them as they are, and may replace machines and leave others without an owner"},
+	plan.StayPaused:     {"leaves those Clusters paused, for you to mend and unpause", "leaves those Clusters paused, for you to mend and unpause"},
 }
 
 // putBackOnTarget does not do for a Cluster: one that is created anew is a namesake.
 const putBackOnTarget = "put the objects back on the target, from a backup"
-
-// MoveAccepting returns the command line that finishes the move with one more risk than this command accepts.
-func (a *Adviser) MoveAccepting(risk plan.Risk) string {
-	var flags []string
-	for _, one := range sets.List(sets.New(a.options().Allow...).Insert(risk)) {
-		flags = append(flags, "--allow", one)
-	}
-	return a.Command("move", flags...)
-}
 
 // Ways words what a person can do about objections, starting with the ways that give up nothing.
 func (a *Adviser) Ways(objections []plan.Objection) []string {
@@ -75,27 +70,34 @@ func (a *Adviser) Ways(objections []plan.Objection) []string {
 			ways = append(ways, way)
 		}
 	}
-	for _, way := range plan.Advice(a.Attempt.Record.State, objections, a.options().Allow) {
+	if slices.ContainsFunc(objections, func(o plan.Objection) bool { return o.Guard == plan.OutdatedBackup }) && !a.Attempt.Committed() {
+		ways = append(ways, "restore a newer backup, once this one is undone")
+	}
+	for _, way := range plan.Advice(a.Attempt.Record.State, objections) {
 		if way.Undo || !a.Attempt.Record.Backup {
-			ways = append(ways, a.word(way, objections[0].Action))
+			ways = append(ways, a.word(way, objections[0].Intent))
 		}
 	}
 	return ways
 }
 
-func (a *Adviser) word(way plan.Way, stopped plan.Action) string {
+func (a *Adviser) word(way plan.Way, stopped plan.Intent) string {
 	step, purpose, flags := "rollback", "undo it", a.LostFlags()
 	if !way.Undo {
 		step, purpose = a.finishingStep(stopped), "finish it"
 		flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "--target-lost" })
 	}
 	var losses []string
-	for _, risk := range way.Allow {
-		loss := givesUp[risk].move
+	allowances, risks := a.allowances(way)
+	for _, allowance := range allowances {
+		flags = append(flags, "--allow", allowance)
+	}
+	for _, risk := range risks {
 		if way.Undo {
-			loss = givesUp[risk].rollback
+			losses = append(losses, givesUp[risk].rollback)
+		} else {
+			losses = append(losses, givesUp[risk].move)
 		}
-		flags, losses = append(flags, "--allow", risk), append(losses, loss)
 	}
 	text := fmt.Sprintf("%s with `%s`", purpose, a.commandFor(a.Attempt.Record, step, flags...))
 	if len(losses) > 0 {
@@ -104,7 +106,32 @@ func (a *Adviser) word(way plan.Way, stopped plan.Action) string {
 	return text
 }
 
-func (a *Adviser) finishingStep(stopped plan.Action) string {
+// mostAllowances keeps a command line readable. Beyond it the bare risk stands in, which covers the same: what this stop has named.
+const mostAllowances = 8
+
+// allowances returns the values of --allow for a way, with those that this command was given, and their risks.
+func (a *Adviser) allowances(way plan.Way) (values []string, risks []plan.Risk) {
+	all, kinds := sets.New[string](), sets.KeySet(way.Allow)
+	for _, value := range a.options().Allow {
+		risk := plan.Allowance(value).Risk()
+		if plan.IsOfGuards(risk) && way.Undo == a.Request.Undoing && (!way.Undo || givesUp[risk].rollback != "") { // The other way gives up other things.
+			all.Insert(value)
+			kinds.Insert(risk)
+		}
+	}
+	for risk, units := range way.Allow {
+		for unit := range units {
+			if len(units) > mostAllowances {
+				all.Insert(risk)
+			} else {
+				all.Insert(string(plan.Allow(risk, unit)))
+			}
+		}
+	}
+	return sets.List(all), sets.List(kinds)
+}
+
+func (a *Adviser) finishingStep(stopped plan.Intent) string {
 	switch mode := a.Request.Mode; {
 	case mode == request.SourceLost, mode == request.Restore && stopped == plan.WakeTarget:
 		return "unpause"
@@ -116,19 +143,25 @@ func (a *Adviser) finishingStep(stopped plan.Action) string {
 
 func (a *Adviser) remedy(objection plan.Objection) string {
 	switch {
-	case objection.Guard == plan.LiveCopy:
+	case objection.Intent == plan.GiveUpChanges:
+		return "carry over by hand what the copies lack"
+	case objection.Guard == plan.LiveCopy, objection.Guard == plan.OutdatedBackup:
 		return ""
+	case objection.Guard == plan.Held:
+		return "finish or undo that other move"
+	case objection.Guard == plan.OneDriver && a.Request.Mode == request.Restore && objection.Intent == plan.WakeTarget:
+		return "" // No command can show that the other one is gone for good.
 	case objection.Guard == plan.Stray:
 		return "stop the controller that made it, destroy any machine behind it, delete it from the target and take its finalizers off"
-	case objection.Action == plan.CreateCopies:
+	case objection.Intent == plan.CreateCopies:
 		return "stop whatever created it, remove it from the target without its dependents, as \"A Cluster came back\" in docs/runbook.md shows"
-	case objection.Guard == plan.OneDriver && objection.Action == plan.WakeTarget:
+	case objection.Guard == plan.OneDriver && objection.Intent == plan.WakeTarget:
 		return "stop whatever recreated it, remove it from the source as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == plan.OneDriver:
 		return "stop whatever created it on the target, pause it there"
 	case a.Request.Mode == request.Restore && !a.Attempt.Committed():
 		return "put the objects back with `" + a.commandFor(a.Attempt.Record, "restore") + "`"
-	case objection.Action == plan.WakeTarget || objection.Action == plan.DeleteOriginals:
+	case objection.Intent == plan.WakeTarget || objection.Intent == plan.DeleteOriginals:
 		return putBackOnTarget
 	}
 	return "put the objects back on the source, as a restore of its etcd does"

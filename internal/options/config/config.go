@@ -10,7 +10,7 @@ import (
 )
 
 // Config holds every option. A field's env tag, in lower case and with hyphens, is its flag.
-// Every command accepts it, unless an `own` tag keeps it to the steps that declare it.
+// The commands of a move all accept it, unless an `own` tag keeps it to those that declare it.
 type Config struct {
 	Kubeconfig          string `env:"KUBECONFIG" group:"source" help:"The source's kubeconfig. Without it, kubectl's rules apply, and then the pod's own cluster."`
 	KubeconfigContext   string `env:"KUBECONFIG_CONTEXT" group:"source" help:"The context to use in the source's kubeconfig."`
@@ -42,7 +42,7 @@ type Config struct {
 	IgnoreField      []string `env:"IGNORE_FIELD" group:"copies" help:"Copy these fields and do not compare them, each as Kind.group:path."`
 	Strict           bool     `env:"STRICT, default=true" group:"copies" help:"Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."`
 	SuspendGitOps    bool     `env:"SUSPEND_GITOPS" group:"safety" help:"Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."`
-	Allow            []string `env:"ALLOW" group:"safety" help:"Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."`
+	Allow            []string `env:"ALLOW" group:"safety" help:"Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."`
 
 	Name            string        `env:"NAME" group:"selection" help:"The move's name. Without it, one is made from the selection."`
 	RecordNamespace string        `env:"RECORD_NAMESPACE, default=capi-pivot" group:"selection" help:"The namespace of the move's record, on both sides."`
@@ -79,7 +79,6 @@ type Config struct {
 	FromFile          string        `env:"FROM_FILE" group:"reading" help:"Restore from this one file, or from object storage: s3://bucket/prefix/ means the newest backup there."`
 	Identity          string        `env:"IDENTITY" group:"reading" help:"The age key file that opens an encrypted backup."`
 	IdentityKey       string        `env:"IDENTITY_KEY" group:"reading" help:"The content of such a file. Give it as a variable, so that no process list shows it."`
-	Config            string        `env:"CONFIG" group:"pods" help:"Accepted as by clusterctl, and not read."`
 
 	NoRollback       bool          `env:"NO_ROLLBACK" group:"safety" own:"true" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" group:"safety" own:"true" help:"Work on the target alone, because the source is gone."`
@@ -123,7 +122,6 @@ const (
 	AllowOtherAddress     = "other-address"
 	AllowShortCredential  = "short-credential"
 	AllowIncompleteBackup = "incomplete-backup"
-	AllowOutdatedBackup   = "outdated-backup"
 	AllowUnready          = "unready"
 	AllowOtherNamespace   = "other-namespace"
 )

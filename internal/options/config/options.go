@@ -84,7 +84,7 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 	values, given := map[string]string{}, map[string]string{}
 	for _, option := range Options() {
 		flag := flags.Lookup(option.Flag)
-		if flag == nil {
+		if flag == nil && option.Own { // Any other variable is read, since a template sets the same for all its steps.
 			continue
 		}
 		value := valueOf(flag, getenv(option.Variable))
@@ -94,7 +94,7 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 			}
 			flag, value = added, valueOf(added, "")
 		}
-		if value != "" || flag.Changed {
+		if value != "" || (flag != nil && flag.Changed) {
 			blank = cmp.Or(blank, checkNotBlank(option, value))
 		}
 		if value != "" {

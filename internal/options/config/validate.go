@@ -34,9 +34,12 @@ var Choices = map[string][]string{
 	"allow": {
 		AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowDeniedDelete,
 		plan.LiveCopy, plan.LostOriginal, plan.LastCopy, plan.StayPaused, AllowOtherAddress, AllowShortCredential,
-		AllowIncompleteBackup, AllowOutdatedBackup, AllowUnready, AllowOtherNamespace,
+		AllowIncompleteBackup, plan.OutdatedBackup, AllowUnready, AllowOtherNamespace,
 	},
 }
+
+// ofWholeMove are the risks that concern no one object.
+var ofWholeMove = []string{AllowEmpty, AllowSplitPool, AllowOtherAddress, AllowIncompleteBackup, AllowOtherNamespace, AllowShortCredential}
 
 var exclusive = [][2]string{
 	{"to-kubeconfig", "to-in-cluster"}, {"to-kubeconfig", "to-cluster"}, {"to-in-cluster", "to-cluster"},
@@ -62,7 +65,7 @@ func (c *Config) validate() error {
 		checkName("to-cluster", c.ToCluster[strings.Index(c.ToCluster, "/")+1:], validation.IsDNS1123Subdomain),
 		checkOneOf("output", c.Output),
 		checkOneOf("hide-api-warnings", c.HideAPIWarnings),
-		checkOneOf("allow", c.Allow...),
+		c.checkAllow(),
 		c.checkValues(),
 		c.checkBackups(),
 		c.checkWaves(),
@@ -130,6 +133,21 @@ func checkOneOf(flag string, values ...string) error {
 	for _, value := range values {
 		if !slices.Contains(known, value) {
 			return fault.Usage("--%s: %q is unknown; use %s", flag, value, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkAllow() error {
+	for _, value := range c.Allow {
+		risk, subject, hasSubject := strings.Cut(value, "=")
+		switch err := checkOneOf("allow", risk); {
+		case err != nil:
+			return err
+		case hasSubject && slices.Contains(ofWholeMove, risk):
+			return fault.Usage("--allow %s is about the whole command; leave out the equals sign and the object", risk)
+		case hasSubject && (strings.Count(subject, "/") > 2 || slices.Contains(strings.Split(subject, "/"), "")):
+			return fault.Usage("--allow: %q names no object; write it as %s=Cluster/namespace/name", value, risk)
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func (r *Request) ForBatch(batch *record.Batch, s record.Selection) *Request {
 	}
 	return &Request{
 		Options: &c, Mode: r.Mode, Name: batch.Name, Wave: r.Name, Undoing: r.Undoing, DefaultNamespace: r.DefaultNamespace,
-		Conversion: s.Conversion, Profiles: s.Profiles,
+		Conversion: s.Conversion, Profiles: s.Profiles, Covered: s.Covered, Backup: s.Backup, Run: r.Run,
 	}
 }
 

@@ -24,6 +24,7 @@ func (r *Request) Follow(s record.Selection) {
 	}
 	c.ToNamespace, c.SuspendGitOps = cmp.Or(c.ToNamespace, s.ToNamespace), c.SuspendGitOps || s.SuspendGitOps
 	c.Allow = union(c.Allow, s.Allow)
+	r.FollowBackup(s)
 	for list, approved := range map[*[]string][]string{
 		&c.KeepStatus: s.KeepStatus, &c.IncludeKind: s.Include, &c.AbandonKind: s.Abandon, &c.Exclude: s.Exclude, &c.Include: s.IncludeObjects,
 		&c.IgnoreField: s.IgnoreFields, &c.DropManager: s.DropManagers, &c.ClassMap: s.ClassMap,
@@ -39,5 +40,12 @@ func (r *Request) FollowFiles(s record.Selection) {
 	r.Conversion = cmp.Or(r.Conversion, s.Conversion)
 	if len(r.Profiles) == 0 {
 		r.Profiles = s.Profiles
+	}
+}
+
+// FollowBackup makes the options ask for the backup of an approved plan, unless they ask for one themselves.
+func (r *Request) FollowBackup(s record.Selection) {
+	if c := r.Options; c.Backup == "" && s.Backup.Place != "" {
+		c.Backup, c.Recipient, c.Keep = s.Backup.Place, s.Backup.Recipients, s.Backup.Keep
 	}
 }

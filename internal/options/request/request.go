@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
@@ -22,6 +22,8 @@ type Request struct {
 	Mode    Mode
 	// Name is "" for a command that is about no one move. Wave is the wave that the move is a batch of, or "".
 	Name, Wave string
+	// Run tells this command, or the workflow run that it is part of, from any other.
+	Run string
 	// Undoing says that the command is about the recorded attempt, even if that is closed.
 	Undoing bool
 	// OnlyLooks says that the command sends nothing but gets and lists.
@@ -34,6 +36,10 @@ type Request struct {
 	Profiles profile.Set
 	// Spares is what preflight has found that the move must do without.
 	Spares record.Spares
+	// Covered is what a saved plan, a wave or preflight has narrowed the accepted risks to.
+	Covered map[string][]object.Key
+	// Backup is the one that the approved plan has.
+	Backup record.Backup
 }
 
 var errNothingSelected = fault.Usage("nothing is selected; give cluster or selector, or all=true to move the whole namespace")
@@ -48,6 +54,7 @@ func (r *Request) Asked() record.Selection {
 		Allow: slices.DeleteFunc(union(c.Allow), isForOneCommand), IgnoreFields: union(c.IgnoreField),
 		DropManagers: union(c.DropManager), ClassMap: union(c.ClassMap), Conversion: r.Conversion,
 		IncludeObjects: union(c.Include), Profiles: r.Profiles, Strict: c.Strict, SuspendGitOps: c.SuspendGitOps, Spares: r.Spares,
+		Covered: r.Covered, Backup: r.Backup,
 	}
 	if c.ToCluster != "" && !strings.Contains(c.ToCluster, "/") {
 		asked.ToCluster = asked.Namespace + "/" + c.ToCluster
@@ -87,6 +94,7 @@ func (r *Request) Join(stored *record.Record) (record.Selection, error) {
 	}
 	joined.SuspendGitOps = asked.SuspendGitOps || (recorded.SuspendGitOps && !startsAnew)
 	if startsAnew {
+		joined.Covered, joined.Backup = asked.Covered, asked.Backup
 		joined.IncludeObjects, joined.Spares = asked.IncludeObjects, asked.Spares
 		joined.ToNamespace, joined.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)
 		joined.ClassMap, joined.Conversion, joined.Allow = asked.ClassMap, asked.Conversion, asked.Allow
@@ -147,23 +155,6 @@ func (r *Request) HasTarget(joined record.Selection) bool {
 // IsRollbackByHand reports whether a person gave this rollback, and not a workflow or a move that has failed.
 func (r *Request) IsRollbackByHand() bool { return r.Undoing && r.Options.RunID == "" }
 
-// Accepted returns the risks that hold for an action.
-//
-// Those of a rollback are never taken from the record, and hold only if a person gave it:
-// what a move was allowed must not license the rollback that follows its failure.
-func (r *Request) Accepted(action plan.Action, joined record.Selection) []plan.Risk {
-	switch allow := r.Options.Allow; {
-	case action != plan.DeleteCopies && action != plan.WakeSource:
-		return union(joined.Allow, allow)
-	case !r.IsRollbackByHand():
-		return nil
-	case slices.Contains(allow, plan.LastCopy): // A Cluster whose copy is given up cannot be whole.
-		return union(allow, []string{plan.StayPaused})
-	default:
-		return allow
-	}
-}
-
 // ClassChange returns what a selection's --class-map and --conversion ask for.
 func (r *Request) ClassChange(joined record.Selection) (class.Change, error) {
 	return class.NewChange(joined.ClassMap, cmp.Or(r.Options.Conversion, "the conversion"), joined.Conversion)
@@ -181,10 +172,4 @@ func (r *Request) RequireApproval() error {
 
 func union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-}
-
-// isForOneCommand reports whether a risk is one that no record keeps for later commands.
-func isForOneCommand(risk string) bool {
-	return risk == plan.LastCopy || risk == plan.StayPaused || risk == config.AllowOtherAddress ||
-		risk == config.AllowIncompleteBackup || risk == config.AllowOutdatedBackup
 }

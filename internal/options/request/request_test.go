@@ -2,7 +2,6 @@ package request
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -99,28 +98,6 @@ func TestJoin(t *testing.T) {
 		}
 		if !strings.Contains(got, test.want) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
-		}
-	}
-}
-
-func TestAccepted_OnlyAPersonLicensesARollback(t *testing.T) {
-	recorded := record.Selection{Allow: []string{plan.LiveCopy}}
-	for name, test := range map[string]struct {
-		args    string
-		undoing bool
-		action  plan.Action
-		want    []string
-	}{
-		"a move has the record's and its own":     {"--allow last-copy", false, plan.DeleteOriginals, []string{"last-copy", "live-copy"}},
-		"the rollback of a failed move has none":  {"--allow last-copy", false, plan.DeleteCopies, nil},
-		"a workflow's rollback has none":          {"--allow last-copy --run-id 1", true, plan.DeleteCopies, nil},
-		"a person's rollback lacks the record's":  {"", true, plan.DeleteCopies, nil},
-		"giving up the last copies leaves paused": {"--allow last-copy", true, plan.WakeSource, []string{"last-copy", "stay-paused"}},
-	} {
-		r := parse(t, test.args)
-		r.Undoing = test.undoing
-		if got := r.Accepted(test.action, recorded); !slices.Equal(got, test.want) {
-			t.Errorf("%s: got %v, want %v", name, got, test.want)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -19,6 +18,8 @@ type Attempt struct {
 	Record *record.Record
 	// Selection is the record's while the move is open, and otherwise what the options ask for.
 	Selection record.Selection
+	// Accepted are the risks of the guards that hold for a move.
+	Accepted plan.Risks
 	// Generation rises when the record is read anew or turned back, or the selection is narrowed.
 	// A snapshot or a check of an earlier generation is out of date.
 	Generation int
@@ -42,7 +43,7 @@ func (a *Attempt) Committed() bool { return a.IsOpen() && a.Record.Phase.Reached
 
 // CopiesStandIn reports whether the copies stand in for any originals that were lost before the commit.
 func (a *Attempt) CopiesStandIn() bool {
-	return a.IsOpen() && a.Record.Mirrored && a.Selection.Allows(plan.LostOriginal)
+	return a.IsOpen() && a.Record.Mirrored && len(a.Accepted[plan.LostOriginal]) > 0
 }
 
 // Mover returns the open attempt's identity. Before there is one, it knows the marks of those that were undone.
@@ -78,30 +79,6 @@ func (a *Attempt) NoteDeleted(key object.Key) { a.deleted.Store(key, true) }
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.
 func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
 	return a.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
-}
-
-// IsReplaced reports whether the target has someone else's object where the record lists a copy. current may be nil.
-func (a *Attempt) IsReplaced(entry *record.Entry, current *object.Object) bool {
-	return current != nil && entry.CopyUID != "" && current.Meta.UID != entry.CopyUID && !a.Record.Mover().Created(current)
-}
-
-// HostWasLive reports whether an entry is that of a host whose copy is still there, and is or has been unpaused. current may be nil.
-func (a *Attempt) HostWasLive(entry *record.Entry, current *object.Object) bool {
-	if current == nil || current.Terminating() || entry.Is(object.Cluster) || !a.IsExclusive(entry.Key) || !a.Created(entry, current) {
-		return false
-	}
-	pause := a.Selection.Profiles.Of(entry.GroupKind()).Pause
-	showsPause := !pause.IsZero() && !entry.Annotated && (pause.Field == "" || current.Body != nil)
-	return entry.WasLive || (showsPause && !pause.IsOn(current))
-}
-
-// WasLive reports whether the move's own copy of a Cluster is or has been unpaused. current may be nil.
-func (a *Attempt) WasLive(entry *record.Entry, current *object.Object) bool {
-	if current == nil || entry.WasLive || !a.Created(entry, current) {
-		return entry.WasLive
-	}
-	// Only a controller that finds a Cluster unpaused sets its observedGeneration, which never travels.
-	return pausing.WasUnpaused(current) || current.Has("status", "observedGeneration")
 }
 
 // IsDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -52,17 +53,6 @@ func Keys(entries []*record.Entry) []object.Key {
 	return keys
 }
 
-// EssentialKeys returns the objects that the Clusters which pass the test cannot do without.
-func (a *Attempt) EssentialKeys(concerns func(cluster object.Key) bool) sets.Set[object.Key] {
-	keys := sets.New[object.Key]()
-	for cluster, entries := range a.Record.EssentialEntries() {
-		if concerns(cluster) {
-			keys.Insert(Keys(entries)...)
-		}
-	}
-	return keys
-}
-
 // ListedKinds returns the kinds that the record has objects of, and Cluster.
 func (a *Attempt) ListedKinds() sets.Set[schema.GroupKind] {
 	kinds := sets.New(object.Cluster)
@@ -72,4 +62,9 @@ func (a *Attempt) ListedKinds() sets.Set[schema.GroupKind] {
 		}
 	}
 	return kinds
+}
+
+// AllEntries returns the record's entries in order, also if it is closed.
+func (a *Attempt) AllEntries() []*record.Entry {
+	return slices.SortedFunc(maps.Values(a.Record.Entries), func(x, y *record.Entry) int { return x.Compare(y.Key) })
 }

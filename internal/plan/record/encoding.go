@@ -87,6 +87,7 @@ func DecodeEntries(r *Record, compressed []byte) error {
 	for lines := json.NewDecoder(io.LimitReader(inflated, maxEntryBytes)); ; {
 		entry := &Entry{}
 		if err := lines.Decode(entry); errors.Is(err, io.EOF) {
+			r.migrate()
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("its object list cannot be read: %w", err)

@@ -15,11 +15,10 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // Format is the version of the stored form. Raise it with any change that an older pivot would misread.
-const Format = 1
+const Format = 2
 
 // Record is the state of one move.
 type Record struct {
@@ -38,12 +37,18 @@ type Record struct {
 	// Written says that it got as far as its file or folder.
 	Backup  bool `json:"backup,omitempty"`
 	Written bool `json:"written,omitempty"`
-	// Essentials says that the entries tell which Clusters they are essential to: see EssentialTo.
-	Essentials bool `json:"essentials,omitempty"`
+	// Listed says that the pause has fixed the list of objects.
+	Listed bool `json:"essentials,omitempty"`
 	// Fenced is as the sides were when the attempt began.
 	Fenced Fenced `json:"fenced,omitzero"`
 	// Trackers are the GitOps tools that applied the originals, as of the commit.
 	Trackers []Tracker `json:"trackers,omitempty"`
+	// Watched has, by kind, the source's resourceVersion at the commit. A release that was killed watches again from there.
+	Watched map[string]string `json:"watched,omitempty"`
+	// StoppedIn is the run in which a guard last stopped the move. The entries say what it named.
+	StoppedIn string `json:"stoppedIn,omitempty"`
+	// Departed are the Clusters that earlier moves of this name took away, since this record has replaced their receipts.
+	Departed []Departure `json:"departed,omitempty"`
 	// Operators are the commands that have worked on the attempt, and Plan the digest of the plan that it was admitted by.
 	Operators []Operator `json:"operators,omitempty"`
 	Plan      string     `json:"plan,omitempty"`
@@ -88,93 +93,15 @@ type Side struct {
 	Time     time.Time `json:"time,omitzero"`
 }
 
-// Selection is the options that later steps must share with the first.
-type Selection struct {
-	// Namespace is "" for all namespaces.
-	Namespace    string   `json:"namespace,omitempty"`
-	Clusters     []string `json:"clusters,omitempty"`
-	Selector     string   `json:"selector,omitempty"`
-	ToNamespace  string   `json:"toNamespace,omitempty"`
-	ToCluster    string   `json:"toCluster,omitempty"`
-	KeepStatus   []string `json:"keepStatus,omitempty"`
-	Include      []string `json:"includeKinds,omitempty"`
-	Abandon      []string `json:"abandonKinds,omitempty"`
-	Exclude      []string `json:"exclude,omitempty"`
-	Allow        []string `json:"allow,omitempty"`
-	DropManagers []string `json:"dropManagers,omitempty"`
-	ClassMap     []string `json:"classMap,omitempty"`
-	Conversion   string   `json:"conversion,omitempty"`
-	IgnoreFields []string `json:"ignoreFields,omitempty"`
-	// IncludeObjects are the values of --include, and Profiles the user's own.
-	IncludeObjects []string    `json:"include,omitempty"`
-	Profiles       profile.Set `json:"profiles,omitempty"`
-	Strict         bool        `json:"strict,omitempty"`
-	SuspendGitOps  bool        `json:"suspendGitOps,omitempty"`
-	Spares
-}
-
-// Spares says which of the cluster-scoped roots that no selected Cluster needs are left out, because they would refuse the move.
-type Spares struct {
-	LeftOut    []object.Key `json:"leftOut,omitempty"`
-	OnlyNeeded bool         `json:"onlyNeeded,omitempty"`
-}
-
-// Allows reports whether the user has accepted a risk.
-func (s Selection) Allows(risk string) bool { return slices.Contains(s.Allow, risk) }
-
-// SameMove reports whether two selections take the same Clusters to the same place.
-func (s Selection) SameMove(other Selection) bool {
-	return s.Namespace == other.Namespace && s.Selector == other.Selector && s.ToNamespace == other.ToNamespace && slices.Equal(s.Clusters, other.Clusters)
-}
-
-// Entry is what the move knows of one object.
-type Entry struct {
-	object.Key
-	UID      types.UID   `json:"uid"`
-	Fate     object.Fate `json:"fate"`
-	Cluster  object.Key  `json:"cluster,omitzero"`
-	MayLeave bool        `json:"mayLeave,omitempty"`
-	// Essential says that its own Cluster cannot do without it, and NeededBy which other Clusters cannot.
-	Essential bool         `json:"essential,omitempty"`
-	NeededBy  []object.Key `json:"neededBy,omitempty"`
-	// Annotated says that it is paused by Cluster API's annotation, although no profile says so.
-	Annotated bool `json:"annotated,omitempty"`
-	// Displaced is saved before the pause overwrites a value.
-	Displaced *object.Displaced `json:"displaced,omitempty"`
-	// CopyUID is the object's UID on the target. Adopted says that it was there already, so it is not ours to delete.
-	CopyUID types.UID `json:"copyUID,omitempty"`
-	Adopted bool      `json:"adopted,omitempty"`
-	// Held says that the move holds the object on the target.
-	Held bool `json:"held,omitempty"`
-	// Copied is the original's resourceVersion when the copy last had its content. It tells a changed original from a damaged copy.
-	Copied string `json:"copied,omitempty"`
-	// Verified is the original's resourceVersion when verify last succeeded.
-	Verified string `json:"verified,omitempty"`
-	// HadNode says that a controller on the source had found this Machine's Node.
-	HadNode bool `json:"hadNode,omitempty"`
-	// Lacks are the objects that this Cluster cannot do without, and that its backup does not have.
-	Lacks []object.Key `json:"lacks,omitempty"`
-	// Controlled says that a controller on the source looked after this Cluster, its infrastructure, its control plane or a MachinePool.
-	Controlled bool `json:"controlled,omitempty"`
-	// Ready are the conditions that held on this infrastructure of a Cluster or a MachinePool, or on this control plane.
-	Ready []string `json:"ready,omitempty"`
-	// WasLive says that this Cluster's or host's copy was found unpaused.
-	WasLive bool `json:"wasLive,omitempty"`
-	// LeftPaused says that the move was closed although this Cluster could not be woken.
-	LeftPaused bool `json:"leftPaused,omitempty"`
-	// TrackedBy names the record's Trackers that apply it, and Stays says that release has left such an object on the source.
-	TrackedBy []string `json:"trackedBy,omitempty"`
-	Stays     bool     `json:"stays,omitempty"`
-}
-
-// IsMember reports whether the object moves with a Cluster.
-func (e *Entry) IsMember() bool { return e.Fate == object.Moved && !e.Cluster.IsZero() }
+// IsListed reports whether every listed object counts. Before the pause is complete and after a rollback, controllers replace objects as they please.
+func (r *Record) IsListed() bool { return (r.Listed || r.Mirrored) && r.Phase != plan.RolledBack }
 
 // Open starts a new attempt. previous is the move's closed record, or nil.
 func Open(name string, previous *Record) *Record {
+	departed := previous.Departures()
 	return &Record{
 		Format: Format, Name: name, State: plan.Open(strings.ToLower(rand.Text()[:8]), previous.Current()),
-		OpenedAt: time.Now().UTC().Truncate(time.Millisecond), Entries: map[object.Key]*Entry{},
+		OpenedAt: time.Now().UTC().Truncate(time.Millisecond), Entries: map[object.Key]*Entry{}, Departed: departed[max(0, len(departed)-mostDepartures):],
 	}
 }
 
@@ -229,6 +156,7 @@ func (r *Record) Enter(state plan.State) {
 	if r.Uncleared {
 		return
 	}
+	r.Watched = nil
 	receipt := map[object.Key]*Entry{}
 	for key, entry := range r.Entries {
 		kept := *entry

@@ -13,6 +13,12 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 )
 
+func memberOfA(name string) *Entry {
+	return &Entry{Key: objecttest.Key(name), Fate: object.Moved, Cluster: objecttest.Key("Cluster a")}
+}
+
+func sharedEntry(name string) *Entry { return &Entry{Key: objecttest.Key(name), Fate: object.Shared} }
+
 func TestEnter_ShrinksAClosedRecord(t *testing.T) {
 	all := []string{"Cluster a", "ClusterClass standard", "Machine m", "Secret a-ca"}
 	for name, test := range map[string]struct {

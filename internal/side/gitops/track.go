@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -56,6 +57,17 @@ func (t *Tracked) Obstacles(vouched bool) []Link {
 	return slices.DeleteFunc(slices.Clone(t.Links), func(link Link) bool {
 		return len(t.Leaving) == 0 || link.State == Stopped || (vouched && (link.State < Busy || !isHarmful))
 	})
+}
+
+// ByUnit splits what leaves by its Cluster. An object in no Cluster stands for itself.
+func (t *Tracked) ByUnit() map[object.Key]*Tracked {
+	units := map[object.Key]*Tracked{}
+	for _, item := range t.Leaving {
+		unit := cmp.Or(item.Cluster, item.Key())
+		units[unit] = cmp.Or(units[unit], &Tracked{Links: t.Links})
+		units[unit].Leaving = append(units[unit].Leaving, item)
+	}
+	return units
 }
 
 // IsStopped reports whether the tracker and all that would start it again have stopped.

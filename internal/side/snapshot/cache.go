@@ -17,8 +17,8 @@ import (
 
 // Cache lets a step take over the Snapshot of the step before, which is what makes `pivot move` faster than its steps one by one.
 //
-// It drops a Snapshot by itself once the attempt or the target is another. A caller that has written to the source,
-// or has waited for it to change, calls Invalidate.
+// It drops a Snapshot by itself once the attempt or the target is another. The loop
+// drops it after each round that is not the last.
 type Cache struct {
 	Reader   *Reader
 	Attempt  *attempt.Attempt
@@ -50,6 +50,9 @@ func (c *Cache) Cached() *Snapshot {
 	}
 	return c.selected
 }
+
+// IsPaired reports whether Paired would read nothing.
+func (c *Cache) IsPaired() bool { return c.Cached() != nil && c.paired != nil }
 
 // Selected returns the Snapshot of the source, and reads it unless there is one.
 func (c *Cache) Selected(ctx context.Context) (*Snapshot, error) {

@@ -2,56 +2,24 @@ package snapshot
 
 import (
 	"slices"
-
-	"k8s.io/apimachinery/pkg/util/sets"
+	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
-// Finding is an object whose copy is not as it should be.
-type Finding struct {
-	Key, Cluster object.Key
-	Differences  []object.Difference
-	// Drifted says that the original has been written since it was copied, so the copy may only be out of date.
-	Drifted bool
-}
-
-// Findings are the result of a comparison.
-type Findings []Finding
-
-// OnlyDrift reports whether every finding is explained by a change on the source.
-func (f Findings) OnlyDrift() bool {
-	return !slices.ContainsFunc(f, func(finding Finding) bool { return !finding.Drifted })
-}
-
-// Compare returns all that keeps the copies of a paired snapshot from standing in for the originals.
-func (s *Snapshot) Compare(a *attempt.Attempt) Findings {
-	unheld := sets.New(s.Unheld(a)...)
-	var findings Findings
-	for _, selected := range s.Items() {
-		key, item := selected.Key(), s.Transfer.Items[selected.Key()]
-		if s.mayDiffer(item) {
-			continue
-		}
-		differences := s.Transfer.Compare(item)
-		if unheld.Has(selected) {
-			differences = append(differences, object.Difference{Path: "the original", Change: "is not paused"})
-		}
-		if selected.Terminating() && !s.Transfer.Committed {
-			differences = append(differences, object.Difference{Path: "the original", Change: "is being deleted"})
-		}
-		if len(differences) > 0 {
-			// A status that the target's controller has rewritten is mended like one that is out of date.
-			drifted := item.Drifted || (item.Status != transfer.KeepStatus && item.Copy != nil && slices.Equal(differences, s.Transfer.StatusDifferences(item)))
-			findings = append(findings, Finding{Key: key, Cluster: selected.Cluster, Differences: differences, Drifted: drifted})
-		}
+// Compare returns how the copy of a selected object differs from it, and whether a write to the original explains that.
+func (s *Snapshot) Compare(key object.Key) (differences []object.Difference, drifted bool) {
+	item := s.Transfer.Items[key]
+	if s.mayDiffer(item) {
+		return nil, false
 	}
-	for _, key := range object.SortedKeys(s.Orphans) {
-		findings = append(findings, Finding{Key: key, Drifted: true, Differences: []object.Difference{{Path: "the original", Change: "was deleted"}}})
+	differences = s.Transfer.Compare(item)
+	if len(differences) == 0 || item.Drifted {
+		return differences, item.Drifted
 	}
-	return findings
+	// A status that the target's controller has rewritten is mended like one that is out of date.
+	return differences, item.Status != transfer.KeepStatus && item.Copy != nil && slices.Equal(differences, s.Transfer.StatusDifferences(item))
 }
 
 // mayDiffer reports whether a shared copy is past comparing after the commit: its original is deleted only if the two are equal then.
@@ -63,5 +31,24 @@ func (s *Snapshot) mayDiffer(item *transfer.Item) bool {
 	case item.Copy.Terminating():
 		return s.Transfer.Irrevocable && item.Ownership == transfer.Foreign
 	}
-	return item.DeletionStarted
+	return item.DeletionStarted && !s.Transfer.Mover.Marked(item.Copy)
+}
+
+// Deviations words where a copy that has passed is not exactly its original.
+func (s *Snapshot) Deviations(key object.Key) (deviations []string) {
+	item, selected := s.Transfer.Items[key], s.Plan.Items[key]
+	if item == nil || item.Copy == nil {
+		return nil
+	}
+	if behind := s.Transfer.RestlessDifferences(item); len(behind) > 0 {
+		deviations = append(deviations, key.String()+" has a controller that keeps rewriting its status, so the copy's is not the latest: "+object.Summarize(behind))
+	}
+	if len(item.Defaults) > 0 {
+		deviations = append(deviations, key.String()+" has the target's defaults: "+object.Summarize(item.Defaults))
+	}
+	added := slices.DeleteFunc(slices.Clone(item.Copy.Meta.Finalizers), func(finalizer string) bool { return slices.Contains(selected.Meta.Finalizers, finalizer) })
+	if len(added) > 0 && item.Ownership == transfer.Ours && !selected.Terminating() {
+		deviations = append(deviations, key.String()+" has finalizers that were added on the target: "+strings.Join(added, ", "))
+	}
+	return deviations
 }

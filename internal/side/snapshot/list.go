@@ -11,7 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -24,43 +23,60 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 		return
 	}
 	entries := a.Record.Entries
-	// Once the pause is complete, what a Cluster needed stays essential, even if whatever referred to it is lost.
-	if a.IsIn(plan.Pausing) {
-		for _, entry := range entries {
-			entry.Essential, entry.NeededBy = entry.IsLasting(), nil
+	// Until the pause is complete, controllers still replace objects. From then on the list only grows.
+	if !a.Record.IsListed() {
+		for key, entry := range entries {
+			entry.NeededBy = nil
+			if s.Plan.Items[key] == nil && !entry.IsLasting() {
+				delete(entries, key)
+			}
 		}
 	}
+	judge := s.judge(a)
 	for key, selected := range s.Plan.Items {
 		entry := a.Entry(key)
 		entries[key] = entry
-		listOriginal(entry, selected, a.Selection.Allows(config.AllowUnready))
+		listOriginal(entry, selected, a.Selection.Allows(config.AllowUnready, key, selected.Cluster))
 		if s.FromBackup {
 			entry.Displaced = pausing.Displaces(selected.Object, selected.Pause, a.Mover(), nil)
 		}
-		if s.Transfer != nil && !s.hasStranger(a, entry) {
+		if s.Transfer != nil && !judge.isOthers(entry) {
 			listCopy(entry, s.Transfer.Items[key], a.Committed())
 		}
 	}
-	for _, key := range s.vanished {
-		delete(entries, key)
-	}
-	for key, uid := range s.standIns {
-		entries[key].CopyUID = uid
-	}
-	for _, key := range s.wasLive {
-		entries[key].WasLive = true
+	s.listHostsNeeds(a)
+	for key, current := range s.Copies {
+		if entry := entries[key]; entry != nil && s.Plan.Items[key] == nil && a.Created(entry, current) {
+			entry.CopyUID = current.Meta.UID
+		}
 	}
 	a.Count()
 }
 
-func listOriginal(entry *record.Entry, selected *selection.Item, mayBeUnready bool) {
-	if entry.Essential && entry.Cluster != selected.Cluster {
-		entry.Essential, entry.NeededBy = false, append(entry.NeededBy, entry.Cluster)
+// listHostsNeeds notes what each host in no Cluster cannot do without: what it refers to, and what it owns.
+func (s *Snapshot) listHostsNeeds(a *attempt.Attempt) {
+	hosts := map[types.UID]object.Key{}
+	for key, host := range s.Plan.Items {
+		if host.Cluster.IsZero() && a.IsExclusive(key) {
+			hosts[host.Meta.UID] = key
+			for _, referent := range host.Referents {
+				a.Entry(referent).Need(key)
+			}
+		}
 	}
+	for key, item := range s.Plan.Items {
+		for _, owner := range item.Meta.OwnerReferences {
+			a.Entry(key).Need(hosts[owner.UID])
+		}
+	}
+}
+
+func listOriginal(entry *record.Entry, selected *selection.Item, mayBeUnready bool) {
+	earlier := entry.Cluster
 	entry.UID, entry.Fate, entry.Cluster, entry.MayLeave = selected.Meta.UID, selected.Fate, selected.Cluster, selected.MayLeave
 	entry.Annotated = selected.Pause != selected.Traits.Pause
-	for _, cluster := range selected.EssentialTo {
-		entry.MarkEssential(cluster)
+	for _, cluster := range append(slices.Clip(selected.NeededBy), earlier) {
+		entry.Need(cluster)
 	}
 	entry.HadNode = selected.Is(object.Machine) && selected.HasNode() && pausing.Controlled(selected.Object)
 	entry.Controlled, entry.Ready = isAwaited(selected, mayBeUnready), nil

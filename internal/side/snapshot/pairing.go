@@ -14,9 +14,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
@@ -46,20 +44,20 @@ func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapsho
 	if err != nil {
 		return nil, err
 	}
-	s.Copies = bySourceKey(found, relocation, slices.AppendSeq(attempt.Keys(gone), maps.Keys(t.Items)))
+	s.paired = slices.AppendSeq(attempt.Keys(gone), maps.Keys(t.Items))
+	s.Copies = bySourceKey(found, relocation, s.paired)
 	for uid, key := range s.Plan.OutsideOwners {
 		if owner := found[relocation.Key(key)]; owner != nil {
 			t.Link(uid, owner.Meta.UID)
 		}
 	}
-	s.sortOutGone(a, gone)
+	if t.Committed {
+		s.linkGoneOwners(a, gone)
+	}
 	if err := t.Pair(ctx, found); err != nil {
 		return nil, err
 	}
 	s.keepClassesThatDiffer()
-	s.keepLiveCopies(a)
-	s.keepLiveHosts(a)
-	s.findNamesakes(a, gone)
 	return s, nil
 }
 
@@ -89,7 +87,7 @@ func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snaps
 		item := &transfer.Item{
 			Desired: desired, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause, Exclusive: a.IsExclusive(key),
 			Hold:   func(o *object.Object) *object.Object { return pausing.Held(o, mover, selected.Pause) },
-			Shared: selected.Fate == object.Shared, Kept: a.IsOpen() && a.Record.Taken, Fenced: a.Fenced().Target,
+			Shared: selected.Fate == object.Shared, Fenced: a.Fenced().Target,
 			Ignored:         s.Ignored[key.GroupKind()],
 			Status:          statusRule(selected, s.Survey.Kinds[key.GroupKind()], keepStatus),
 			Drifted:         cmp.Or(entry.Copied, entry.Verified) != selected.Meta.ResourceVersion,
@@ -148,42 +146,6 @@ func (s *Snapshot) keepClassesThatDiffer() {
 	for key, selected := range s.Plan.Items {
 		if via := s.Plan.Items[selected.Via]; selected.OfClass && via != nil && via.Fate == object.Shared && !via.MayLeave && via.OfClass {
 			share(key)
-		}
-	}
-}
-
-// keepLiveCopies finds the Clusters whose copies have been live. If any of such a Cluster's objects has changed, none of them is written.
-func (s *Snapshot) keepLiveCopies(a *attempt.Attempt) {
-	for _, entry := range a.Clusters() {
-		if !a.WasLive(entry, s.Copies[entry.Key]) {
-			continue
-		}
-		var own []*transfer.Item
-		cluster := plan.Cluster{Key: entry.Key, WasLive: true}
-		for key, selected := range s.Plan.Items {
-			if a.Record.Taken || (selected.Cluster != entry.Key && !slices.Contains(selected.EssentialTo, entry.Key)) {
-				continue
-			}
-			item := s.Transfer.Items[key]
-			own = append(own, item)
-			if s.Transfer.Diverged(item) || (item.Ownership == transfer.Foreign && !item.Shared) {
-				cluster.Differing = append(cluster.Differing, key)
-			}
-		}
-		s.Live, s.wasLive = append(s.Live, cluster), append(s.wasLive, entry.Key)
-		for _, item := range own {
-			item.Kept = item.Kept || len(cluster.Differing) > 0
-		}
-	}
-}
-
-// keepLiveHosts does the same for each host, whose controller heeds only the host's own pause.
-func (s *Snapshot) keepLiveHosts(a *attempt.Attempt) {
-	for _, entry := range a.Entries(func(entry *record.Entry) bool { return a.HostWasLive(entry, s.Copies[entry.Key]) }) {
-		s.wasLive = append(s.wasLive, entry.Key)
-		if item := s.Transfer.Items[entry.Key]; item != nil && !item.Kept && s.Transfer.Diverged(item) {
-			item.Kept = true
-			s.Live = append(s.Live, plan.Cluster{Key: cmp.Or(entry.Cluster, entry.Key), WasLive: true, Differing: []object.Key{entry.Key}})
 		}
 	}
 }

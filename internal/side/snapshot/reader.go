@@ -3,7 +3,10 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -56,6 +59,8 @@ func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func
 // Sides is what has been read of the move's objects on both sides, by their keys on the source. A nil map is a side that was not read.
 type Sides struct {
 	Originals, Copies map[object.Key]*object.Object
+	// askedOriginals and askedCopies are the keys that were looked for.
+	askedOriginals, askedCopies sets.Set[object.Key]
 }
 
 // Sides reads, side by side, which of these originals and copies exist. Of all but Clusters it reads only metadata.
@@ -72,7 +77,41 @@ func (r *Reader) Sides(ctx context.Context, relocation selection.Relocation, ori
 	}
 	var sourceErr error
 	sides.Originals, sourceErr = readSource()
+	sides.askedCopies = sets.New(copies...)
+	if sides.Originals != nil {
+		sides.askedOriginals = sets.New(originals...)
+	}
 	return sides, cmp.Or(err, sourceErr)
+}
+
+// ToRollBack reads the metadata of every original and, given withTarget, whatever has the name of a Cluster or a host there.
+func (r *Reader) ToRollBack(ctx context.Context, a *attempt.Attempt, withTarget bool) (Sides, error) {
+	keys := attempt.Keys(a.AllEntries())
+	exclusive := slices.DeleteFunc(slices.Clone(keys), func(key object.Key) bool { return !withTarget || !a.IsExclusive(key) })
+	readTarget := kube.Ahead(func() (map[object.Key]*object.Object, error) {
+		if !withTarget {
+			return nil, nil
+		}
+		return r.Copies(ctx, a.Relocation(), exclusive)
+	})
+	sides, err := r.Sides(ctx, a.Relocation(), keys, nil)
+	if r.Endpoints.SourceRebuilt {
+		sides.Originals, sides.askedOriginals = nil, sets.New(keys...)
+	}
+	var targetErr error
+	sides.Copies, targetErr = readTarget()
+	sides.askedCopies = sets.New(exclusive...)
+	return sides, cmp.Or(err, targetErr)
+}
+
+// AddCopies adds what a survey of the target has found of the listed objects.
+func (s Sides) AddCopies(found []Found) {
+	for _, one := range found {
+		if one.Entry != nil && !s.askedCopies.Has(one.Entry.Key) {
+			s.Copies[one.Entry.Key] = one.Object
+			s.askedCopies.Insert(one.Entry.Key)
+		}
+	}
 }
 
 // Copies reads the target's objects whole, by their keys on the source.

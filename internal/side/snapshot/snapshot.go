@@ -15,7 +15,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
@@ -35,24 +34,13 @@ type Snapshot struct {
 
 	// Transfer and all that follows are empty until the snapshot is paired.
 	Transfer *transfer.Transfer
-	// Copies are the objects on the target, by their keys on the source. They include the essential ones whose originals are gone.
+	// Copies are the objects on the target, by their keys on the source. They include those whose originals are gone.
 	Copies map[object.Key]*object.Object
 	// ClassChange is what the options ask for, and Classes how each class-based Cluster will differ on the target.
 	ClassChange class.Change
 	Classes     map[object.Key]*ClassUpdate
-	// Orphans are copies of members that have left the source before the commit.
-	Orphans map[object.Key]*object.Object
-	// Live are the Clusters whose copies are or have been unpaused, or whose hosts' are. A host that no Cluster consumes stands for itself.
-	Live []plan.Cluster
-	// Namesakes are the Clusters whose place, or whose host's, someone else has taken after the commit. The zero key stands for a spare host.
-	Namesakes []plan.Cluster
-
-	// wasLive are the Clusters and hosts whose own copies are or have been unpaused.
-	wasLive []object.Key
-	// vanished are the listed objects that are on neither side, and that no Cluster needs.
-	vanished []object.Key
-	// standIns are the UIDs of the copies that stand in for originals which are gone.
-	standIns map[object.Key]types.UID
+	// paired are the keys whose copies were looked for.
+	paired []object.Key
 }
 
 // Items returns the selected objects in order.
@@ -69,18 +57,15 @@ func (s *Snapshot) Clusters() []*selection.Item {
 	return slices.DeleteFunc(s.Items(), func(item *selection.Item) bool { return !item.Is(object.Cluster) })
 }
 
-// MovesAny reports whether any object would leave the source.
-func (s *Snapshot) MovesAny() bool {
-	for _, item := range s.Plan.Items {
-		if item.Fate == object.Moved {
+// HasWork reports whether any object would leave the source, or --include names one that the target is not known to have.
+func (s *Snapshot) HasWork() bool {
+	for key, item := range s.Plan.Items {
+		if item.Fate == object.Moved || (s.Scope.Includes(key) && (s.Transfer == nil || s.Transfer.Items[key].Ownership != transfer.Adopted)) {
 			return true
 		}
 	}
 	return false
 }
-
-// Sides returns both sides' objects, for the guards.
-func (s *Snapshot) Sides() Sides { return Sides{Originals: s.Survey.Objects, Copies: s.Copies} }
 
 // Namespaces maps each namespace that the copies need to the source namespace that it stands for.
 func (s *Snapshot) Namespaces() map[string]string {
@@ -95,19 +80,6 @@ func (s *Snapshot) Namespaces() map[string]string {
 
 // DropCopies frees the target's side, which would be a third of the peak memory of a deletion.
 func (s *Snapshot) DropCopies() { s.Transfer, s.Copies = nil, nil }
-
-// Unheld returns the originals that need a hold and lack it. A Machine's controller does not watch for its
-// Cluster's pause, and a hold that owns no field is the write that makes it look.
-func (s *Snapshot) Unheld(a *attempt.Attempt) []*selection.Item {
-	if s.FromBackup {
-		return nil
-	}
-	mover := a.Mover()
-	return slices.DeleteFunc(s.Items(), func(item *selection.Item) bool {
-		needsHold := !item.Pause.IsZero() || (item.Is(object.Machine) && pausing.Controlled(item.Object)) || (a.Fenced().Source && item.Fate == object.Moved)
-		return !needsHold || IsRemembered(item.Object) || a.IsDeletedUnpaused(item.Object) || pausing.IsHeld(item.Object, mover, item.Pause)
-	})
-}
 
 // Exceptions words where the target will not end up as the source is.
 func (s *Snapshot) Exceptions() []string {
@@ -151,4 +123,23 @@ func (s *Snapshot) WatchedKinds(listed sets.Set[schema.GroupKind]) []schema.Grou
 		}
 	}
 	return watched
+}
+
+// NeedsHold reports whether an original needs a hold and lacks it. A Machine's controller does not watch for its
+// Cluster's pause, and a hold that owns no field is the write that makes it look.
+func (s *Snapshot) NeedsHold(a *attempt.Attempt, item *selection.Item) bool {
+	needs := !item.Pause.IsZero() || (item.Is(object.Machine) && pausing.Controlled(item.Object)) || (a.Fenced().Source && item.Fate == object.Moved)
+	return needs && !s.FromBackup && !IsRemembered(item.Object) && !a.IsDeletedUnpaused(item.Object) && !pausing.IsHeld(item.Object, a.Mover(), item.Pause)
+}
+
+// Busy says why the controller of a paused original may still write to it, or is "".
+func (s *Snapshot) Busy(a *attempt.Attempt, item *selection.Item) string {
+	isPaused, isYetToBePaused := !item.Pause.IsZero() || item.IsMember(), !item.Pause.IsZero() && !item.Pause.IsOn(item.Object)
+	switch {
+	case s.FromBackup || !isPaused || item.Terminating() || IsRemembered(item.Object) || pausing.IsMarkedForDeletion(item.Object, a.Mover()):
+		return ""
+	case item.Acknowledges() && !isYetToBePaused:
+		return pausing.Unacknowledged(item.Object)
+	}
+	return pausing.Blocked(item.Object)
 }

@@ -1,17 +1,13 @@
 package snapshot
 
 import (
-	"fmt"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/objecttest"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
@@ -48,9 +44,8 @@ func TestSelected_ChangesNoRecordUntilItIsListed(t *testing.T) {
 		t.Fatalf("the reading listed %v", a.Record.Entries)
 	}
 	s.ListIn(a)
-	essential := a.EssentialKeys(func(object.Key) bool { return true })
-	if a.Record.ClusterCount != 1 || a.Record.ObjectCount != 3 || !essential.Equal(sets.New(objecttest.Key("Cluster a"), objecttest.Key("Secret a-ca"))) {
-		t.Errorf("listed %d Clusters and %d objects, and as essential %v", a.Record.ClusterCount, a.Record.ObjectCount, essential)
+	if a.Record.ClusterCount != 1 || a.Record.ObjectCount != 3 {
+		t.Errorf("listed %d Clusters and %d objects", a.Record.ClusterCount, a.Record.ObjectCount)
 	}
 }
 
@@ -74,21 +69,17 @@ func TestCache_KeepsASnapshotOnlyWhileItHolds(t *testing.T) {
 	}
 }
 
-func TestSortOutGone_KeepsTheCopyOfWhatAClusterNeeds(t *testing.T) {
-	a := &attempt.Attempt{Record: record.Open("fleet", nil)}
-	everything := []string{"Cluster a", "Secret a-ca", "ConfigMap copied: {owners: [Cluster a]}", "ConfigMap uncopied: {owners: [Cluster a]}"}
-	mustSelect(t, selectFrom(t, a, everything...)).ListIn(a)
-	a.Record.Phase, a.Record.Essentials = plan.Copied, true
-	for key, entry := range a.Record.Entries {
-		entry.CopyUID = objecttest.UID(key)
-	}
+func TestListIn_ForgetsAnObjectOnlyUntilThePauseIsComplete(t *testing.T) {
+	for isListed, want := range map[bool]int{false: 2, true: 3} {
+		a := &attempt.Attempt{Record: record.Open("fleet", nil)}
+		mustSelect(t, selectFrom(t, a, "Cluster a", "Secret a-ca", "ConfigMap notes: {owners: [Cluster a]}")).ListIn(a)
+		a.Record.Listed = isListed
 
-	s := mustSelect(t, selectFrom(t, a, "Cluster a"))
-	s.Transfer, s.Copies = &transfer.Transfer{}, objecttest.Objects(everything[:3]...)
-	s.sortOutGone(a, s.goneEntries(a))
+		mustSelect(t, selectFrom(t, a, "Cluster a")).ListIn(a)
 
-	if got, want := fmt.Sprint(object.SortedKeys(s.Orphans), s.vanished), "[ConfigMap fleet/copied] [ConfigMap fleet/uncopied]"; got != want {
-		t.Errorf("the orphans and the vanished are %s, want %s", got, want)
+		if a.Record.ObjectCount != want {
+			t.Errorf("with listed %t, the record has %v", isListed, object.SortedKeys(a.Record.Entries))
+		}
 	}
 }
 
@@ -111,7 +102,7 @@ func TestCompare_ATerminatingSharedCopyIsAFindingUnlessItIsTheTargetsOwn(t *test
 		s.Transfer = &transfer.Transfer{Irrevocable: test.committed, Items: map[object.Key]*transfer.Item{
 			objecttest.Key("Secret shared"): {Copy: objecttest.New(test.current), Ownership: test.ownership, Shared: true, DeletionStarted: test.committed},
 		}}
-		if got := s.Compare(a); len(got) != test.findings {
+		if got, _ := s.Compare(objecttest.Key("Secret shared")); len(got) != test.findings {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

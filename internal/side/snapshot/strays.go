@@ -23,7 +23,7 @@ import (
 func (r *Reader) Strays(ctx context.Context, a *attempt.Attempt, copies map[object.Key]*object.Object) (map[object.Key][]object.Key, error) {
 	relocation, sleeping := a.Relocation(), map[object.Key]object.Key{}
 	for _, entry := range a.Clusters() {
-		if current := copies[entry.Key]; current != nil && a.Created(entry, current) && !a.WasLive(entry, current) && !a.Record.Taken {
+		if current := copies[entry.Key]; current != nil && a.Created(entry, current) && !wasLive(a, entry, current) && !a.Record.Taken {
 			sleeping[current.Key()] = entry.Key
 		}
 	}

@@ -43,3 +43,12 @@ func List(ctx context.Context, cluster *kube.Cluster, namespace string) ([]Liste
 	}
 	return all, err
 }
+
+// Departures returns what a cluster's records and mirrors say of Clusters that have left it, or have come to it.
+func Departures(ctx context.Context, cluster *kube.Cluster, namespace string) (all []record.Departure, _ error) {
+	records, err := List(ctx, cluster, namespace)
+	for _, listed := range records {
+		all = append(all, listed.Departures()...)
+	}
+	return all, err
+}

@@ -9,8 +9,6 @@ import (
 // Compare lists how an item's copy differs from its original: in content, hold, owners, field managers and status.
 func (t *Transfer) Compare(item *Item) []object.Difference {
 	switch {
-	case item.Kept:
-		return nil
 	case item.Copy == nil:
 		return []object.Difference{{Path: "the copy", Change: object.Missing}}
 	case item.Copy.Terminating():
@@ -23,9 +21,9 @@ func (t *Transfer) Compare(item *Item) []object.Difference {
 	if item.Ownership == Foreign && item.Shared {
 		return differences
 	}
-	differences = slices.Concat(differences, item.Differences, item.Lost, t.ownerDifferences(item), t.StatusDifferences(item))
-	if restoresFields(item) {
-		restored := t.withFieldOwners(item, item.Want().Reowned(t.Resolve), item.Copy)
+	differences = slices.Concat(differences, item.Differences, item.Lost, t.OwnerDifferences(item), t.StatusDifferences(item))
+	if RestoresFields(item) {
+		restored := t.WithFieldOwners(item, item.Want().Reowned(t.Resolve), item.Copy)
 		differences = append(differences, item.Ignored.FieldOwners(StableManagedFields(restored), StableManagedFields(item.Copy))...)
 	}
 	return differences
@@ -36,6 +34,6 @@ func (t *Transfer) Diverged(item *Item) bool {
 	if item.Copy == nil || item.Copy.Terminating() {
 		return true
 	}
-	gainedOwner := slices.ContainsFunc(t.ownerDifferences(item), func(d object.Difference) bool { return d.Change != object.Missing })
-	return item.Ownership == Ours && (len(item.Differences) > 0 || gainedOwner || (item.Copy.CarriedStatus(nil) != nil && len(t.statusChanges(item)) > 0))
+	gainedOwner := slices.ContainsFunc(t.OwnerDifferences(item), func(d object.Difference) bool { return d.Change != object.Missing })
+	return item.Ownership == Ours && (len(item.Differences) > 0 || gainedOwner || (item.Copy.CarriedStatus(nil) != nil && len(t.StatusChanges(item)) > 0))
 }

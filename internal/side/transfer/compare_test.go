@@ -67,7 +67,6 @@ func TestCompareAndDiverged_JudgeACopy(t *testing.T) {
 			item.Copy.Meta.ManagedFields[0].Manager = "someone"
 			item.Ownership, item.Copy = Adopted, item.Hold(item.Copy)
 		}, "", false},
-		"a live copy that is kept": {func(item *Item) { item.Kept, item.Differences = true, changed }, "", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			transfer, item := newTransfer(), newItem(machine("Cluster a"))
@@ -93,8 +92,8 @@ func TestStatusDifferences_PassOverOnlyWhatIsRestless(t *testing.T) {
 	all := transfer.StatusDifferences(item)
 	rewritten := slices.DeleteFunc(slices.Clone(all), func(d object.Difference) bool { return d.Path == "status.id" })
 	for round, want := range []string{object.Summarize(all), "status.id differs, status.vpc is missing"} {
-		transfer.Restless.nextRound()
-		transfer.Restless.note(item.Desired.Kind.GroupKind(), slices.Concat(rewritten, rewritten))
+		transfer.Restless.NextRound()
+		transfer.Restless.Note(item.Desired.Kind.GroupKind(), slices.Concat(rewritten, rewritten))
 		if got := object.Summarize(transfer.StatusDifferences(item)); got != want {
 			t.Errorf("after round %d: got %q, want %q", round+1, got, want)
 		}

@@ -62,10 +62,11 @@ func withoutStoredStatus(o *object.Object) *object.Object {
 
 // DiffStatus compares the carried status of the original and of its copy, without the differences that are only the server's conversion.
 func (item *Item) DiffStatus(server object.Kinds, resolve func(types.UID) types.UID) []object.Difference {
-	return item.Ignored.Of(object.DiffStatus(item.storedStatuses(server, resolve)))
+	return item.Ignored.Of(object.DiffStatus(item.StoredStatuses(server, resolve)))
 }
 
-func (item *Item) storedStatuses(server object.Kinds, resolve func(types.UID) types.UID) (want, got map[string]any) {
+// StoredStatuses returns the status of the original and of its copy, as the server stores them.
+func (item *Item) StoredStatuses(server object.Kinds, resolve func(types.UID) types.UID) (want, got map[string]any) {
 	// What v1beta1 may not write, such as a Machine's phase, the server takes from the copy's conversionData.
 	written := item.Desired.Clone()
 	written.Meta.Annotations = item.Copy.Meta.Annotations

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"context"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,27 +11,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// RestoreFields gives each copy's fields back to the managers that own them on the source.
-func (t *Transfer) RestoreFields(ctx context.Context) error {
-	return t.each(ctx, "restoring field owners", restoresFields, func(ctx context.Context, key object.Key, item *Item) error {
-		want := item.Want().Reowned(t.Resolve)
-		before := item.Copy
-		defer func() { item.Restored = item.Copy != before }()
-		return t.amend(ctx, key, t.Mover.Copier(), "field owners restored", func(current *object.Object) (*object.Object, error) {
-			restored := t.withFieldOwners(item, want, current)
-			differences := object.DiffFieldOwners(restored.Meta.ManagedFields, current.Meta.ManagedFields)
-			// The server ignores a write that changes only the entries' timestamps, so a temporary entry is added to force it.
-			if len(differences) > 0 && !slices.ContainsFunc(differences, func(d object.Difference) bool { return d.Change != object.Changed }) {
-				restored.Grant(restored.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
-			}
-			return restored, nil
-		})
-	})
-}
-
-// restoresFields leaves an adopted object's field owners alone, unless it is another move's unfinished copy:
+// RestoresFields leaves an adopted object's field owners alone, unless it is another move's unfinished copy:
 // that move may be rolled back, and leave it to us.
-func restoresFields(item *Item) bool {
+func RestoresFields(item *Item) bool {
 	if item.Copy == nil || item.Ownership == Foreign {
 		return false
 	}
@@ -42,9 +23,9 @@ func restoresFields(item *Item) bool {
 	return unfinished || (item.Ownership == Ours && !item.DeletionStarted)
 }
 
-// withFieldOwners returns the copy with want's entries, and with those that belong on the target:
+// WithFieldOwners returns the copy with want's entries, and with those that belong on the target:
 // other moves' holds, their owner references, and what its controllers own of status and of the finalizers that they added.
-func (t *Transfer) withFieldOwners(item *Item, want, current *object.Object) *object.Object {
+func (t *Transfer) WithFieldOwners(item *Item, want, current *object.Object) *object.Object {
 	restored := current.Clone()
 	restored.Meta.ManagedFields = slices.Clone(want.Meta.ManagedFields)
 	t.withCreatedMark(item, restored)

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"context"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,30 +10,17 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-// Reown gives each copy its original's owners, by their UIDs on the target.
-func (t *Transfer) Reown(ctx context.Context) error {
-	differs := func(item *Item) bool { return item.Copy != nil && len(t.ownerDifferences(item)) > 0 }
-	return t.each(ctx, "setting owners", differs, func(ctx context.Context, key object.Key, item *Item) error {
-		manager := t.Mover.Copier()
-		if item.Ownership != Ours {
-			manager = t.Mover.Holder() // The copier's name would mark it as created by this move, and a rollback would delete it.
-		}
-		return t.amend(ctx, key, manager, "reowned", func(current *object.Object) (*object.Object, error) {
-			return t.withOwners(item, current), nil
-		})
-	})
-}
-
-func (t *Transfer) ownerDifferences(item *Item) []object.Difference {
-	want := t.withOwners(item, item.Copy)
+// OwnerDifferences returns what giving the copy its original's owners would change.
+func (t *Transfer) OwnerDifferences(item *Item) []object.Difference {
+	want := t.WithOwners(item, item.Copy)
 	if differences := object.DiffOwners(want, item.Copy); len(differences) > 0 || item.Ownership != Adopted {
 		return differences
 	}
 	return object.DiffFieldOwners(want.Meta.ManagedFields, item.Copy.Meta.ManagedFields)
 }
 
-// withOwners returns the copy with the owners that it should have. Where others may have added owners, it only adds.
-func (t *Transfer) withOwners(item *Item, current *object.Object) *object.Object {
+// WithOwners returns the copy with the owners that it should have. Where others may have added owners, it only adds.
+func (t *Transfer) WithOwners(item *Item, current *object.Object) *object.Object {
 	if item.Ownership == Foreign {
 		return current
 	}

@@ -26,7 +26,7 @@ func TestWithOwners_RemovesOwnersOnlyFromAnUncommittedCopyOfItsOwn(t *testing.T)
 			transfer, item, bare := newTransfer(), newItem(objecttest.New("Secret s: {owners: [Cluster a, Widget absent]}")), objecttest.New("Secret s")
 			transfer.Committed, item.Ownership, item.Shared = test.committed, test.ownership, test.shared
 
-			if diff := cmp.Diff(objecttest.Owned(bare, test.want...), transfer.withOwners(item, objecttest.Owned(bare, theirs))); diff != "" {
+			if diff := cmp.Diff(objecttest.Owned(bare, test.want...), transfer.WithOwners(item, objecttest.Owned(bare, theirs))); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
 		})
@@ -37,7 +37,7 @@ func TestWithOwners_AddsNoSecondController(t *testing.T) {
 	item, found := newItem(objecttest.New("Secret s: {owners: [Cluster a]}")), objecttest.New("Secret s: {owners: [Cluster theirs]}")
 	item.Ownership, item.Desired.Meta.OwnerReferences[0].Controller, found.Meta.OwnerReferences[0].Controller = Adopted, new(true), new(true)
 
-	if got := newTransfer().withOwners(item, found).Meta.OwnerReferences; len(got) != 2 || got[0].Controller == nil || got[1].Controller != nil {
+	if got := newTransfer().WithOwners(item, found).Meta.OwnerReferences; len(got) != 2 || got[0].Controller == nil || got[1].Controller != nil {
 		t.Errorf("got %v, want the target's controller and a plain owner", got)
 	}
 }

@@ -18,13 +18,15 @@ type Restless struct {
 	round  int
 }
 
-func (r *Restless) nextRound() {
+// NextRound begins another round of copying.
+func (r *Restless) NextRound() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.round++
 }
 
-func (r *Restless) note(kind schema.GroupKind, changes []object.Difference) {
+// Note takes in the fields that this round has to copy again.
+func (r *Restless) Note(kind schema.GroupKind, changes []object.Difference) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.rounds == nil {

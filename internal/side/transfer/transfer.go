@@ -1,7 +1,5 @@
-// Package transfer makes the target's copies equal their originals.
-//
-// A Transfer pairs what each object should be on the target with what is there. Create, Reown and RestoreFields
-// each read, compare and write one aspect, so running one again changes nothing; Compare checks all three.
+// Package transfer pairs what each object should be on the target with what is there, and says how the two differ:
+// in content, owners, status and field managers. Package write then mends each of those.
 package transfer
 
 import (
@@ -59,8 +57,6 @@ type Item struct {
 	Drifted bool
 	// Lost are the original's fields that the version in which the target takes it has no place for.
 	Lost []object.Difference
-	// Kept says that the copy belongs to a Cluster that has been live, so it is neither written nor compared.
-	Kept bool
 	// Ignored are the fields that are not compared, and Referents what the object refers to.
 	Ignored   object.Ignored
 	Referents []object.Key
@@ -74,13 +70,10 @@ type Item struct {
 	Differences, Defaults []object.Difference
 	// Tolerated are the differences in metadata with which the target's own Secret, ConfigMap or identity is adopted.
 	Tolerated []object.Difference
-
-	// ensured says that Create has brought the content to the target.
-	ensured bool
 }
 
 // IsNamesake reports whether someone else's Cluster or host is in the copy's place. Even an equal one may have driven machines already.
-func (item *Item) IsNamesake() bool { return item.Exclusive && item.Ownership >= Adopted && !item.Kept }
+func (item *Item) IsNamesake() bool { return item.Exclusive && item.Ownership >= Adopted }
 
 // IsHeld reports whether the move holds the copy: it has a pause, or must not vanish because it is another's, shared or fenced.
 func (item *Item) IsHeld() bool {
@@ -105,19 +98,11 @@ func (t *Transfer) withCreatedMark(item *Item, o *object.Object) {
 	}
 }
 
-// Observer is told what happens to each object.
-type Observer interface {
-	Doing(activity string, total int)
-	Tick()
-	Did(key object.Key, action string)
-}
-
 // Transfer is the objects of one move, by their key on the source.
 type Transfer struct {
-	Target   *kube.Cluster
-	Mover    object.Mover
-	Observer Observer
-	Items    map[object.Key]*Item
+	Target *kube.Cluster
+	Mover  object.Mover
+	Items  map[object.Key]*Item
 	// Committed says that originals are being deleted. An original may then lack an owner only because that
 	// was deleted first, and one object's failure must not stop unrelated ones.
 	Committed bool
@@ -125,8 +110,6 @@ type Transfer struct {
 	Irrevocable bool
 	// Restless outlives the Transfer.
 	Restless *Restless
-	// Discard deletes a copy, and nothing with it.
-	Discard func(context.Context, *object.Object) error
 
 	// uids maps the source's UIDs to the target's.
 	uids sync.Map
@@ -146,11 +129,12 @@ func (t *Transfer) Resolve(source types.UID) types.UID {
 func (t *Transfer) Pair(ctx context.Context, found map[object.Key]*object.Object) error {
 	return kube.Each(ctx, t.Target.Concurrency, object.SortedKeys(t.Items), func(ctx context.Context, key object.Key) error {
 		item := t.Items[key]
-		return t.judge(ctx, item, found[item.Desired.Key()])
+		return t.Judge(ctx, item, found[item.Desired.Key()])
 	})
 }
 
-func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) error {
+// Judge gives an item the object that the target has under its name, which may be nil.
+func (t *Transfer) Judge(ctx context.Context, item *Item, found *object.Object) error {
 	item.Copy, item.Ownership, item.Differences, item.Defaults, item.Tolerated = found, Absent, nil, nil, nil
 	if found == nil {
 		return nil
@@ -175,7 +159,7 @@ func (t *Transfer) judge(ctx context.Context, item *Item, found *object.Object) 
 }
 
 func (t *Transfer) findDifferences(ctx context.Context, item *Item) error {
-	want := item.content()
+	want := item.Content()
 	item.Differences = ContentDifferences(t.Target.Kinds, item.Ignored, want, item.Copy)
 	if key := want.Key(); item.Ownership == Adopted && (key.IsData() || key.IsCredential()) && !slices.ContainsFunc(item.Differences, matters) {
 		item.Differences, item.Tolerated = nil, item.Differences
@@ -202,8 +186,8 @@ func matters(d object.Difference) bool {
 	return !strings.HasPrefix(d.Path, "metadata.")
 }
 
-// content returns the copy with the wanted content. Holds are the concern of Hold, so the copy keeps those it has.
-func (item *Item) content() *object.Object {
+// Content returns the copy with the wanted content. Holds are the concern of Hold, so the copy keeps those it has.
+func (item *Item) Content() *object.Object {
 	want, found := item.Desired.Clone(), item.Copy
 	want.Meta.UID, want.Meta.ResourceVersion = found.Meta.UID, found.Meta.ResourceVersion
 	want.Meta.OwnerReferences, want.Meta.ManagedFields = found.Meta.OwnerReferences, nil
@@ -223,29 +207,26 @@ func (item *Item) content() *object.Object {
 	return want
 }
 
-// each works on the items that pass the test, concurrently, and shows progress.
-func (t *Transfer) each(ctx context.Context, activity string, concerns func(*Item) bool, work func(context.Context, object.Key, *Item) error) error {
-	keys := slices.DeleteFunc(object.SortedKeys(t.Items), func(key object.Key) bool { return t.Items[key].Kept || !concerns(t.Items[key]) })
-	if len(keys) == 0 {
-		return nil
+// ForCreate returns an item as it is sent to be created, with the owners that resolve knows.
+func (t *Transfer) ForCreate(item *Item, resolve func(types.UID) types.UID) *object.Object {
+	request := item.Want()
+	if request.Is(object.ClusterClass) {
+		request = item.Desired
 	}
-	t.Observer.Doing(activity, len(keys))
-	return kube.Each(ctx, t.Target.Concurrency, keys, func(ctx context.Context, key object.Key) error {
-		defer t.Observer.Tick()
-		return work(ctx, key, t.Items[key])
-	})
-}
-
-// amend makes a copy what edit returns, and reports the action if that took a write.
-func (t *Transfer) amend(ctx context.Context, key object.Key, manager, action string, edit func(*object.Object) (*object.Object, error)) error {
-	item := t.Items[key]
-	amended, err := t.Target.Amend(ctx, item.Copy, manager, edit)
-	if err != nil {
-		return err
+	request = request.Clone()
+	request.Meta.ManagedFields = nil
+	request = request.Reowned(resolve)
+	delete(request.Body, "status")
+	if item.Status != DropStatus && !t.Target.Kinds[request.Kind.GroupKind()].HasStatus(request.Kind.Version) {
+		if status := item.Desired.CarriedStatus(resolve); status != nil {
+			request.Body["status"] = status
+		}
 	}
-	if amended != item.Copy {
-		item.Copy = amended
-		t.Observer.Did(key, action)
+	request.Meta.UID, request.Meta.ResourceVersion = "", ""
+	// On create, the server gives every field to the caller. These entries survive because their fields do not exist.
+	request.Grant(request.Entry(t.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
+	if item.IsHeld() {
+		request.Grant(request.Entry(t.Mover.Holder()), fieldpath.NewSet(object.MarkPath, object.CreatedPath))
 	}
-	return nil
+	return request
 }

@@ -34,6 +34,8 @@ type Candidate struct {
 	graph.Node
 	// Mark returns the object with its deletion marks.
 	Mark func(*object.Object) *object.Object
+	// Pause is its own. If that is lifted meanwhile, the deletion is called off.
+	Pause object.Pause
 	// Exact says that any write since it was read calls the deletion off, since that may be another move's claim.
 	Exact bool
 	// WithStatus says that a change of status counts as a change.
@@ -51,6 +53,7 @@ func NewCandidate(o *object.Object, cluster object.Key, mover object.Mover, prof
 	traits := profiles.Of(o.Kind.GroupKind())
 	return Candidate{
 		Node: graph.Node{Object: o, Cluster: cluster}, Stopped: traits.StopsWhenPaused || pausing.Stopped(o), Harmless: traits.HarmlessFinalizer,
+		Pause: traits.Pause,
 		Mark: func(current *object.Object) *object.Object {
 			return pausing.MarkForDeletion(current, mover, traits.DeletionMarks()...)
 		},

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -72,16 +73,27 @@ func (l *LateDependents) Watch(ctx context.Context, s *snapshot.Snapshot) {
 			l.warnOfGap(kind, tail.Err())
 		}
 		watching, stop := context.WithCancel(ctx)
-		tail := l.source.Tail(watching, kube.Place{Kind: kind, Namespace: l.attempt.Selection.Namespace}, s.Survey.Since[kind], func(event *kube.Event) {
+		since := l.since(s, kind)
+		tail := l.source.Tail(watching, kube.Place{Kind: kind, Namespace: l.attempt.Selection.Namespace}, since, func(event *kube.Event) {
 			if l.needsContent(event) {
 				l.fetch(watching, kind, event)
 			}
 		})
 		l.tails[kind], l.stops = tail, append(l.stops, stop)
-		if kind == object.ConfigMap {
+		if kind == object.ConfigMap && since == s.Survey.Since[kind] {
 			l.lastConfigMapChange = kube.Ahead(func() (string, error) { return tail.LastChange(watching) })
 		}
 	}
+}
+
+// since goes back to the commit if another process has deleted originals since: it may have died with a late dependent in its memory.
+func (l *LateDependents) since(s *snapshot.Snapshot, kind schema.GroupKind) string {
+	now, atCommit := s.Survey.Since[kind], l.attempt.Record.Watched[kind.String()]
+	order, err := resourceversion.CompareResourceVersion(atCommit, now)
+	if err != nil || order >= 0 || l.tails[kind] != nil || l.attempt.CommittedHere || len(s.Plan.Items) == len(l.attempt.Record.Entries) {
+		return now
+	}
+	return atCommit
 }
 
 func (l *LateDependents) warnOfGap(kind schema.GroupKind, why error) {

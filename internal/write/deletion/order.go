@@ -99,7 +99,7 @@ func (d *round) mark(ctx context.Context, candidate *Candidate) error {
 		before = current
 		if current != read {
 			changes := slices.Concat(candidate.changes(candidate.Mark(read), candidate.Mark(current)), candidate.Ignored.FieldOwners(transfer.StableManagedFields(read), transfer.StableManagedFields(current)))
-			if candidate.Exact || current.Paused() != read.Paused() || len(changes) > 0 {
+			if candidate.Exact || candidate.Pause.IsOn(current) != candidate.Pause.IsOn(read) || len(changes) > 0 {
 				return nil, d.changed(current, changes)
 			}
 		}

@@ -5,15 +5,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
-
-// NoteStaying notes in the record which of the tracked objects the source still has, once release has deleted all that it will.
-func (g *GitOps) NoteStaying(last *snapshot.Snapshot) {
-	for key, entry := range g.Attempt.Record.Entries {
-		entry.Stays = len(entry.TrackedBy) > 0 && last.Plan.Items[key] != nil
-	}
-}
 
 // Report says what has to change in Git after a move that has been released.
 func (g *GitOps) Report(released *record.Record) {

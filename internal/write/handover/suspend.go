@@ -17,6 +17,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
@@ -45,7 +46,7 @@ func (g *GitOps) amend(ctx context.Context, tool *object.Object, edit func(*obje
 // Suspend suspends whatever applies an object that would be deleted, and waits until it has stopped.
 // What cannot be suspended is left to the rules.
 func (g *GitOps) Suspend(ctx context.Context, s *snapshot.Snapshot) error {
-	return kube.Await(ctx, g.Options.Wait, "the GitOps tools to stop", func() (pending []fault.Problem, err error) {
+	return kube.Await(ctx, g.Options.Wait, "the GitOps tools to stop", func(wait *kube.Waiter) (pending []fault.Problem, err error) {
 		const maxRounds = 10
 		for range maxRounds {
 			all, err := g.track(ctx, s)
@@ -54,7 +55,7 @@ func (g *GitOps) Suspend(ctx context.Context, s *snapshot.Snapshot) error {
 			}
 			all = slices.DeleteFunc(all, func(tracked *gitops.Tracked) bool { return len(tracked.Leaving) == 0 })
 			var wrote bool
-			if pending, wrote, err = g.suspendNext(ctx, all); !wrote || err != nil {
+			if pending, wrote, err = g.suspendNext(ctx, all, wait); !wrote || err != nil {
 				return pending, err
 			}
 		}
@@ -63,7 +64,7 @@ func (g *GitOps) Suspend(ctx context.Context, s *snapshot.Snapshot) error {
 }
 
 // suspendNext suspends one more link of each tracker, and returns all that has yet to stop.
-func (g *GitOps) suspendNext(ctx context.Context, all []*gitops.Tracked) (pending []fault.Problem, wrote bool, _ error) {
+func (g *GitOps) suspendNext(ctx context.Context, all []*gitops.Tracked, wait *kube.Waiter) (pending []fault.Problem, wrote bool, _ error) {
 	for _, tracked := range all {
 		next := nextToSuspend(tracked.Links)
 		for i, link := range tracked.Links {
@@ -76,6 +77,7 @@ func (g *GitOps) suspendNext(ctx context.Context, all []*gitops.Tracked) (pendin
 			}
 			wrote = wrote || i == next
 			if i == next || link.State > gitops.Unproven {
+				wait.On(g.Source, link.Tool)
 				g.Out.Doing("waiting for "+link.Name+" to stop", 0)
 				pending = append(pending, fault.Problem{Rule: config.AllowGitOps, Object: link.Name, Cause: link.Why, Remedy: "check that its controller runs"})
 			}
@@ -118,15 +120,19 @@ func (g *GitOps) Keep(ctx context.Context, s *snapshot.Snapshot) error {
 			}
 			noted.Resume = append(noted.Resume, gitops.ResumeArguments(claimed))
 		}
-		vouched := g.Attempt.Selection.Allows(config.AllowGitOps)
-		if obstacles := tracked.Obstacles(vouched); len(obstacles) > 0 {
-			return fault.Temporary("%s has just started again, so nothing was committed or deleted; stop it, and run the command again", obstacles[0].Name)
+		vouched := func(item *selection.Item) bool {
+			return g.Attempt.Selection.Allows(config.AllowGitOps, item.Key(), item.Cluster)
+		}
+		for _, unit := range tracked.ByUnit() {
+			if obstacles := unit.Obstacles(vouched(unit.Leaving[0])); len(obstacles) > 0 {
+				return fault.Temporary("%s has just started again, so nothing was committed or deleted; stop it, and run the command again", obstacles[0].Name)
+			}
 		}
 		current.Trackers = append(current.Trackers, noted)
 		for _, item := range slices.Concat(tracked.Leaving, tracked.Staying) {
 			entry := g.Attempt.Entry(item.Key())
 			entry.TrackedBy = append(entry.TrackedBy, noted.Name)
-			if !tracked.IsStopped() && !vouched { // A shared object would only be put back.
+			if !tracked.IsStopped() && !vouched(item) { // A shared object would only be put back.
 				entry.MayLeave, item.MayLeave = false, false
 			}
 		}

@@ -3376,7 +3376,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -3824,7 +3824,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4401,7 +4401,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4711,7 +4711,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4824,7 +4824,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -4937,7 +4937,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5048,7 +5048,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5159,7 +5159,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5268,7 +5268,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5377,7 +5377,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5494,7 +5494,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5607,7 +5607,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}
@@ -5720,7 +5720,7 @@ spec:
       - {name: ignore-field, value: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
       - {name: strict, value: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
       - {name: suspend-gitops, value: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-      - {name: allow, value: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+      - {name: allow, value: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
       - {name: name, value: "", description: "The move's name. Without it, one is made from the selection."}
       - {name: record-namespace, value: "", description: "The namespace of the move's record, on both sides."}
       - {name: lease, value: "", description: "How long the Lease of a step that has died keeps other steps out."}

@@ -41,7 +41,7 @@ spec:
     - {name: ignore-field, type: string, default: "", description: "Copy these fields and do not compare them, each as Kind.group:path."}
     - {name: strict, type: string, default: "", description: "Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."}
     - {name: suspend-gitops, type: string, default: "", description: "Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."}
-    - {name: allow, type: string, default: "", description: "Accept these risks: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
+    - {name: allow, type: string, default: "", description: "Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."}
     - {name: name, type: string, default: "", description: "The move's name. Without it, one is made from the selection."}
     - {name: record-namespace, type: string, default: "", description: "The namespace of the move's record, on both sides."}
     - {name: lease, type: string, default: "", description: "How long the Lease of a step that has died keeps other steps out."}

@@ -1,0 +1,248 @@
+package loop
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
+	"github.com/capi-pivot/capi-pivot/internal/side/survey"
+)
+
+// reading is what Decide is given, and the objects behind it that the actions write to.
+type reading struct {
+	plan.Reading
+	// snapshot is for the goals up to ToRelease, and sides for the others.
+	snapshot *snapshot.Snapshot
+	sides    snapshot.Sides
+	// found are the objects that a rollback has touched on the side that it has come to, and surveyed all that is there.
+	found    []snapshot.Found
+	surveyed *survey.Survey
+	// refusal is why the rules refuse the move.
+	refusal error
+}
+
+func (r *run) read(ctx context.Context) (read reading, err error) {
+	a := r.Attempt
+	switch {
+	case r.goal == plan.ToRollBack:
+		read, err = r.readToRollBack(ctx)
+	case r.goal == plan.ToUnpause || a.IsIn(plan.Released):
+		read, err = r.readToWake(ctx)
+	case r.goal == plan.ToVerify || r.goal == plan.ToRelease:
+		read, err = r.readToProve(ctx)
+	default:
+		read, err = r.readToCopy(ctx)
+	}
+	read.HasSource, read.HasTarget = r.Request.Mode.HasSource() && !r.Journal.IsStranded(), r.ReachesTarget()
+	read.IsRestore, read.Listed = r.Request.Mode == request.Restore, a.Record.IsListed()
+	read.Unsettled, read.Refused = r.mustSettle(), read.refusal != nil
+	read.Restless, read.Failed, read.Cleared = r.catchUps >= mostCatchUps, sets.KeySet(r.failed), r.cleared
+	return read, err
+}
+
+// ReachesTarget reports whether the connected target is the move's own, and is to be read.
+func (l *Loop) ReachesTarget() bool {
+	return l.Endpoints.IsTarget(l.Attempt.Record.Target) && l.Request.Mode != request.TargetLost
+}
+
+// readToCopy takes over the snapshot of the step before, if there is one. It reads the target only once the source keeps still.
+func (r *run) readToCopy(ctx context.Context) (read reading, err error) {
+	a := r.Attempt
+	if read.snapshot, err = r.Snapshots.Selected(ctx); err != nil {
+		return read, err
+	}
+	if !r.Snapshots.IsPaired() || r.goal == plan.ToCheck {
+		read.snapshot.ListIn(a)
+		read.Pairs = read.snapshot.Pairs(a, false)
+		isStill := !r.mustSettle() && !slices.ContainsFunc(read.Pairs, func(p plan.Pair) bool { return p.Original.NeedsHold || p.Original.Busy })
+		if !isStill || r.goal == plan.ToCheck || r.goal == plan.ToBackUp {
+			return read, nil
+		}
+	}
+	if read.snapshot, err = r.Snapshots.Paired(ctx); err != nil {
+		return read, err
+	}
+	read.snapshot.ListIn(a)
+	read.Pairs = read.snapshot.Pairs(a, a.IsIn(plan.Verified))
+	if r.mustSettle() || slices.ContainsFunc(read.Pairs, func(p plan.Pair) bool { return p.Original.NeedsHold || p.Original.Busy }) {
+		return read, nil
+	}
+	switch {
+	case r.goal == plan.ToPause && !a.CopiesStandIn():
+		err = r.Checker.AfterPause(ctx, read.snapshot)
+	case r.goal == plan.ToCopy:
+		err = r.Checker.Recheck(ctx, read.snapshot)
+	}
+	return read.refusedBy(err)
+}
+
+// refusedBy tells the rules' refusal from a failure to run them.
+func (read reading) refusedBy(err error) (reading, error) {
+	if len(fault.Problems(err)) > 0 {
+		read.refusal, err = err, nil
+	}
+	return read, err
+}
+
+// readToProve reads both sides afresh, and compares them. The first deletions rest on the same reading as the commit.
+func (r *run) readToProve(ctx context.Context) (read reading, err error) {
+	a, isProven := r.Attempt, r.proven
+	read.snapshot, r.proven = r.reading.snapshot, false
+	if !isProven {
+		r.Out.Doing("comparing", 0)
+		if read.snapshot, err = r.Snapshots.Fresh(ctx); err != nil {
+			return read, err
+		}
+		read.snapshot.ListIn(a)
+	}
+	read.Pairs = read.snapshot.Pairs(a, !isProven)
+	if !a.Committed() {
+		return read.refusedBy(r.Checker.Recheck(ctx, read.snapshot))
+	}
+	r.late.Watch(ctx, read.snapshot)
+	for _, p := range read.Pairs {
+		if p.Original.Verdict == plan.Remembered && p.Copy.Verdict == plan.Present && p.Comparison == plan.Equal {
+			r.late.Verified(a.Entry(p.Key).UID)
+		}
+	}
+	r.warnOfNewcomers(read.snapshot)
+	return read, nil
+}
+
+func (r *run) warnOfNewcomers(s *snapshot.Snapshot) {
+	if r.Attempt.CommittedHere && s == r.reading.snapshot {
+		return
+	}
+	for _, problem := range s.Plan.Problems {
+		r.Out.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
+	}
+	for key, entry := range r.Attempt.Record.Entries {
+		if newcomer := s.Survey.Objects[key]; newcomer != nil && newcomer.Meta.UID != entry.UID && entry.Fate == object.Moved && !r.Attempt.IsExclusive(key) {
+			r.Out.Warn(key.String() + " was made anew on the source; the target has the original, and the new one stays where it is")
+		}
+	}
+}
+
+func (r *run) exclusiveKeys() []object.Key {
+	keys := []object.Key{}
+	for key := range r.Attempt.Record.Entries {
+		if r.Attempt.IsExclusive(key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// readToWake reads the metadata of every copy, and of the originals that could drive machines.
+func (r *run) readToWake(ctx context.Context) (read reading, err error) {
+	a, entries := r.Attempt, r.Attempt.AllEntries()
+	var copies []object.Key
+	for _, entry := range entries {
+		if r.goal == plan.ToUnpause {
+			copies = append(append(copies, entry.Key), entry.Lacks...)
+		}
+	}
+	if read.sides, err = r.Reader.Sides(ctx, a.Relocation(), r.exclusiveKeys(), copies); err != nil {
+		return read, err
+	}
+	read.Pairs = read.sides.Pairs(a, entries)
+	var sleeping []object.Key
+	for _, p := range read.Pairs {
+		if p.Key.Is(object.Cluster) && p.Copy.Held && !p.Copy.Awake {
+			sleeping = append(sleeping, p.Key)
+		}
+	}
+	if a.Selection.Strict {
+		strays, err := r.Reader.Strays(ctx, a, read.sides.Copies)
+		if err != nil {
+			return read, err
+		}
+		for _, cluster := range object.SortedKeys(strays) {
+			for _, key := range strays[cluster] {
+				read.Doubts = append(read.Doubts, plan.Doubt(plan.Stray, cluster, key, plan.StrayCause))
+			}
+		}
+	}
+	if r.Request.Mode != request.Restore {
+		return read, nil
+	}
+	doubts, err := r.Restored.Doubts(ctx, sleeping, read.sides.Copies)
+	read.Doubts = append(read.Doubts, doubts...)
+	return read, err
+}
+
+// readToRollBack surveys the side that the rollback has come to for all that the attempt has touched, listed in the record or not.
+func (r *run) readToRollBack(ctx context.Context) (read reading, err error) {
+	a, clears := r.Attempt, r.ReachesTarget() && !r.cleared
+	switch {
+	case clears:
+		read.surveyed, read.found, err = r.surveyTarget(ctx)
+	case r.Request.Mode.HasSource() && !r.Journal.IsStranded():
+		read.surveyed, read.found, err = r.Reader.Touched(ctx, a, r.Endpoints.Source)
+	default:
+		return read, nil
+	}
+	if err != nil {
+		return read, err
+	}
+	entries := a.AllEntries()
+	if read.sides, err = r.Reader.ToRollBack(ctx, a, r.ReachesTarget()); err != nil {
+		return read, err
+	}
+	if clears {
+		read.sides.AddCopies(read.found)
+	}
+	read.Pairs = read.sides.Pairs(a, entries)
+	if clears && r.Request.Mode.HasSource() {
+		err = r.findMovedOn(ctx, read.Pairs)
+	}
+	return read, err
+}
+
+// surveyTarget also completes a record that is older than the copies.
+func (r *run) surveyTarget(ctx context.Context) (*survey.Survey, []snapshot.Found, error) {
+	a := r.Attempt
+	surveyed, found, err := r.Reader.Touched(ctx, a, r.Endpoints.Target)
+	if err != nil {
+		return nil, nil, err
+	}
+	if unlisted := recovery.UnlistedCopies(a.Record.Mover(), found); unlisted.Held != nil {
+		if err := r.Recoverer.ListCopies(ctx, a, unlisted); err != nil {
+			return nil, nil, err
+		}
+		if surveyed, found, err = r.Reader.Touched(ctx, a, r.Endpoints.Target); err != nil {
+			return nil, nil, err
+		}
+	}
+	recovery.ListRest(a, surveyed, found)
+	return surveyed, found, nil
+}
+
+// findMovedOn marks the originals that are gone because a finished move has taken their Clusters to a third cluster.
+func (r *run) findMovedOn(ctx context.Context, pairs []plan.Pair) error {
+	if !slices.ContainsFunc(pairs, func(p plan.Pair) bool { return p.Key.Is(object.Cluster) && p.Original.Verdict.IsLost() }) {
+		return nil
+	}
+	departures, err := store.Departures(ctx, r.Endpoints.Source, r.Request.Options.RecordNamespace)
+	var stayed []object.Key
+	for key, entry := range r.Attempt.Record.Entries {
+		hasLeft := func(d record.Departure) bool { return d.UID == entry.UID && d.To != r.Endpoints.Target.ID }
+		if key.Is(object.Cluster) && !slices.ContainsFunc(departures, hasLeft) {
+			stayed = append(stayed, key)
+		}
+	}
+	for i, p := range pairs {
+		isOfAny := p.Cluster.IsZero() && len(p.NeededBy) == 0
+		pairs[i].Original.MovedOn = !slices.ContainsFunc(stayed, func(cluster object.Key) bool { return isOfAny || slices.Contains(p.Units(), cluster) })
+	}
+	return err
+}
