@@ -112,8 +112,8 @@ func (s Step) Takes(option config.Option) bool {
 	case option.Group == config.Reporting || option.Group == config.InPods || is("dry-run", "wait"):
 		return true
 	case s.Opens == OpensSource:
-		isOfPlan := slices.Contains(s.Flags, "plan") && option.Group == config.Copying
-		return option.Group == config.Sides || is("namespace", "record-namespace", "concurrency") || isOfPlan
+		selects := slices.Contains(s.Flags, "selector") && (option.Group == config.Copying || is("all"))
+		return option.Group == config.Sides || is("namespace", "all-namespaces", "record-namespace", "concurrency") || selects
 	}
 	return s.Opens != OpensNothing
 }

@@ -161,6 +161,9 @@ func (p *product) note(node ast.Node, in expression) {
 		}
 	case *ast.CallExpr:
 		p.calls[bareName(node.Fun)] = append(p.calls[bareName(node.Fun)], in.with(node))
+		if bareName(node.Fun) == "Doubt" {
+			p.guards = append(p.guards, in.with(node.Args[0]))
+		}
 	case *ast.KeyValueExpr:
 		if bareName(node.Key) == "Rule" {
 			p.rules = append(p.rules, in.with(node.Value))
@@ -170,10 +173,6 @@ func (p *product) note(node ast.Node, in expression) {
 			if field, ok := node.Lhs[i].(*ast.SelectorExpr); ok && field.Sel.Name == "Rule" {
 				p.rules = append(p.rules, in.with(value))
 			}
-		}
-	case *ast.CallExpr:
-		if bareName(node.Fun) == "Doubt" {
-			p.guards = append(p.guards, in.with(node.Args[0]))
 		}
 	case *ast.CompositeLit:
 		for _, name := range guardNames(node) {

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/steps"
@@ -60,8 +61,23 @@ func TestFlags_AreAcceptedAsReleased(t *testing.T) {
 		for _, option := range config.Options() {
 			names, isLimited := takers[option.Flag]
 			want := command.Name() != "version" && (!isLimited || slices.Contains(names, command.Name()))
-			if got := command.Flags().Lookup(option.Flag) != nil; got != want {
+			isOfMove := steps.Steps.Named(command.Name()).Opens < flow.OpensSource
+			if got := command.Flags().Lookup(option.Flag) != nil; got != want && (isLimited || isOfMove) {
 				t.Errorf("whether %s accepts --%s is %t", command.Name(), option.Flag, got)
+			}
+		}
+	}
+}
+
+func TestFlags_ACommandRefusesWhatItDoesNotUse(t *testing.T) {
+	unused := map[string]string{
+		"status": "cluster allow from-file lease", "audit": "suspend-gitops settle", "rebase": "from-file plan", "unfence": "selector exclude",
+		"backups": "kubeconfig namespace", "check-backup": "cluster to-kubeconfig", "profiles": "kubeconfig strict", "submit": "allow", "move": "config",
+	}
+	for _, command := range newRoot(steps.Steps, "", nil).Commands() {
+		for flag := range strings.FieldsSeq(unused[command.Name()]) {
+			if command.Flags().Lookup(flag) != nil {
+				t.Errorf("%s accepts --%s", command.Name(), flag)
 			}
 		}
 	}
