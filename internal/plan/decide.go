@@ -70,7 +70,8 @@ const (
 	// Fence makes the source refuse the Clusters from now on.
 	Fence Verb = "fence"
 	// Delete marks objects, and deletes them if their units' objects on the other side are still as they were read.
-	// DeleteUnused does so with those that nothing on their side uses. Whatever follows either needs a new reading.
+	// DeleteUnused does so with those that nothing on their side uses. If either has anything to delete, the rest of
+	// the plan is dropped, and decided anew.
 	Delete       Verb = "delete"
 	DeleteUnused Verb = "delete unused"
 	// AwaitDependents waits for the watches that catch dependents of deleted originals.
@@ -139,10 +140,12 @@ func decideWith(guards []guard, goal Goal, state State, reading Reading, accepte
 		d.rollBack()
 	case goal == ToUnpause:
 		d.unpause()
-	case state.Phase.Reached(Committed):
-		d.release()
-	default:
+	case !state.Phase.Reached(Committed):
 		d.forward(goal)
+	case goal == ToRelease:
+		d.release()
+	default: // The move is past any other goal.
+		d.plan.IsLast = true
 	}
 	return d.plan
 }

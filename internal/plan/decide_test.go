@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
 // situation is a verified move of the model's fleet: both sides are paused, and every copy is ours and equal.
@@ -159,6 +161,9 @@ func TestDecide_Commit(t *testing.T) {
 		"a live host has changed":   {[]change{live(host, host)}, "STOP live-copy spare/spare"},
 		"the live copies are kept":  {[]change{live(clusterA, notes), allow(LiveCopy, clusterA)}, "pass b spare, " + commits},
 		"but not another Cluster's": {[]change{live(clusterB, clusterB), allow(LiveCopy, clusterA)}, "STOP live-copy b/b"},
+		"nor a member that it only needs": {
+			[]change{live(clusterB, notes), allow(LiveCopy, clusterB), func(s *situation) { s.Pairs[notes].NeededBy = []object.Key{keyOfB} }}, "STOP live-copy a/notes",
+		},
 		"a namesake of a last copy": {[]change{deleted(clusterA), counterpart(clusterA, Stranger), allow(LostOriginal, clusterA)}, "STOP one-driver a/a"},
 	}.run(t, ToRelease)
 }
@@ -205,7 +210,7 @@ func TestDecide_Unpause(t *testing.T) {
 		"a takeover claims first":           {[]change{sourceLost, counterpart(notes, Missing)}, "unpause --source-lost"},
 		"unless it would wake none":         {[]change{sourceLost, counterpart(clusterA, Missing), counterpart(clusterB, Missing)}, "STOP incomplete a/a, STOP incomplete b/b"},
 		"a restore that can be mended":      {[]change{restore, counterpart(notes, Missing)}, "STOP incomplete a/notes"},
-		"a restore with a second driver":    {[]change{restore, doubt(OneDriver), allow(OutdatedBackup, clusterA)}, "STOP one-driver a/a"},
+		"a restore with a second driver":    {[]change{restore, doubt(OneDriver), allow(OutdatedBackup, clusterA)}, "STOP one-driver a/a, STOP one-driver spare/spare"},
 		"a restore that is partly outdated": {[]change{restore, doubt(OutdatedBackup)}, "unpause of a restore"},
 		"it wakes the others":               {[]change{restore, in(Released), doubt(OutdatedBackup)}, "wake standard b, STOP outdated-backup a/a"},
 		"or all":                            {[]change{restore, in(Released), doubt(OutdatedBackup), allow(OutdatedBackup, clusterA)}, "wake, unpause"},

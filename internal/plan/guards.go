@@ -134,11 +134,17 @@ func lostCopy(p *Pair) string {
 }
 
 func lostBeforeCommit(d *decision, _ object.Key, p *Pair) string {
-	return because(d.HasSource, d.lostOriginal(p))
+	if !d.HasSource {
+		return ""
+	}
+	return d.lostOriginal(p)
 }
 
 func changedWhileLive(d *decision, unit object.Key, p *Pair) string {
-	isLive := d.head(unit).Copy.WasLive || (p.Copy.WasLive && unit == p.Unit())
+	isLive := d.head(unit).Copy.WasLive
+	if unit == p.Unit() { // A member that another live Cluster needs is kept too, so its own Cluster has to agree.
+		isLive = isLive || p.Copy.WasLive || (p.IsMember() && slices.ContainsFunc(p.NeededBy, func(other object.Key) bool { return d.head(other).Copy.WasLive }))
+	}
 	return because(isLive && p.Copy.Diverged, "its copy differs, and it or its Cluster is or has been unpaused on the target")
 }
 
@@ -185,7 +191,9 @@ func changedAfterTakeover(d *decision, unit object.Key, p *Pair) string {
 }
 
 func withoutOriginal(d *decision, _ object.Key, p *Pair) string {
-	if original := p.Original; p.Copy.Ours && original.Verdict.IsLost() && !original.MovedOn && d.counts(p) {
+	// Only a Cluster's own controllers replace anything on a source that is awake.
+	counts := d.counts(p) || p.Exclusive || !p.IsMember()
+	if original := p.Original; p.Copy.Ours && original.Verdict.IsLost() && !original.MovedOn && counts {
 		return "its original on the source " + string(original.Verdict) + ", so the target has the last copy"
 	}
 	return ""
@@ -204,7 +212,10 @@ func heldByOtherMove(_ *decision, _ object.Key, p *Pair) string {
 }
 
 func sourceLacks(d *decision, unit object.Key, p *Pair) string {
-	return because(d.HasSource && d.head(unit).Original.WouldWake, d.lostOriginal(p))
+	if !d.HasSource || !d.head(unit).Original.WouldWake {
+		return ""
+	}
+	return d.lostOriginal(p)
 }
 
 // targetDrives also counts a live copy of our own, once the rollback has had to leave it there.

@@ -41,6 +41,7 @@ func (d *decision) release() {
 	}
 	// This is decided only now, with our Clusters gone, so that of two moves at least one sees itself as the last.
 	d.doAny(DeleteUnused, Source, d.keys(func(p *Pair) bool { return mayGo(p) && d.mayLeave(p) }))
+	// What follows is reached only in a round that has nothing left to delete.
 	d.do(AwaitDependents, Source, nil)
 	d.plan.IsLast = true
 	if len(held)+len(d.Failed) == 0 {

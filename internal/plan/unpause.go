@@ -17,18 +17,18 @@ func (d *decision) unpause() {
 		blocked.Insert(unit)
 		unreleased = append(unreleased, Objection{Guard: Order, Intent: WakeTarget, Unit: unit, Object: key, Cause: "release has not deleted it from the source"})
 	}
-	objections := slices.DeleteFunc(append(d.check(WakeTarget), d.unaccepted(d.Doubts)...), func(o Objection) bool { return blocked.Has(o.Unit) })
+	objections := slices.DeleteFunc(append(d.check(WakeTarget), d.doubts()...), func(o Objection) bool { return blocked.Has(o.Unit) })
 	for _, objection := range objections {
 		blocked.Insert(objection.Unit)
 	}
-	isAccepted := !slices.ContainsFunc(objections, func(o Objection) bool { return !d.accepted.Has(StayPaused, o.Unit) })
+	mayClose := !slices.ContainsFunc(objections, func(o Objection) bool { return !d.accepted.Has(StayPaused, o.Unit) })
 	wakesAny := len(d.keys(func(p *Pair) bool { return p.Key.Is(object.Cluster) && !blocked.Has(p.Key) })) > 0
 
-	if !d.HasSource && (d.Phase != Released || !(d.Taken || d.IsRestore)) {
-		d.claim(objections, isAccepted || (wakesAny && (!d.IsRestore || onlyOutdated(objections))))
+	if isClaimed := d.Phase == Released && (d.Taken || d.IsRestore); !d.HasSource && !isClaimed {
+		d.claim(objections, mayClose || (wakesAny && (!d.IsRestore || onlyOutdated(objections))))
 		return
 	}
-	closes := d.Phase == Released && len(unreleased) == 0 && isAccepted
+	closes := d.Phase == Released && len(unreleased) == 0 && mayClose
 	staysPaused := func(p *Pair) bool { return blocked.Has(p.Unit()) && (!p.Shared || !closes) }
 	// What Clusters share is woken only when the move closes, but for classes, which they cannot do without.
 	wakes := func(p *Pair) bool {
@@ -47,6 +47,17 @@ func (d *decision) unpause() {
 	d.plan.StayPaused = objections
 	d.doAny(HandOver, Target, d.keys(func(p *Pair) bool { return !wakes(p) && p.Copy.Held }))
 	d.finish(Finish)
+}
+
+// doubts returns the reading's, but for those that are accepted. Whatever still drives a restored Cluster has its spare hosts too.
+func (d *decision) doubts() []Objection {
+	doubts := d.unaccepted(d.Doubts)
+	if at := slices.IndexFunc(doubts, func(o Objection) bool { return o.Guard == OneDriver }); at >= 0 {
+		for _, host := range d.keys(func(p *Pair) bool { return p.Exclusive && p.Cluster.IsZero() }) {
+			doubts = append(doubts, Doubt(OneDriver, host, host, "whatever drives "+doubts[at].Unit.String()+" may have it too"))
+		}
+	}
+	return doubts
 }
 
 // claim is the commit where there is no source: a compare-and-swap on the target, which a rollback has to lose, or win.

@@ -131,6 +131,9 @@ func TestConsent_APlanBindsEveryObjectAndItsBackup(t *testing.T) {
 	c.Source.Delete("Secret", "unrelated")
 
 	c.Pivot("pause", "--plan", file).Expect(0)
+	c.Source.Patch("user", "LabCluster", "a", "{spec: {region: south}}")
+	c.Pivot("copy", "--plan", file).Expect(3, "/a: it has changed in spec.region")
+	c.Source.Patch("user", "LabCluster", "a", "{spec: {region: north}}")
 	c.Pivot("move", "--name", c.Namespace).Expect(0)
 	onTarget(c).Pivot("check-backup", "--from-file", backup).Expect(0)
 }

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,9 +11,11 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
@@ -73,7 +76,7 @@ func (c *Checker) bind(ctx context.Context, s *snapshot.Snapshot, is extent, bre
 	objects := objectsOf(s)
 	differences := slices.Concat(approved.Unapproved(objects), approved.NewBreaks(breaks))
 	if is.isWhole {
-		arrived, err := c.arrived(ctx, s)
+		arrived, err := c.arrived(ctx, slices.DeleteFunc(approved.Clusters(), func(key object.Key) bool { return s.Survey.Objects[key] != nil }))
 		if err != nil {
 			return err
 		}
@@ -85,14 +88,16 @@ func (c *Checker) bind(ctx context.Context, s *snapshot.Snapshot, is extent, bre
 	return approval.Refusal(differences)
 }
 
-// arrived returns the approved Clusters that have left the source for the target, as those of a wave's earlier run have.
-func (c *Checker) arrived(ctx context.Context, s *snapshot.Snapshot) ([]object.Key, error) {
-	gone := slices.DeleteFunc(c.Plan.Approved.Clusters(), func(key object.Key) bool { return s.Survey.Objects[key] != nil })
+// arrived returns those of these Clusters that a move has brought to the target, as a wave's earlier run has. A namesake there is none.
+func (c *Checker) arrived(ctx context.Context, gone []object.Key) ([]object.Key, error) {
 	if len(gone) == 0 || c.Endpoints.Target == nil {
 		return nil, nil
 	}
 	sides, err := c.Reader.Sides(ctx, c.Attempt.Relocation(), nil, gone)
-	return object.SortedKeys(sides.Copies), err
+	arrivals, listErr := store.Departures(ctx, c.Endpoints.Target, c.Request.Options.RecordNamespace)
+	return slices.DeleteFunc(object.SortedKeys(sides.Copies), func(key object.Key) bool {
+		return !slices.ContainsFunc(arrivals, func(d record.Departure) bool { return d.Key() == key && d.CopyUID == sides.Copies[key].Meta.UID })
+	}), cmp.Or(err, listErr)
 }
 
 // RequireNoneLost is for a command that finds nothing to move. Each approved Cluster must then be on the target.
@@ -103,15 +108,11 @@ func (c *Checker) RequireNoneLost(ctx context.Context) error {
 	if err := c.ReachTarget(ctx); err != nil {
 		return err
 	}
-	clusters := c.Plan.Approved.Clusters()
-	sides, err := c.Reader.Sides(ctx, c.Attempt.Relocation(), nil, clusters)
-	if err != nil {
-		return err
-	}
-	return approval.Refusal(c.Plan.Approved.NotArrived(object.SortedKeys(sides.Copies)))
+	arrived, err := c.arrived(ctx, c.Plan.Approved.Clusters())
+	return cmp.Or(err, approval.Refusal(c.Plan.Approved.NotArrived(arrived)))
 }
 
-// unapproved is the check after the pause, when nothing changes any more. What is deleted was settled before.
+// unapproved is the check from the pause until the commit. What is deleted was settled before.
 func (c *Checker) unapproved(s *snapshot.Snapshot) error {
 	if c.Plan.Approved == nil {
 		return nil

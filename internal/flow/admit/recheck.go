@@ -23,12 +23,12 @@ func (c *Checker) require(ctx context.Context, s *snapshot.Snapshot, stages ...r
 		return fault.Refuse(problems...)
 	}
 	c.narrow(slices.Collect(maps.Keys(c.accepted))...) // For a risk that was first given to this step.
-	return err
+	return cmp.Or(err, c.unapproved(s))
 }
 
 // AfterPause runs the rules on what the pause has fixed. It does not wait for what is being deleted: paused, that never goes.
 func (c *Checker) AfterPause(ctx context.Context, s *snapshot.Snapshot) error {
-	if err := cmp.Or(c.require(ctx, s, rules.OfSource, rules.OfBothSides, rules.OfEachObject), c.unapproved(s)); err != nil {
+	if err := c.require(ctx, s, rules.OfSource, rules.OfBothSides, rules.OfEachObject); err != nil {
 		return err
 	}
 	if pending := rules.BeingDeleted(s); len(pending) > 0 {

@@ -51,7 +51,12 @@ func (r *run) act(ctx context.Context, action plan.Action) error {
 			return cmp.Or(err, errReadAgain)
 		}
 	case plan.Lift:
-		return r.lift(ctx, action)
+		if r.goal == plan.ToRelease {
+			return r.liftAfterRelease(ctx, action)
+		} else if action.Side == plan.Target {
+			return r.leaveTarget(ctx, action)
+		}
+		return r.freeSource(ctx, action)
 	case plan.Wake:
 		return r.wake(ctx, action.Keys)
 	case plan.HandOver:
@@ -157,9 +162,10 @@ func (r *run) awaitPause(ctx context.Context, keys []object.Key) error {
 	return r.waiter.Wait(ctx, pending)
 }
 
-// writeCopies fails a step of its own at the first error. A catch-up goes on, since the next comparison shows what is left to do.
+// writeCopies fails at the first error, unless verify or release is catching up: that may go on,
+// since its next comparison shows what is left to do.
 func (r *run) writeCopies(ctx context.Context, action plan.Action) (err error) {
-	s, catchesUp := r.reading.snapshot, !r.plan.IsLast
+	s, isCatchUp := r.reading.snapshot, r.goal == plan.ToVerify || r.goal == plan.ToRelease
 	copier := r.Copier.For(s, action.Keys)
 	switch action.Verb {
 	case plan.Create:
@@ -180,7 +186,7 @@ func (r *run) writeCopies(ctx context.Context, action plan.Action) (err error) {
 		}
 	}
 	switch {
-	case err == nil || !catchesUp || ctx.Err() != nil:
+	case err == nil || !isCatchUp || ctx.Err() != nil:
 		return err
 	case errors.Is(err, kube.ErrGone):
 		return errReadAgain

@@ -63,8 +63,7 @@ func (r *run) readToCopy(ctx context.Context) (read reading, err error) {
 	if !r.Snapshots.IsPaired() || r.goal == plan.ToCheck {
 		read.snapshot.ListIn(a)
 		read.Pairs = read.snapshot.Pairs(a, false)
-		isStill := !r.mustSettle() && !slices.ContainsFunc(read.Pairs, func(p plan.Pair) bool { return p.Original.NeedsHold || p.Original.Busy })
-		if !isStill || r.goal == plan.ToCheck || r.goal == plan.ToBackUp {
+		if !r.isStill(read.Pairs) || r.goal == plan.ToCheck || r.goal == plan.ToBackUp {
 			return read, nil
 		}
 	}
@@ -73,16 +72,19 @@ func (r *run) readToCopy(ctx context.Context) (read reading, err error) {
 	}
 	read.snapshot.ListIn(a)
 	read.Pairs = read.snapshot.Pairs(a, a.IsIn(plan.Verified))
-	if r.mustSettle() || slices.ContainsFunc(read.Pairs, func(p plan.Pair) bool { return p.Original.NeedsHold || p.Original.Busy }) {
-		return read, nil
-	}
 	switch {
+	case !r.isStill(read.Pairs):
 	case r.goal == plan.ToPause && !a.CopiesStandIn():
 		err = r.Checker.AfterPause(ctx, read.snapshot)
 	case r.goal == plan.ToCopy:
 		err = r.Checker.Recheck(ctx, read.snapshot)
 	}
 	return read.refusedBy(err)
+}
+
+// isStill reports whether everything on the source is paused, and its controllers have stopped.
+func (r *run) isStill(pairs []plan.Pair) bool {
+	return !r.mustSettle() && !slices.ContainsFunc(pairs, func(p plan.Pair) bool { return p.Original.NeedsHold || p.Original.Busy })
 }
 
 // refusedBy tells the rules' refusal from a failure to run them.
@@ -114,14 +116,13 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 			r.late.Verified(a.Entry(p.Key).UID)
 		}
 	}
-	r.warnOfNewcomers(read.snapshot)
+	if !isProven {
+		r.warnOfNewcomers(read.snapshot)
+	}
 	return read, nil
 }
 
 func (r *run) warnOfNewcomers(s *snapshot.Snapshot) {
-	if r.Attempt.CommittedHere && s == r.reading.snapshot {
-		return
-	}
 	for _, problem := range s.Plan.Problems {
 		r.Out.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
 	}
@@ -233,16 +234,13 @@ func (r *run) findMovedOn(ctx context.Context, pairs []plan.Pair) error {
 		return nil
 	}
 	departures, err := store.Departures(ctx, r.Endpoints.Source, r.Request.Options.RecordNamespace)
-	var stayed []object.Key
-	for key, entry := range r.Attempt.Record.Entries {
-		hasLeft := func(d record.Departure) bool { return d.UID == entry.UID && d.To != r.Endpoints.Target.ID }
-		if key.Is(object.Cluster) && !slices.ContainsFunc(departures, hasLeft) {
-			stayed = append(stayed, key)
-		}
+	hasStayed := func(cluster object.Key) bool {
+		uid := r.Attempt.Record.Entries[cluster].UID
+		return !slices.ContainsFunc(departures, func(d record.Departure) bool { return d.UID == uid && d.To != r.Endpoints.Target.ID })
 	}
 	for i, p := range pairs {
-		isOfAny := p.Cluster.IsZero() && len(p.NeededBy) == 0
-		pairs[i].Original.MovedOn = !slices.ContainsFunc(stayed, func(cluster object.Key) bool { return isOfAny || slices.Contains(p.Units(), cluster) })
+		clusters := slices.DeleteFunc(p.Units(), func(unit object.Key) bool { return !unit.Is(object.Cluster) || r.Attempt.Record.Entries[unit] == nil })
+		pairs[i].Original.MovedOn = len(clusters) > 0 && !slices.ContainsFunc(clusters, hasStayed)
 	}
 	return err
 }

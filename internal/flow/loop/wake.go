@@ -11,24 +11,30 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
-// lift ends the move's work on one side: it says what stays there, and takes its holds off that.
-func (r *run) lift(ctx context.Context, action plan.Action) error {
-	switch {
-	case r.goal == plan.ToRelease:
-		r.warnOfStaying()
-		for key, entry := range r.Attempt.Record.Entries {
-			entry.Stays = r.reading.snapshot.Plan.Items[key] != nil
-		}
-		r.GitOps.Report(r.Attempt.Record)
-	case action.Side == plan.Target:
-		r.cleared = true
-		for _, p := range r.reading.Pairs {
-			if p.Copy.Ours {
-				r.Out.Warn(r.Attempt.Relocation().Key(p.Key).String() + " stays on the target, where other Clusters have come to use it")
-			}
+// liftAfterRelease says what stays on the source, and takes the holds off that.
+func (r *run) liftAfterRelease(ctx context.Context, action plan.Action) error {
+	r.warnOfStaying()
+	for key, entry := range r.Attempt.Record.Entries {
+		entry.Stays = r.reading.snapshot.Plan.Items[key] != nil
+	}
+	r.GitOps.Report(r.Attempt.Record)
+	return r.Waker.Lift(ctx, r.Endpoints.Source, r.objects(action))
+}
+
+// leaveTarget ends a rollback's work on the target.
+func (r *run) leaveTarget(ctx context.Context, action plan.Action) error {
+	r.cleared = true
+	for _, p := range r.reading.Pairs {
+		if p.Copy.Ours {
+			r.Out.Warn(r.Attempt.Relocation().Key(p.Key).String() + " stays on the target, where other Clusters have come to use it")
 		}
 	}
-	if err := r.Waker.Lift(ctx, r.side(action), r.objects(action)); err != nil || r.goal != plan.ToRollBack || action.Side == plan.Target {
+	return r.Waker.Lift(ctx, r.Endpoints.Target, r.objects(action))
+}
+
+// freeSource wakes the originals, and resumes the GitOps tools that the move has suspended.
+func (r *run) freeSource(ctx context.Context, action plan.Action) error {
+	if err := r.Waker.Lift(ctx, r.Endpoints.Source, r.objects(action)); err != nil {
 		return err
 	}
 	return r.GitOps.Resume(ctx, len(r.plan.StayPaused) > 0)

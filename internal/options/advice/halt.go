@@ -121,7 +121,7 @@ func (a *Adviser) allowances(way plan.Way) (values []string, risks []plan.Risk) 
 	}
 	for risk, units := range way.Allow {
 		for unit := range units {
-			if len(units) > mostAllowances {
+			if len(units) > mostAllowances && plan.Destroys(risk) {
 				all.Insert(risk)
 			} else {
 				all.Insert(string(plan.Allow(risk, unit)))

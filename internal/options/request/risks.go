@@ -50,7 +50,7 @@ func (r *Request) given(stored *record.Record) plan.Risks {
 }
 
 // covered returns the entries that an allowance holds for. Where a risk destroys something, a unit stands only for
-// what the last stop named of it, and the bare risk only for what that stop named at all.
+// what the last stop named of it, once there has been one. The bare risk stands only for what that stop named at all.
 func (r *Request) covered(allowance plan.Allowance, stored *record.Record) []*record.Entry {
 	var all, named, exact []*record.Entry
 	for key, entry := range stored.Entries {
@@ -66,7 +66,7 @@ func (r *Request) covered(allowance plan.Allowance, stored *record.Record) []*re
 		}
 	}
 	switch {
-	case !plan.Destroys(allowance.Risk()), len(named) == 0 && !allowance.IsBare():
+	case !plan.Destroys(allowance.Risk()), stored.StoppedIn == "" && !allowance.IsBare():
 		return all
 	case stored.StoppedIn == r.Run: // Nobody has seen that stop: an engine is only trying again.
 		return exact

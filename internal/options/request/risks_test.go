@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -26,18 +27,18 @@ func TestAccepted_CoversWhatWasShown(t *testing.T) {
 		risk      plan.Risk
 		want      string
 	}{
-		"the bare risk, what the stop named":      {"--allow last-copy", "", false, plan.LastCopy, "a-ca"},
-		"another bare risk, nothing":              {"--allow lost-original", "", false, plan.LostOriginal, ""},
-		"a named Cluster, what was named of it":   {"--allow last-copy=Cluster/fleet/a", "", false, plan.LastCopy, "a-ca"},
-		"a Cluster that no stop named, all of it": {"--allow last-copy=b", "", false, plan.LastCopy, "b b-ca"},
-		"an object, itself":                       {"--allow last-copy=secret/a-sa", "", false, plan.LastCopy, "a-sa"},
-		"another namespace's, nothing":            {"--allow last-copy=Cluster/other/a", "", false, plan.LastCopy, ""},
-		"an engine's retry, not its own stop":     {"--allow last-copy", "earlier", false, plan.LastCopy, ""},
-		"a risk that destroys nothing, all":       {"--allow stay-paused", "", false, plan.StayPaused, "a b a-ca a-sa b-ca"},
-		"a move, what the record has kept":        {"", "", false, plan.LiveCopy, "b"},
-		"a rollback, nothing of that":             {"", "", true, plan.LiveCopy, ""},
-		"a person's rollback, its own":            {"--allow last-copy", "", true, plan.LastCopy, "a-ca"},
-		"a workflow's rollback, nothing":          {"--allow last-copy --run-id 1", "", true, plan.LastCopy, ""},
+		"the bare risk, what the stop named":            {"--allow last-copy", "", false, plan.LastCopy, "a-ca"},
+		"another bare risk, nothing":                    {"--allow lost-original", "", false, plan.LostOriginal, ""},
+		"a named Cluster, what was named of it":         {"--allow last-copy=Cluster/fleet/a", "", false, plan.LastCopy, "a-ca"},
+		"a Cluster that the stop did not name, nothing": {"--allow last-copy=b", "", false, plan.LastCopy, ""},
+		"an object, itself":                             {"--allow last-copy=secret/a-sa", "", false, plan.LastCopy, "a-sa"},
+		"another namespace's, nothing":                  {"--allow last-copy=Cluster/other/a", "", false, plan.LastCopy, ""},
+		"an engine's retry, not its own stop":           {"--allow last-copy", "earlier", false, plan.LastCopy, ""},
+		"a risk that destroys nothing, all":             {"--allow stay-paused", "", false, plan.StayPaused, "a b a-ca a-sa b-ca"},
+		"a move, what the record has kept":              {"", "", false, plan.LiveCopy, "b"},
+		"a rollback, nothing of that":                   {"", "", true, plan.LiveCopy, ""},
+		"a person's rollback, its own":                  {"--allow last-copy", "", true, plan.LastCopy, "a-ca"},
+		"a workflow's rollback, nothing":                {"--allow last-copy --run-id 1", "", true, plan.LastCopy, ""},
 	} {
 		r := parse(t, test.args)
 		r.Run, r.Undoing = test.run, test.undoes
@@ -56,10 +57,11 @@ func TestAccepted_CoversWhatWasShown(t *testing.T) {
 	}
 }
 
-func TestAcceptedInRollback_TakesNothingFromAMoveThatHasFailed(t *testing.T) {
+func TestAccepted_BeforeAnyStopOnlyANamedClusterCounts(t *testing.T) {
 	key := objecttest.Key("Cluster a")
 	stored := &record.Record{Entries: map[object.Key]*record.Entry{key: {Key: key}}}
-	if got := parse(t, "--allow last-copy=a").AcceptedInRollback(stored); len(got) > 0 {
-		t.Errorf("got %v", got)
+	named, bare := parse(t, "--allow last-copy=a"), parse(t, "--allow last-copy")
+	if got := fmt.Sprint(len(named.Accepted(stored)), len(bare.Accepted(stored)), len(named.AcceptedInRollback(stored))); got != "1 0 0" {
+		t.Errorf("the named Cluster, the bare risk and a failed move's rollback cover %s", got)
 	}
 }

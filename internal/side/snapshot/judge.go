@@ -120,7 +120,7 @@ func (j judge) original(entry *record.Entry) plan.Original {
 		judged.Verdict = plan.Missing
 	case selected != nil && IsRemembered(selected.Object):
 		judged.Verdict = plan.Remembered
-	case cluster != nil && a.IsDeletedUnpaused(cluster):
+	case cluster != nil && a.IsDeletedUnpaused(cluster): // Its deletion is none of the move's business.
 		judged.Verdict = plan.Unread
 	}
 	return judged
