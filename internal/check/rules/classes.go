@@ -15,24 +15,18 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 // classes checks each Cluster against the class that it will have on the target.
-type classes struct {
-	originals source.Source
-	sides     *endpoint.Endpoints
-}
-
-func (r classes) check(ctx context.Context, in Input) (Result, error) {
+func (s Servers) classes(ctx context.Context, in Input) (Result, error) {
 	result, updates := judgeClasses(in)
 	brought := map[object.Key]*object.Object{}
 	for _, item := range in.Transfer.Items {
 		brought[item.Desired.Key()] = item.Desired
 	}
-	more, err := ClassUpdates{Old: r.originals, New: r.sides.Target, Brought: brought, Selection: in.Selection}.Check(ctx, updates)
+	more, err := ClassUpdates{Old: s.Originals, New: s.Endpoints.Target, Brought: brought, Selection: in.Selection}.Check(ctx, updates)
 	result.add(more)
 	return result, err
 }

@@ -8,18 +8,15 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 var extensionConfig = schema.GroupKind{Group: "runtime." + object.Cluster.Group, Kind: "ExtensionConfig"}
 
 // extensions refuses a class that calls a runtime extension which the target lacks: its Clusters would never be reconciled there.
-type extensions struct{ sides *endpoint.Endpoints }
-
-func (r extensions) check(ctx context.Context, in Input) (Result, error) {
+func (s Servers) extensions(ctx context.Context, in Input) (Result, error) {
 	callers := extensionCallers(in)
-	theirs, err := r.sides.Target.GetAll(ctx, object.SortedKeys(callers))
+	theirs, err := s.Endpoints.Target.GetAll(ctx, object.SortedKeys(callers))
 	return judgeExtensions(callers, theirs), err
 }
 

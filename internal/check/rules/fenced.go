@@ -10,29 +10,22 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/fence"
 )
 
 // fenced reports which sides have the fence, and refuses a move that could not keep its list of moved Clusters.
-type fenced struct {
-	sides  *endpoint.Endpoints
-	finder *fence.Finder
-	out    *report.Observer
-}
-
-func (r fenced) check(ctx context.Context, _ Input) (Result, error) {
-	onSource, onTarget, err := r.finder.OnBoth(ctx, r.sides.Source, r.sides.Target)
+func (s Servers) fenced(ctx context.Context, _ Input) (Result, error) {
+	onSource, onTarget, err := s.Fences.OnBoth(ctx, s.Endpoints.Source, s.Endpoints.Target)
 	if err != nil {
 		return Result{}, err
 	}
 	state := &report.Fence{Target: new(onTarget.IsWhole())}
-	if r.sides.Source != nil {
+	if s.Endpoints.Source != nil {
 		state.Source = new(onSource.IsWhole())
 	}
-	r.out.Report.NoteFence(state)
-	deniedOnSource, sourceErr := deniedOnList(ctx, r.sides.Source, onSource, "create", "patch")
-	deniedOnTarget, err := deniedOnList(ctx, r.sides.Target, onTarget, "patch")
+	s.Out.Report.NoteFence(state)
+	deniedOnSource, sourceErr := deniedOnList(ctx, s.Endpoints.Source, onSource, "create", "patch")
+	deniedOnTarget, err := deniedOnList(ctx, s.Endpoints.Target, onTarget, "patch")
 	return Result{Problems: append(deniedOnSource, deniedOnTarget...)}, cmp.Or(sourceErr, err)
 }
 

@@ -15,29 +15,23 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
 )
-
-// gitOps refuses to delete what a tool would put back on the source. A Cluster would come back unpaused, and without its certificate authority.
-type gitOps struct {
-	sides   *endpoint.Endpoints
-	kubectl kubectl
-}
 
 // kubectl words a command line for the source, or else for the target.
 type kubectl func(onSource bool, words ...string) string
 
-func (r gitOps) check(ctx context.Context, in Input) (Result, error) {
+// gitOps refuses to delete what a tool would put back on the source. A Cluster would come back unpaused, and without its certificate authority.
+func (s Servers) gitOps(ctx context.Context, in Input) (Result, error) {
 	if in.FromBackup {
 		return Result{}, nil
 	}
-	tools, err := gitops.Read(ctx, r.sides.Source)
+	tools, err := gitops.Read(ctx, s.Endpoints.Source)
 	if err != nil {
 		return Result{}, err
 	}
-	result, toSuspend := judgeTrackers(in, tools, r.kubectl)
-	from := r.sides.Source
+	result, toSuspend := judgeTrackers(in, tools, s.Kubectl)
+	from := s.Endpoints.Source
 	needed := needs{kinds: from.Kinds, access: sets.New[kube.Access]()}
 	for key := range toSuspend {
 		needed.add(key.GroupKind(), key.Namespace, "get", "patch")

@@ -28,11 +28,6 @@ var lifecycleHooks = []string{
 	"AfterClusterUpgrade", "BeforeClusterDelete",
 }
 
-// hooks refuses a Cluster for which the source has a lifecycle or in-place-update extension, and the target has none.
-// Nothing names such an extension, and Cluster API takes a hook without a handler for passed: the target would start
-// an upgrade that the source holds back, or replace Machines that the source updates in place.
-type hooks struct{ namespaces namespaces }
-
 // registry is what decides which extensions a side calls.
 type registry struct {
 	configs []*object.Object
@@ -40,8 +35,11 @@ type registry struct {
 	namespaces map[string]labels.Set
 }
 
-func (r hooks) check(ctx context.Context, in Input) (Result, error) {
-	ours, theirs, err := r.read(ctx, in)
+// hooks refuses a Cluster for which the source has a lifecycle or in-place-update extension, and the target has none.
+// Nothing names such an extension, and Cluster API takes a hook without a handler for passed: the target would start
+// an upgrade that the source holds back, or replace Machines that the source updates in place.
+func (s Servers) hooks(ctx context.Context, in Input) (Result, error) {
+	ours, theirs, err := s.readRegistries(ctx, in)
 	if fault.IsForbidden(err) { // A denied list is left to the rule about permissions.
 		return Result{}, nil
 	} else if err != nil {
@@ -50,15 +48,15 @@ func (r hooks) check(ctx context.Context, in Input) (Result, error) {
 	return judgeHooks(in, ours, theirs)
 }
 
-func (r hooks) read(ctx context.Context, in Input) (ours, theirs registry, err error) {
-	if ours.configs, err = listExtensions(ctx, r.namespaces.sides.Source); err != nil || len(ours.configs) == 0 {
+func (s Servers) readRegistries(ctx context.Context, in Input) (ours, theirs registry, err error) {
+	if ours.configs, err = listExtensions(ctx, s.Endpoints.Source); err != nil || len(ours.configs) == 0 {
 		return ours, theirs, err
 	}
-	if theirs.configs, err = listExtensions(ctx, r.namespaces.sides.Target); err != nil {
+	if theirs.configs, err = listExtensions(ctx, s.Endpoints.Target); err != nil {
 		return ours, theirs, err
 	}
 	ours.namespaces, theirs.namespaces = map[string]labels.Set{}, map[string]labels.Set{}
-	pairs, err := r.namespaces.each(ctx, in, func(string) bool { return true })
+	pairs, err := s.pairNamespaces(ctx, in, func(string) bool { return true })
 	for _, pair := range pairs {
 		name := pair.original.Meta.Name
 		ours.namespaces[name], theirs.namespaces[name] = labelsOf(pair.original), labelsOf(pair.arrival)

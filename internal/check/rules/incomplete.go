@@ -7,13 +7,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // incomplete refuses a move that lacks an essential object, unless the target has one in its place.
-type incomplete struct{ sides *endpoint.Endpoints }
-
-func (r incomplete) check(ctx context.Context, in Input) (Result, error) {
+func (s Servers) incomplete(ctx context.Context, in Input) (Result, error) {
 	var places []object.Key
 	keys := withheld(in)
 	for _, item := range in.Plan.Items {
@@ -22,7 +19,7 @@ func (r incomplete) check(ctx context.Context, in Input) (Result, error) {
 	for _, key := range keys {
 		places = append(places, in.relocation().Key(key))
 	}
-	theirs, err := r.sides.Target.Find(ctx, places)
+	theirs, err := s.Endpoints.Target.Find(ctx, places)
 	return judgeWithheld(in, theirs), err
 }
 

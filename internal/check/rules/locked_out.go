@@ -11,16 +11,14 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
-// lockedOut refuses a move after which an identity would no longer admit the namespace of an object that uses it.
-type lockedOut struct{ namespaces namespaces }
-
 // identityUse is an identity, and a namespace of the source in which something refers to it.
 type identityUse struct {
 	identity  object.Key
 	namespace string
 }
 
-func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error) {
+// lockedOut refuses a move after which an identity would no longer admit the namespace of an object that uses it.
+func (s Servers) lockedOut(ctx context.Context, in Input) (result Result, _ error) {
 	users, notBrought := map[identityUse]object.Key{}, []object.Key{}
 	for _, item := range in.Items() {
 		for _, key := range item.Referents {
@@ -42,7 +40,7 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 			}
 		}
 	}
-	theirs, err := r.namespaces.sides.Target.GetAll(ctx, notBrought)
+	theirs, err := s.Endpoints.Target.GetAll(ctx, notBrought)
 	if err != nil {
 		return result, err
 	}
@@ -54,7 +52,7 @@ func (r lockedOut) check(ctx context.Context, in Input) (result Result, _ error)
 		if inForce == nil || (admits(inForce, &object.Object{}) && !lacksAdmission(in.Survey.Objects[use.identity], inForce)) {
 			continue
 		}
-		pair, err := r.namespaces.pair(ctx, use.namespace, in.relocation().Key(users[use]).Namespace)
+		pair, err := s.pairNamespace(ctx, use.namespace, in.relocation().Key(users[use]).Namespace)
 		if err != nil {
 			return result, err
 		}

@@ -10,15 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
-	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
-
-// namespaces tries the Namespaces that the move would create, like any other object.
-type namespaces struct {
-	originals source.Source
-	sides     *endpoint.Endpoints
-}
 
 // namespacePair is a namespace of the source, and the one that its objects will be in.
 type namespacePair struct {
@@ -27,13 +19,13 @@ type namespacePair struct {
 	isThere bool
 }
 
-func (r namespaces) pair(ctx context.Context, onSource, onTarget string) (pair namespacePair, _ error) {
-	meta, err := r.originals.Namespace(ctx, onSource)
+func (s Servers) pairNamespace(ctx context.Context, onSource, onTarget string) (pair namespacePair, _ error) {
+	meta, err := s.Originals.Namespace(ctx, onSource)
 	if err != nil {
 		return pair, err
 	}
 	pair.original = &object.Object{Kind: object.Namespace.WithVersion("v1"), Meta: meta}
-	pair.arrival, err = r.sides.Target.Get(ctx, object.KeyOf(object.Namespace, "", onTarget))
+	pair.arrival, err = s.Endpoints.Target.Get(ctx, object.KeyOf(object.Namespace, "", onTarget))
 	if pair.isThere = pair.arrival != nil; !pair.isThere {
 		pair.arrival = pair.original.Clone()
 		pair.arrival.Meta.Name = onTarget
@@ -41,14 +33,14 @@ func (r namespaces) pair(ctx context.Context, onSource, onTarget string) (pair n
 	return pair, err
 }
 
-// each returns the pairs of the namespaces that pass the test, which is given their names on the target.
-func (r namespaces) each(ctx context.Context, in Input, concerns func(string) bool) (pairs []namespacePair, _ error) {
+// pairNamespaces returns the pairs of the namespaces that pass the test, which is given their names on the target.
+func (s Servers) pairNamespaces(ctx context.Context, in Input, concerns func(string) bool) (pairs []namespacePair, _ error) {
 	names := in.Namespaces()
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if !concerns(name) {
 			continue
 		}
-		pair, err := r.pair(ctx, names[name], name)
+		pair, err := s.pairNamespace(ctx, names[name], name)
 		if fault.IsForbidden(err) { // That is left to the rule on permissions.
 			continue
 		} else if err != nil {
@@ -59,13 +51,14 @@ func (r namespaces) each(ctx context.Context, in Input, concerns func(string) bo
 	return pairs, nil
 }
 
-func (r namespaces) check(ctx context.Context, in Input) (result Result, _ error) {
-	pairs, err := r.each(ctx, in, func(name string) bool {
-		there, _ := r.sides.Target.HasNamespace(ctx, name) // Reading the pair meets the same error.
+// namespaces tries the Namespaces that the move would create, like any other object.
+func (s Servers) namespaces(ctx context.Context, in Input) (result Result, _ error) {
+	pairs, err := s.pairNamespaces(ctx, in, func(name string) bool {
+		there, _ := s.Endpoints.Target.HasNamespace(ctx, name) // Reading the pair meets the same error.
 		return !there
 	})
 	for _, pair := range pairs {
-		_, answer := r.sides.Target.Create(ctx, pair.arrival, kube.Write{Manager: object.Manager, DryRun: true})
+		_, answer := s.Endpoints.Target.Create(ctx, pair.arrival, kube.Write{Manager: object.Manager, DryRun: true})
 		denial, err := asDenial(answer)
 		if err != nil {
 			return result, err

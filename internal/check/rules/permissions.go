@@ -16,7 +16,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
@@ -26,15 +25,10 @@ const permissionRemedy = "grant it; docs/permissions.md has the roles"
 var leaseKind = coordinationv1.SchemeGroupVersion.WithKind("Lease").GroupKind()
 
 // permissions asks now for all that any later step or a rollback will do, so that none is denied halfway.
-type permissions struct {
-	sides           *endpoint.Endpoints
-	recordNamespace string
-}
-
-func (r permissions) check(ctx context.Context, in Input) (Result, error) {
-	onSource, onTarget := neededAccess(in, r.recordNamespace)
-	checkSource := kube.Ahead(func() ([]fault.Problem, error) { return onSource.denied(ctx, r.sides.Source) })
-	deniedOnTarget, err := onTarget.denied(ctx, r.sides.Target)
+func (s Servers) permissions(ctx context.Context, in Input) (Result, error) {
+	onSource, onTarget := neededAccess(in, s.RecordNamespace)
+	checkSource := kube.Ahead(func() ([]fault.Problem, error) { return onSource.denied(ctx, s.Endpoints.Source) })
+	deniedOnTarget, err := onTarget.denied(ctx, s.Endpoints.Target)
 	deniedOnSource, sourceErr := checkSource()
 	return Result{Problems: append(deniedOnSource, deniedOnTarget...)}, cmp.Or(sourceErr, err)
 }

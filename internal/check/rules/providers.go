@@ -13,7 +13,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
@@ -21,15 +20,10 @@ var deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment").GroupKind(
 
 // providers refuses a target whose controllers are missing, older or down. Where a side has no clusterctl
 // inventory, as after an install by Helm, the rule about kinds has the last word on what is missing.
-type providers struct {
-	originals source.Source
-	sides     *endpoint.Endpoints
-}
-
-func (r providers) check(ctx context.Context, in Input) (Result, error) {
-	ours, oursErr := r.originals.Providers(ctx)
-	theirs, theirsErr := source.Live{Cluster: r.sides.Target}.Providers(ctx)
-	deployments, deploymentsErr := r.sides.Target.List(ctx, deploymentKind, "", clusterv1.ProviderNameLabel)
+func (s Servers) providers(ctx context.Context, in Input) (Result, error) {
+	ours, oursErr := s.Originals.Providers(ctx)
+	theirs, theirsErr := source.Live{Cluster: s.Endpoints.Target}.Providers(ctx)
+	deployments, deploymentsErr := s.Endpoints.Target.List(ctx, deploymentKind, "", clusterv1.ProviderNameLabel)
 	for _, err := range []error{oursErr, theirsErr, deploymentsErr} {
 		if err != nil && !fault.IsForbidden(err) { // A denied list is left to the rule about permissions.
 			return Result{}, err

@@ -14,26 +14,19 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
 // pruned refuses copies that a GitOps tool would delete on the target. No flag accepts that.
-type pruned struct {
-	sides      *endpoint.Endpoints
-	namespaces namespaces
-	kubectl    kubectl
-}
-
-func (r pruned) check(ctx context.Context, in Input) (result Result, _ error) {
+func (s Servers) pruned(ctx context.Context, in Input) (result Result, _ error) {
 	readSource := kube.Ahead(func() (*gitops.Tools, error) {
-		if from := r.sides.Source; from != nil && from.Serves(gitops.Application) {
+		if from := s.Endpoints.Source; from != nil && from.Serves(gitops.Application) {
 			return gitops.Read(ctx, from)
 		}
 		return gitops.NewTools(nil, ""), nil
 	})
-	onTarget, err := gitops.Read(ctx, r.sides.Target)
+	onTarget, err := gitops.Read(ctx, s.Endpoints.Target)
 	onSource, sourceErr := readSource()
 	if err = cmp.Or(err, sourceErr); err != nil {
 		return result, err
@@ -45,12 +38,12 @@ func (r pruned) check(ctx context.Context, in Input) (result Result, _ error) {
 		return result, nil
 	}
 	arriving := arrivals(in)
-	pairs, err := r.namespaces.each(ctx, in, func(string) bool { return true })
+	pairs, err := s.pairNamespaces(ctx, in, func(string) bool { return true })
 	for _, pair := range pairs { // Its deletion would take every copy along, whoever has created it.
 		arriving[pair.original.Key()] = gitops.Arrival{Object: pair.arrival, IsThere: pair.isThere}
 	}
-	result.add(r.judge(arriving, kube.Target, onTarget, onTarget.PrunersOf))
-	result.add(r.judge(arriving, kube.Source, onSource, onSource.RemotePrunersOf))
+	result.add(s.judgePruners(arriving, kube.Target, onTarget, onTarget.PrunersOf))
+	result.add(s.judgePruners(arriving, kube.Source, onSource, onSource.RemotePrunersOf))
 	return result, err
 }
 
@@ -69,8 +62,10 @@ func arrivals(in Input) map[object.Key]gitops.Arrival {
 	return arriving
 }
 
-// judge looks at the tools of one side.
-func (r pruned) judge(arriving map[object.Key]gitops.Arrival, side string, tools *gitops.Tools, prunersOf func(gitops.Arrival) []gitops.Pruner) (result Result) {
+// judgePruners looks at the tools of one side.
+func (s Servers) judgePruners(
+	arriving map[object.Key]gitops.Arrival, side string, tools *gitops.Tools, prunersOf func(gitops.Arrival) []gitops.Pruner,
+) (result Result) {
 	var pruners []gitops.Pruner
 	victims := map[gitops.Pruner][]object.Key{}
 	for _, key := range object.SortedKeys(arriving) {
@@ -92,18 +87,18 @@ func (r pruned) judge(arriving map[object.Key]gitops.Arrival, side string, tools
 			cause = "Flux would prune or overwrite its copy: " + name + " still lists it, and is not suspended"
 		}
 		for _, key := range victims[pruner] {
-			result.refuse(fault.Problem{Rule: "pruned", Object: key.String(), Cause: cause, Remedy: r.remedy(side, tools.Chain(pruner.Tool))})
+			result.refuse(fault.Problem{Rule: "pruned", Object: key.String(), Cause: cause, Remedy: s.prunerRemedy(side, tools.Chain(pruner.Tool))})
 		}
 	}
 	return result
 }
 
-// remedy begins with the parents, since they would undo the rest.
-func (r pruned) remedy(side string, links []gitops.Link) string {
+// prunerRemedy begins with the parents, since they would undo the rest.
+func (s Servers) prunerRemedy(side string, links []gitops.Link) string {
 	var commands []string
 	for _, link := range slices.Backward(links) {
 		if link.CanSuspend() {
-			commands = append(commands, fmt.Sprintf("`%s`", r.kubectl(side == kube.Source, gitops.StopArguments(link.Tool)...)))
+			commands = append(commands, fmt.Sprintf("`%s`", s.Kubectl(side == kube.Source, gitops.StopArguments(link.Tool)...)))
 		}
 	}
 	if len(commands) == 0 {

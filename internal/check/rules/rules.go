@@ -1,7 +1,7 @@
 // Package rules holds the reasons to refuse a move, one in each file, and the table that says when each runs.
 //
-// A rule is given an Input and returns its problems and warnings. One that has to ask a server is a method of a type
-// that has just what it asks. All rules of a stage run, so that one report has all their findings.
+// A rule is given an Input and returns its problems and warnings. One that has to ask a server is a method of Servers.
+// All rules of a stage run, so that one report has all their findings.
 package rules
 
 import (
@@ -60,7 +60,7 @@ type Rule struct {
 	Check func(context.Context, Input) (Result, error)
 }
 
-// Servers are what the rules that ask something may be built from.
+// Servers are what the rules that ask something have to ask.
 type Servers struct {
 	Originals source.Source
 	// Endpoints has no Source in a restore.
@@ -82,8 +82,8 @@ type Servers struct {
 func Table(s Servers) Rules {
 	return Rules{
 		{Selected, OfSource, pure(selected)},
-		{Held, OfSource, heldByOtherMove{s.Held}.check},
-		{"gitops", OfSource, gitOps{s.Endpoints, s.Kubectl}.check},
+		{Held, OfSource, s.heldByOtherMove},
+		{"gitops", OfSource, s.gitOps},
 		{"outside-owners", OfSource, pure(outsideOwners)},
 		{"to-namespace", OfSource, pure(relocation)},
 		{config.AllowOtherNamespace, OfSource, pure(otherNamespace)},
@@ -95,20 +95,20 @@ func Table(s Servers) Rules {
 		{Kind, OfBothSides, pure(servedKinds)},
 		{LostField, OfBothSides, pure(lostFields)},
 		{"name-taken", OfBothSides, pure(nameTaken)},
-		{"incomplete", OfBothSides, incomplete{s.Endpoints}.check},
-		{"pruned", OfBothSides, pruned{s.Endpoints, namespaces{s.Originals, s.Endpoints}, s.Kubectl}.check},
-		{"locked-out", OfBothSides, lockedOut{namespaces{s.Originals, s.Endpoints}}.check},
-		{plan.Stray, OfBothSides, strays{s.Strays}.check},
-		{"fenced", OfServers, fenced{s.Endpoints, s.Fences, s.Out}.check},
-		{"short-credential", OfServers, shortCredential{s.Endpoints}.check},
-		{"namespace", OfServers, namespaces{s.Originals, s.Endpoints}.check},
+		{"incomplete", OfBothSides, s.incomplete},
+		{"pruned", OfBothSides, s.pruned},
+		{"locked-out", OfBothSides, s.lockedOut},
+		{plan.Stray, OfBothSides, s.strays},
+		{"fenced", OfServers, s.fenced},
+		{"short-credential", OfServers, s.shortCredential},
+		{"namespace", OfServers, s.namespaces},
 		{"uncleared", OfServers, pure(func(Input) Result { return Result{Problems: s.Uncleared()} })},
-		{Permission, OfServers, permissions{s.Endpoints, s.RecordNamespace}.check},
-		{Provider, OfServers, providers{s.Originals, s.Endpoints}.check},
-		{"extension-hook", OfServers, hooks{namespaces{s.Originals, s.Endpoints}}.check},
+		{Permission, OfServers, s.permissions},
+		{Provider, OfServers, s.providers},
+		{"extension-hook", OfServers, s.hooks},
 		{"denied-delete", OfServers, s.SourceDryRuns.check},
-		{"class", OfEachObject, classes{s.Originals, s.Endpoints}.check},
-		{"extension", OfEachObject, extensions{s.Endpoints}.check},
+		{"class", OfEachObject, s.classes},
+		{"extension", OfEachObject, s.extensions},
 		{"rejected", OfEachObject, s.TargetDryRuns.check},
 	}
 }

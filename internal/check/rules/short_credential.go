@@ -8,7 +8,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // lasting is how long a credential has to work: through a move with its retries, and then a rollback by hand.
@@ -16,11 +15,9 @@ const lasting = 2 * time.Hour
 
 // shortCredential refuses a --to-cluster whose kubeconfig a provider keeps renewing, as on EKS. The pause stops that,
 // and neither the move nor its rollback could then reach the target. A kubeconfig that the user gave can be replaced, and draws a warning.
-type shortCredential struct{ sides *endpoint.Endpoints }
-
-func (r shortCredential) check(_ context.Context, in Input) (result Result, _ error) {
+func (s Servers) shortCredential(_ context.Context, in Input) (result Result, _ error) {
 	now := time.Now()
-	expiry := kube.Expiry(r.sides.Target.Config, now)
+	expiry := kube.Expiry(s.Endpoints.Target.Config, now)
 	if expiry.IsZero() || expiry.Sub(now) >= lasting || in.Open {
 		return result, nil
 	}

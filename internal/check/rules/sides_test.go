@@ -23,7 +23,7 @@ func TestPruned(t *testing.T) {
 		lists     = "status: {inventory: {entries: [{id: fleet_a_cluster.x-k8s.io_Cluster}]}}"
 		running   = "Kustomization apps: {spec: {prune: true}, " + lists + "}"
 	)
-	rule := pruned{kubectl: func(onSource bool, words ...string) string {
+	rule := Servers{Kubectl: func(onSource bool, words ...string) string {
 		return map[bool]string{true: "on-source ", false: "on-target "}[onSource] + strings.Join(words, " ")
 	}}
 	for name, test := range map[string]struct {
@@ -38,7 +38,7 @@ func TestPruned(t *testing.T) {
 	} {
 		in, tools := all(underFlux), gitops.NewTools(objecttest.Objects(test.tool), "")
 		in.Transfer.Items[objecttest.Key("Cluster a")].Ownership = test.ownership
-		expect(t, name, rule.judge(arrivals(in), kube.Target, tools, tools.PrunersOf), test.want...)
+		expect(t, name, rule.judgePruners(arrivals(in), kube.Target, tools, tools.PrunersOf), test.want...)
 	}
 }
 
@@ -57,7 +57,8 @@ func TestShortCredential(t *testing.T) {
 	} {
 		in := allowing(test.allow, all(plainCluster))
 		in.Selection.ToCluster, in.Open = test.toCluster, test.isOpen
-		result, err := shortCredential{&endpoint.Endpoints{Target: &kube.Cluster{Config: &rest.Config{BearerToken: test.token}}}}.check(t.Context(), in)
+		sides := &endpoint.Endpoints{Target: &kube.Cluster{Config: &rest.Config{BearerToken: test.token}}}
+		result, err := Servers{Endpoints: sides}.shortCredential(t.Context(), in)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -74,7 +75,8 @@ func TestAMissingFenceIsReportedAndRefusesNothing(t *testing.T) {
 		"a restore": {nil, &report.Fence{Target: new(false)}},
 	} {
 		out := &report.Observer{Report: report.New("move")}
-		result, err := fenced{&endpoint.Endpoints{Source: test.source, Target: &kube.Cluster{}}, &fence.Finder{}, out}.check(t.Context(), Input{})
+		sides := &endpoint.Endpoints{Source: test.source, Target: &kube.Cluster{}}
+		result, err := Servers{Endpoints: sides, Fences: &fence.Finder{}, Out: out}.fenced(t.Context(), Input{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -35,13 +35,13 @@ func managed(in Input, manager string, paths ...fieldpath.Path) Input {
 }
 
 func TestHeldByOtherMove(t *testing.T) {
-	rule := heldByOtherMove{func(_ context.Context, cluster object.Key, holder string) fault.Problem {
+	rule := Servers{Held: func(_ context.Context, cluster object.Key, holder string) fault.Problem {
 		return fault.Problem{Rule: "held", Object: cluster.String(), Cause: holder}
 	}}
 	for manager, want := range map[string][]string{
 		"kubectl": nil, "capi-pivot/fleet/one": nil, "capi-pivot/other/one": {"held: Cluster fleet/a: other"}, "capi-pivot/fleet/lost": {"held: Cluster fleet/a: fleet"},
 	} {
-		result, _ := rule.check(t.Context(), managed(all(plainCluster), manager, object.MarkPath))
+		result, _ := rule.heldByOtherMove(t.Context(), managed(all(plainCluster), manager, object.MarkPath))
 		expect(t, manager, result, want...)
 	}
 }
@@ -55,7 +55,7 @@ func TestRefusesWhatGitManages(t *testing.T) {
 	}
 	restore, suspending, paused := all(flux), all(flux), all(flux)
 	restore.FromBackup, suspending.Selection.SuspendGitOps, paused.Selection.SuspendGitOps, paused.Scope.Fixed = true, true, true, true
-	inRestore, _ := gitOps{}.check(t.Context(), restore)
+	inRestore, _ := Servers{}.gitOps(t.Context(), restore)
 
 	expect(t, "Flux, unseen", judge(all(flux)), "gitops: .*Flux's Kustomization flux/apps would recreate it .*--allow gitops=Cluster/fleet/a$")
 	expect(t, "Flux, accepted", judge(allowing("gitops", all(flux))))

@@ -9,15 +9,11 @@ import (
 )
 
 // strays stops a move whose copies have gained a member. A controller on the target has then ignored the pause.
-type strays struct {
-	find func(context.Context, map[object.Key]*object.Object) (map[object.Key][]object.Key, error)
-}
-
-func (r strays) check(ctx context.Context, in Input) (result Result, _ error) {
+func (s Servers) strays(ctx context.Context, in Input) (result Result, _ error) {
 	if !in.Open {
 		return result, nil
 	}
-	found, err := r.find(ctx, in.Copies)
+	found, err := s.Strays(ctx, in.Copies)
 	for _, cluster := range object.SortedKeys(found) {
 		for _, key := range found[cluster] {
 			result.doubt(in, fault.Problem{
