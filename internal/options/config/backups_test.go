@@ -29,7 +29,7 @@ func TestBackups_Mistakes(t *testing.T) {
 }
 
 func TestOptions_AreReadAsAShellWould(t *testing.T) {
-	c, err := loadAll(t, "-n fleet", map[string]string{moreVariable: "-l 'env in (a, b)' --reason \"$(id) `x`\"\n--strict=false", "PIVOT_STRICT": "true"})
+	c, err := loadAll(t, "-n fleet", map[string]string{optionsVariable: "-l 'env in (a, b)' --reason \"$(id) `x`\"\n--strict=false", "PIVOT_STRICT": "true"})
 	if err != nil || c.Selector != "env in (a, b)" || c.Reason != "$(id) `x`" || c.Strict {
 		t.Errorf("got %+v, %v", c, err)
 	}
@@ -37,7 +37,7 @@ func TestOptions_AreReadAsAShellWould(t *testing.T) {
 		"--nonsense": "unknown flag", "--reason 'open": "write flags as on", "--reason two words": "is no flag", "--batch 5": "capi-pivot-sweep",
 		"--plan other": "the template sets it", "--dry-run": "shows its plan first", "-n other": "both in options", "--backup file": "would end with the pod",
 	} {
-		if _, err := loadAll(t, "-n fleet", map[string]string{moreVariable: more}); fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), want) {
+		if _, err := loadAll(t, "-n fleet", map[string]string{optionsVariable: more}); fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", more, err)
 		}
 	}

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	moreFlag     = "options"
-	moreVariable = variablePrefix + "OPTIONS"
+	optionsFlag     = "options"
+	optionsVariable = variablePrefix + "OPTIONS"
 )
 
-// parseMore reads the text of --options. No shell sees it. With an error it returns flags of which none is set.
-func parseMore(text string) (*pflag.FlagSet, error) {
+// parseOptionsFlag reads the text of --options. No shell sees it. With an error it returns flags of which none is set.
+func parseOptionsFlag(text string) (*pflag.FlagSet, error) {
 	flags := allFlags()
 	words, err := shellquote.Split(text)
 	if err == nil {
@@ -29,7 +29,7 @@ func parseMore(text string) (*pflag.FlagSet, error) {
 		return allFlags(), fault.Usage("options: %q is no flag; quote a value that has spaces, and write a switch as --strict=false", flags.Arg(0))
 	}
 	for _, option := range Options() {
-		if why := option.whyNotMore(); why != "" && flags.Changed(option.Flag) {
+		if why := option.refusalInOptions(); why != "" && flags.Changed(option.Flag) {
 			return allFlags(), fault.Usage("options cannot have --%s: %s", option.Flag, why)
 		}
 	}
@@ -37,14 +37,15 @@ func parseMore(text string) (*pflag.FlagSet, error) {
 }
 
 func allFlags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet(moreFlag, pflag.ContinueOnError)
+	flags := pflag.NewFlagSet(optionsFlag, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	AddFlags(flags, func(Option) bool { return true })
 	return flags
 }
 
-// whyNotMore names the options that would make something else of a run than one approved move.
-func (o Option) whyNotMore() string {
+// refusalInOptions says why --options may not have this flag, or is "".
+// Such a flag would make something else of a run than one approved move.
+func (o Option) refusalInOptions() string {
 	is := func(flags ...string) bool { return slices.Contains(flags, o.Flag) }
 	switch {
 	case is("kubeconfig-secret", "to-kubeconfig-secret", "to-in-cluster", "conversion-yaml", "profile-yaml", "recipient", "keep"):

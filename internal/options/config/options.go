@@ -79,7 +79,7 @@ func AddFlags(flags *pflag.FlagSet, takes func(Option) bool) {
 // With an error it still returns the options that say where to report it.
 func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string) (*Config, error) {
 	config := &Config{}
-	more, moreErr := parseMore(valueOf(flags.Lookup(moreFlag), getenv(moreVariable)))
+	more, moreErr := parseOptionsFlag(valueOf(flags.Lookup(optionsFlag), getenv(optionsVariable)))
 	var blank error
 	values, given := map[string]string{}, map[string]string{}
 	for _, option := range Options() {
