@@ -2,10 +2,10 @@ package audit
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
@@ -26,7 +26,7 @@ func (a *auditor) isOpen(move string) bool {
 
 // awaitsWaking reports whether a record is that of a restore which has done its work. An audit belongs before its unpause.
 func awaitsWaking(listed store.Listed) bool {
-	return listed.Err == nil && strings.HasPrefix(listed.Name, config.RestorePrefix) && listed.Phase == plan.Verified && !listed.Mending
+	return listed.Err == nil && request.ModeOfName(listed.Name) == request.Restore && listed.Phase == plan.Verified && !listed.Mending
 }
 
 // restoreHolding returns the name of such a restore that has brought this Cluster, or "".
