@@ -205,7 +205,7 @@ func openMove(ctx context.Context, step Step, p Parts) error {
 	if step.Opens == OpensSource {
 		return nil
 	}
-	if err := p.Opener.Open(ctx, step.Opens == OpensMove && p.Request.Mode == request.Move); err != nil {
+	if err := p.Loader.Open(ctx, step.Opens == OpensMove && p.Request.Mode == request.Move); err != nil {
 		return err
 	}
 	if backup, ok := p.Source.(*source.Backup); ok {

@@ -4,84 +4,64 @@ import (
 	"context"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
-// Gate keeps one step to the phases of its goal.
-type Gate struct {
-	goal    plan.Goal
-	loop    *loop.Loop
-	mode    request.Mode
-	attempt *attempt.Attempt
-	loader  *journal.Loader
-	journal *journal.Journal
-	checker *admit.Checker
-	adviser *advice.Adviser
-	out     *report.Observer
-}
-
-// Run takes the move to the step's goal, if it is that step's turn.
-func (g Gate) Run(ctx context.Context) error {
-	if proceed, err := g.Begin(ctx); !proceed {
+// ToGoal wires a step that is nothing but its goal. It takes the move there, if it is that step's turn.
+func ToGoal(p Parts) Work {
+	return func(ctx context.Context) error {
+		if proceed, err := Begin(ctx, p); !proceed {
+			return err
+		}
+		_, err := p.Loop.Run(ctx, p.goal)
 		return err
 	}
-	_, err := g.loop.Run(ctx, g.goal)
-	return err
 }
-
-// ToGoal wires a step that is nothing but its goal.
-func ToGoal(p Parts) Work { return p.Gate.Run }
 
 // Begin checks that the steps before this one have finished, and takes the Lease.
 // It reports false when the step has nothing to do, because the move is past it or there is nothing to move.
-func (g Gate) Begin(ctx context.Context) (bool, error) {
-	if proceed, err := g.inOrder(ctx); !proceed || err != nil {
+func Begin(ctx context.Context, p Parts) (bool, error) {
+	if proceed, err := inOrder(ctx, p); !proceed || err != nil {
 		return false, err
 	}
-	if err := g.loader.ConnectTarget(ctx); err != nil {
+	if err := p.Loader.ConnectTarget(ctx); err != nil {
 		return false, err
 	}
-	if _, err := g.loader.Lock(ctx); err != nil {
+	if _, err := p.Loader.Lock(ctx); err != nil {
 		return false, err
 	}
-	if problems := g.loader.Uncleared(); len(problems) > 0 {
+	if problems := p.Loader.Uncleared(); len(problems) > 0 {
 		return false, fault.Refuse(problems...)
 	}
-	return g.inOrder(ctx)
+	return inOrder(ctx, p)
 }
 
-func (g Gate) inOrder(ctx context.Context) (bool, error) {
-	needs, until := g.goal.Phases()
-	if !g.attempt.IsOpen() {
-		if idle, err := g.EndIfIdle(ctx); idle || err != nil {
+func inOrder(ctx context.Context, p Parts) (bool, error) {
+	needs, until := p.goal.Phases()
+	if !p.Attempt.IsOpen() {
+		if idle, err := EndIfIdle(ctx, p); idle || err != nil {
 			return false, err
 		}
-		if g.mode == request.Restore {
-			return false, g.adviser.OutOfOrder("restore")
+		if p.Request.Mode == request.Restore {
+			return false, p.Adviser.OutOfOrder("restore")
 		}
-		return false, g.adviser.OutOfOrder(plan.Pausing.NextStep())
+		return false, p.Adviser.OutOfOrder(plan.Pausing.NextStep())
 	}
-	switch phase := g.attempt.Record.Phase; {
+	switch phase := p.Attempt.Record.Phase; {
 	case phase.Reached(until):
-		g.out.Sayf("Move %s is past this step already.", g.attempt.Move)
+		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
 		return false, nil
 	case !phase.Reached(needs):
-		return false, g.adviser.OutOfOrder(phase.NextStep())
+		return false, p.Adviser.OutOfOrder(phase.NextStep())
 	}
 	return true, nil
 }
 
 // EndIfIdle reports whether there is nothing to move. If so, it deletes the credential that a killed run of the finished move has left.
-func (g Gate) EndIfIdle(ctx context.Context) (bool, error) {
-	if idle, err := g.checker.Idle(ctx); !idle || err != nil {
+func EndIfIdle(ctx context.Context, p Parts) (bool, error) {
+	if idle, err := p.Checker.Idle(ctx); !idle || err != nil {
 		return false, err
 	}
-	return true, g.journal.DropCredential(ctx)
+	return true, p.Journal.DropCredential(ctx)
 }

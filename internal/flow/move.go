@@ -29,7 +29,7 @@ func (r *Runner) Move(ctx context.Context) error {
 // Restore restores a backup up to verify, and rolls back by itself if it gives up.
 func (r *Runner) Restore(ctx context.Context) error {
 	a := r.parts.Attempt
-	err := r.Do(ctx, r.steps.Named(restoreStep))
+	err := r.OpenRestore(ctx)
 	if err == nil && a.IsOpen() {
 		err = r.copyUntilEqual(ctx, r.steps.between(plan.ToCopy, plan.ToVerify))
 	}

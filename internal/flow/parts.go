@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
@@ -28,8 +29,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/write/handover"
 )
 
-// Parts are the components of one command, connected to each other. They are only for wiring: a Step's Wire,
-// or a constructor that it calls, picks what the step uses. Only the Runner keeps them, to wire the next step.
+// Parts are the components of one command, connected to each other. A step's work is a function of them.
 type Parts struct {
 	Request *request.Request
 	Attempt *attempt.Attempt
@@ -40,22 +40,27 @@ type Parts struct {
 	Endpoints *endpoint.Endpoints
 	Workload  *endpoint.Workload
 	Source    source.Source
-	Reader    *snapshot.Reader
 	Outcomes  *snapshot.Outcomes
 	Snapshots *snapshot.Cache
 	Loader    *journal.Loader
-	Opener    *journal.Opener
 	Journal   *journal.Journal
 	Directory *journal.Directory
 
 	Checker *admit.Checker
 	Loop    *loop.Loop
 	GitOps  *handover.GitOps
-	Fences  *handover.Fences
+	Fences  *fence.Finder
+	Runner  *Runner
 
-	// Gate is that of the step which is being wired.
-	Gate   Gate
-	Runner *Runner
+	// goal is that of the step which is running.
+	goal plan.Goal
+}
+
+// Bind makes a Step's Wire or Command of a function.
+func Bind(run func(context.Context, Parts) error) func(Parts) Work {
+	return func(p Parts) Work {
+		return func(ctx context.Context) error { return run(ctx, p) }
+	}
 }
 
 // Process is what a command is given by whatever starts it.
@@ -82,20 +87,18 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	p.Adviser = &advice.Adviser{Request: r, Attempt: a, IsGivenTarget: sides.IsGivenTarget}
 	p.Workload = &endpoint.Workload{Endpoints: sides, Attempt: a, Adviser: p.Adviser, RecordNamespace: r.Options.RecordNamespace}
 
-	p.Reader = &snapshot.Reader{Request: r, Source: originals, Endpoints: sides, Warn: out.Warn}
+	reader := &snapshot.Reader{Request: r, Source: originals, Endpoints: sides, Warn: out.Warn}
 	p.Outcomes = &snapshot.Outcomes{Attempt: a}
-	p.Snapshots = &snapshot.Cache{Reader: p.Reader, Attempt: a, Outcomes: p.Outcomes}
-	recoverer := &recovery.Recoverer{Request: r, Endpoints: sides, Source: originals, Reader: p.Reader, Outcomes: p.Outcomes}
+	p.Snapshots = &snapshot.Cache{Reader: reader, Attempt: a, Outcomes: p.Outcomes}
+	recoverer := &recovery.Recoverer{Request: r, Endpoints: sides, Source: originals, Reader: reader, Outcomes: p.Outcomes}
 	p.Loader = &journal.Loader{
-		Request: r, Attempt: a, Stores: stores, Endpoints: sides, Workload: p.Workload, Source: originals, Reader: p.Reader, Recoverer: recoverer,
+		Request: r, Attempt: a, Stores: stores, Endpoints: sides, Workload: p.Workload, Source: originals, Reader: reader, Recoverer: recoverer,
 		Adviser: p.Adviser, Warn: out.Warn, Stop: process.Stop,
 	}
-	p.Opener = &journal.Opener{Request: r, Attempt: a, Stores: stores, Endpoints: sides, Source: originals, Loader: p.Loader, Adviser: p.Adviser, Warn: out.Warn}
-	announcer := &journal.Announcer{Endpoints: sides, Warn: out.Warn}
-	p.Fences = &handover.Fences{Attempt: a, Endpoints: sides, Finder: &fence.Finder{}}
+	p.Fences = &fence.Finder{}
 	p.GitOps = &handover.GitOps{Options: r.Options, Attempt: a, Source: sides.Source, Adviser: p.Adviser, Out: out}
 	p.Journal = &journal.Journal{
-		Request: r, Attempt: a, Stores: stores, Loader: p.Loader, Workload: p.Workload, Announcer: announcer, Fences: p.Fences.Finder,
+		Loader: p.Loader, Announcer: &journal.Announcer{Endpoints: sides, Warn: out.Warn}, Fences: p.Fences,
 		Command: out.Report.Command, Version: out.Report.Version, Plan: process.plan.Digest(),
 	}
 	p.Directory = &journal.Directory{Endpoints: sides, Namespace: r.Options.RecordNamespace, Adviser: p.Adviser, Warn: out.Warn}
@@ -105,37 +108,30 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	table := rules.Table(rules.Servers{
 		Originals: originals, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace,
 		Held: p.Directory.HeldProblem, Uncleared: p.Loader.Uncleared, TargetDryRuns: onTarget, SourceDryRuns: onSource,
-		Fences: p.Fences.Finder, Kubectl: p.Adviser.Kubectl, Out: out,
+		Fences: p.Fences, Kubectl: p.Adviser.Kubectl, Out: out,
 		Strays: func(ctx context.Context, copies map[object.Key]*object.Object) (map[object.Key][]object.Key, error) {
-			return p.Reader.Strays(ctx, a, copies)
+			return reader.Strays(ctx, a, copies)
 		},
 	})
 	p.Checker = &admit.Checker{
 		Request: r, Attempt: a, Source: originals, Endpoints: sides, Snapshots: p.Snapshots, Loader: p.Loader, Out: out,
-		Reader: p.Reader, Outcomes: p.Outcomes, Rules: table, TargetDryRuns: onTarget, SourceDryRuns: onSource,
+		Reader: reader, Outcomes: p.Outcomes, Rules: table, TargetDryRuns: onTarget, SourceDryRuns: onSource,
 		Directory: p.Directory, Plan: process.plan, Scanner: process.scanner,
 	}
 
 	deleter := &deletion.Deleter{Attempt: a, Source: originals, Out: out}
 	p.Loop = &loop.Loop{
 		Request: r, Attempt: a, Endpoints: sides, Adviser: p.Adviser, Out: out,
-		Reader: p.Reader, Snapshots: p.Snapshots, Outcomes: p.Outcomes, Recoverer: recoverer, Checker: p.Checker, Mutators: mutators,
-		Loader: p.Loader, Journal: p.Journal, Deleter: deleter, GitOps: p.GitOps, Fences: p.Fences,
+		Reader: reader, Snapshots: p.Snapshots, Outcomes: p.Outcomes, Recoverer: recoverer, Checker: p.Checker, Mutators: mutators,
+		Loader: p.Loader, Journal: p.Journal, Deleter: deleter, GitOps: p.GitOps,
+		Fences:   &handover.Fences{Attempt: a, Endpoints: sides, Finder: p.Fences},
 		Restored: &restored.Checker{Attempt: a, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace},
 		Pauser:   &write.Pauser{Attempt: a, Source: sides.Source, Journal: p.Journal, Directory: p.Directory, Out: out},
-		Copier:   write.Copier{Attempt: a, Source: originals, Reader: p.Reader, Deleter: deleter, Out: out, Wait: r.Options.Wait},
+		Copier:   write.Copier{Attempt: a, Source: originals, Reader: reader, Deleter: deleter, Out: out, Wait: r.Options.Wait},
 		Waker:    &write.Waker{Attempt: a, Adviser: p.Adviser, Out: out},
 		Backups:  backups.Writer{Request: r, Attempt: a, Source: originals, Out: out},
 	}
-	p.Runner = &Runner{steps: steps, stop: process.Stop, stores: stores, announcer: announcer}
+	p.Runner = &Runner{steps: steps}
 	p.Runner.parts = p
-	return p
-}
-
-// gated returns the parts with a step's Gate.
-func gated(p Parts, step Step) Parts {
-	p.Gate = Gate{
-		goal: step.Goal, loop: p.Loop, mode: p.Request.Mode, attempt: p.Attempt, loader: p.Loader, journal: p.Journal, checker: p.Checker, adviser: p.Adviser, out: p.Out,
-	}
 	return p
 }

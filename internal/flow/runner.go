@@ -22,19 +22,18 @@ const (
 
 // Runner runs steps on one move.
 type Runner struct {
-	steps     Steps
-	parts     Parts
-	stop      func(error)
-	stores    *journal.Stores
-	announcer *journal.Announcer
+	steps Steps
+	parts Parts
 }
 
 // Do runs a step, shows its progress and notes its time.
 func (r *Runner) Do(ctx context.Context, step Step) error {
-	end := r.parts.Out.Step(step.Name)
-	err := step.Wire(gated(r.parts, step))(ctx)
-	if lost := r.stores.Check(); err != nil && lost != nil {
-		r.stop(lost) // Whatever went wrong may be a successor's doing, and is not ours to undo.
+	p := r.parts
+	p.goal = step.Goal
+	end := p.Out.Step(step.Name)
+	err := step.Wire(p)(ctx)
+	if lost := p.Loader.Stores.Check(); err != nil && lost != nil {
+		p.Loader.Stop(lost) // Whatever went wrong may be a successor's doing, and is not ours to undo.
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -55,8 +54,8 @@ func (r *Runner) doAll(ctx context.Context, steps []Step) error {
 // Check runs preflight.
 func (r *Runner) Check(ctx context.Context) error { return r.Do(ctx, r.steps.Named(preflightStep)) }
 
-// CheckRestore runs the step that opens a restore, which in a dry run only judges it.
-func (r *Runner) CheckRestore(ctx context.Context) error {
+// OpenRestore runs the step that opens a restore, which in a dry run only judges it.
+func (r *Runner) OpenRestore(ctx context.Context) error {
 	return r.Do(ctx, r.steps.Named(restoreStep))
 }
 
@@ -78,14 +77,14 @@ func (r *Runner) Fork(ctx context.Context, batch *record.Batch, stop func(error)
 		return Parts{}, err
 	}
 	fork := assemble(r.steps, process, sides, stores, source.Live{Cluster: sides.Source})
-	return fork, fork.Opener.OpenBatch(ctx, wave.Opener, batch)
+	return fork, fork.Loader.OpenBatch(ctx, wave.Loader, batch)
 }
 
 // Close gives the Lease back, and puts the move's state and objects into the report.
 func (r *Runner) Close() {
 	p, result := r.parts, r.parts.Out.Report
-	r.stores.Release()
-	r.announcer.Wait()
+	p.Loader.Stores.Release()
+	p.Journal.Announcer.Wait()
 	result.Move = p.Attempt.Move
 	result.Source, result.Target = cmp.Or(endpoint.Describe(p.Endpoints.Source), result.Source), cmp.Or(endpoint.Describe(p.Endpoints.Target), result.Target)
 	if p.Loader.HasRecord() && result.Wave == nil {

@@ -1,7 +1,7 @@
 // Package journal is the only writer of a move's state: the record on the source, its mirror on the target, and the
 // Lease that admits one step at a time. It decides nothing itself, but carries out what package protocol says.
 //
-// An Opener finds the place of the record. A Loader reads both records into the Attempt, and again once it has the Lease.
+// A Loader finds both records and reads them into the Attempt, and again once it has the Lease.
 // A Journal then records events. A Directory lists the records of all moves.
 package journal
 
@@ -14,20 +14,14 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/fence"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
-// Journal records the events of one move.
+// Journal records the events of the move that its Loader has opened.
 type Journal struct {
-	Request   *request.Request
-	Attempt   *attempt.Attempt
-	Stores    *Stores
-	Loader    *Loader
-	Workload  *endpoint.Workload
+	*Loader
 	Announcer *Announcer
 	Fences    *fence.Finder
 	// Command and Version are those of this process, and Plan is the digest of its --plan.
@@ -53,7 +47,7 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 		return err
 	}
 	// The generation stays, because the attempt begins with the snapshot that was admitted.
-	a.Record = j.Loader.newRecord()
+	a.Record = j.newRecord()
 	a.Record.Run, a.Record.Fenced, a.Record.Plan = j.Request.Options.RunID, fenced, j.Plan
 	if selected != nil {
 		selected.ListIn(a)
@@ -73,7 +67,7 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 	if j.Request.Mode == request.Backup {
 		return record.Fenced{}, nil
 	}
-	onSource, onTarget, err := j.Fences.OnBoth(ctx, j.Loader.Endpoints.Source, j.Loader.Endpoints.Target)
+	onSource, onTarget, err := j.Fences.OnBoth(ctx, j.Endpoints.Source, j.Endpoints.Target)
 	return record.Fenced{Source: onSource.Holds, Target: onTarget.Holds}, err
 }
 
@@ -81,7 +75,7 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 	current := j.Attempt.Record
 	current.Selection = j.Attempt.Selection
-	sides := j.Loader.Endpoints
+	sides := j.Endpoints
 	current.Sign(record.Operator{
 		Time: time.Now().UTC().Truncate(time.Second), Command: j.Command, Version: j.Version,
 		SourceUser: sides.Source.User(), TargetUser: sides.Target.User(), Reason: j.Request.Options.Reason,
@@ -147,13 +141,13 @@ func (j *Journal) DropCredential(ctx context.Context) error {
 // UseStrandedMirror takes the Lease and makes a stranded mirror the Attempt's record, if the target has one that a
 // rollback has to clear first. It reports whether it has.
 func (j *Journal) UseStrandedMirror(ctx context.Context) (bool, error) {
-	if j.Loader.strandedMirror() == nil {
+	if j.strandedMirror() == nil {
 		return false, nil
 	}
-	if _, err := j.Loader.Lock(ctx); err != nil {
+	if _, err := j.Lock(ctx); err != nil {
 		return false, err
 	}
-	mirror := j.Loader.strandedMirror()
+	mirror := j.strandedMirror()
 	if mirror == nil {
 		return false, nil
 	}

@@ -15,14 +15,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
@@ -35,46 +31,35 @@ var Step = flow.Step{
 		"namespace", "all-namespaces", "cluster", "selector", "to-namespace", "exclude", "abandon-kind", "profile", "allow", "plan", "record-namespace", "source-lost",
 	},
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true,
-	Command: func(p flow.Parts) flow.Work {
-		return step{p.Request, p.Attempt, p.Endpoints, p.Workload, p.Checker, p.Out}.run
-	},
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	request  *request.Request
-	attempt  *attempt.Attempt
-	sides    *endpoint.Endpoints
-	workload *endpoint.Workload
-	checker  *admit.Checker
-	out      *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	options, asked := s.request.Options, s.attempt.Selection
-	givesVerdict := options.AllNamespaces && !options.Narrows() && s.sides.Source != nil && options.Plan != config.RunPlan
+func run(ctx context.Context, p flow.Parts) error {
+	options, asked := p.Request.Options, p.Attempt.Selection
+	givesVerdict := options.AllNamespaces && !options.Narrows() && p.Endpoints.Source != nil && options.Plan != config.RunPlan
 	if !options.HasTarget() && !givesVerdict {
 		return fault.Usage("an audit checks the target; name it with --to-kubeconfig, or give -A alone to see what is left on the source")
 	}
-	if err := s.reachTarget(ctx); err != nil {
+	if err := reachTarget(ctx, p); err != nil {
 		return err
 	}
-	in := audit.Input{Relocation: s.attempt.Relocation(), Plan: s.checker.Plan.Approved, MayBeEmpty: asked.Allows(config.AllowEmpty)}
+	in := audit.Input{Relocation: p.Attempt.Relocation(), Plan: p.Checker.Plan.Approved, MayBeEmpty: asked.Allows(config.AllowEmpty)}
 	in.EndsRun = options.Plan == config.RunPlan
-	if !givesVerdict && s.sides.Source != nil && !s.sides.Source.Serves(object.Cluster) {
-		s.out.Warn("the source does not serve Cluster API's kinds; check that --kubeconfig names the right cluster")
+	if !givesVerdict && p.Endpoints.Source != nil && !p.Endpoints.Source.Serves(object.Cluster) {
+		p.Out.Warn("the source does not serve Cluster API's kinds; check that --kubeconfig names the right cluster")
 	}
 	users := func() breakage.Candidates { return breakage.Candidates{} }
 	if givesVerdict {
-		if err := (source.Live{Cluster: s.sides.Source}).RequireNamespace(ctx, ""); err != nil {
+		if err := (source.Live{Cluster: p.Endpoints.Source}).RequireNamespace(ctx, ""); err != nil {
 			return err
 		}
-		users = s.checker.Scanner.Begin(ctx, s.sides.Source, "")
+		users = p.Checker.Scanner.Begin(ctx, p.Endpoints.Source, "")
 	}
 	target := kube.Ahead(func() (*audit.Side, error) {
-		return s.read(ctx, s.sides.Target, cmp.Or(asked.ToNamespace, asked.Namespace))
+		return read(ctx, p, p.Endpoints.Target, cmp.Or(asked.ToNamespace, asked.Namespace))
 	})
 	var sourceErr, targetErr error
-	in.Source, sourceErr = s.read(ctx, s.sides.Source, asked.Namespace)
+	in.Source, sourceErr = read(ctx, p, p.Endpoints.Source, asked.Namespace)
 	in.Target, targetErr = target()
 	if givesVerdict {
 		in.Users = new(users())
@@ -83,58 +68,58 @@ func (s step) run(ctx context.Context) error {
 		return err
 	}
 	result, warnings := audit.Run(in)
-	s.out.Report.Audit = &result
-	s.out.WarnAll(warnings)
-	return s.conclude(result)
+	p.Out.Report.Audit = &result
+	p.Out.WarnAll(warnings)
+	return conclude(p, result)
 }
 
-func (s step) reachTarget(ctx context.Context) error {
-	if !s.request.Options.HasTarget() {
-		s.out.Warn("no target was given, so nothing shows that the Clusters have arrived whole")
+func reachTarget(ctx context.Context, p flow.Parts) error {
+	if !p.Request.Options.HasTarget() {
+		p.Out.Warn("no target was given, so nothing shows that the Clusters have arrived whole")
 		return nil
 	}
-	kubeconfig, err := s.workload.TargetConfig(ctx)
+	kubeconfig, err := p.Workload.TargetConfig(ctx)
 	if err == nil {
-		err = s.sides.ConnectTarget(ctx, kubeconfig)
+		err = p.Endpoints.ConnectTarget(ctx, kubeconfig)
 	}
 	if err != nil {
 		return err
 	}
-	return s.checker.RequireTarget()
+	return p.Checker.RequireTarget()
 }
 
-func (s step) read(ctx context.Context, cluster *kube.Cluster, namespace string) (*audit.Side, error) {
+func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace string) (*audit.Side, error) {
 	if cluster == nil {
 		return nil, nil
 	}
 	// A kind that an option names may be on either side alone.
 	kinds := object.Kinds{}
-	for _, side := range []*kube.Cluster{s.sides.Source, s.sides.Target} {
+	for _, side := range []*kube.Cluster{p.Endpoints.Source, p.Endpoints.Target} {
 		if side != nil {
 			maps.Copy(kinds, side.Kinds)
 		}
 	}
-	scope, err := s.attempt.Scope(kinds)
+	scope, err := p.Attempt.Scope(kinds)
 	if err != nil {
 		return nil, err
 	}
-	if cluster == s.sides.Target {
+	if cluster == p.Endpoints.Target {
 		scope.Clusters = slices.Clone(scope.Clusters)
 		for i, name := range scope.Clusters {
 			if from, name, isPath := strings.Cut(name, "/"); isPath {
-				scope.Clusters[i] = s.attempt.Relocation().Key(object.KeyOf(object.Cluster, from, name)).Path()
+				scope.Clusters[i] = p.Attempt.Relocation().Key(object.KeyOf(object.Cluster, from, name)).Path()
 			}
 		}
 	}
-	return audit.Read(ctx, cluster, namespace, s.request.Options.RecordNamespace, scope)
+	return audit.Read(ctx, cluster, namespace, p.Request.Options.RecordNamespace, scope)
 }
 
-func (s step) conclude(result report.Audit) error {
+func conclude(p flow.Parts, result report.Audit) error {
 	if len(result.Findings) == 0 {
-		if s.sides.Target == nil {
-			s.out.Sayf("Nothing on the source is in the way.")
+		if p.Endpoints.Target == nil {
+			p.Out.Sayf("Nothing on the source is in the way.")
 		} else {
-			s.out.Sayf("No fault was found in %s on the target.", report.Count(len(result.Clusters), "Cluster"))
+			p.Out.Sayf("No fault was found in %s on the target.", report.Count(len(result.Clusters), "Cluster"))
 		}
 		return nil
 	}

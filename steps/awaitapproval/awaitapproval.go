@@ -4,7 +4,6 @@ package awaitapproval
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -12,13 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // Annotation holds the answer. A yes is the plan's digest, because tkn copies annotations into a run that repeats another.
@@ -35,32 +31,23 @@ var Step = flow.Step{
 	Examples: []string{"pivot await-approval --pipeline-run capi-pivot-x7k2p --approval 1h --plan run: --run-id 42"},
 	Shows:    []config.Group{config.Reporting}, Flags: []string{"approval", "pipeline-run", "plan", "run-id"},
 	Opens: flow.OpensSource, DryRun: flow.NoDryRun, OnlyLooks: true,
-	Command: func(p flow.Parts) flow.Work {
-		return step{p.Request.Options, p.Checker.Plan.Approved, p.Endpoints, p.Out, p.Log}.run
-	},
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	options *config.Config
-	plan    *approval.Plan
-	sides   *endpoint.Endpoints
-	out     *report.Observer
-	log     *slog.Logger
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.plan == nil || s.options.PipelineRun == "" {
+func run(ctx context.Context, p flow.Parts) error {
+	options, plan := p.Request.Options, p.Checker.Plan.Approved
+	if plan == nil || options.PipelineRun == "" {
 		return fault.Usage("await-approval needs --plan and --pipeline-run")
 	}
-	cluster, namespace, err := s.sides.InCluster("pivot await-approval")
+	cluster, namespace, err := p.Endpoints.InCluster("pivot await-approval")
 	if err != nil {
 		return err
 	}
 	cluster.Kinds[pipelineRun.GroupKind] = pipelineRun
-	key := object.KeyOf(pipelineRun.GroupKind, namespace, s.options.PipelineRun)
-	approve := fmt.Sprintf("kubectl annotate --overwrite -n %s pipelinerun %s %s=%s", namespace, key.Name, Annotation, s.plan.Digest)
-	s.log.InfoContext(ctx, "waiting for an approval; the Clusters still run", "approve", approve)
-	until, seen := time.Now().Add(s.options.Approval), ""
+	key := object.KeyOf(pipelineRun.GroupKind, namespace, options.PipelineRun)
+	approve := fmt.Sprintf("kubectl annotate --overwrite -n %s pipelinerun %s %s=%s", namespace, key.Name, Annotation, plan.Digest)
+	p.Log.InfoContext(ctx, "waiting for an approval; the Clusters still run", "approve", approve)
+	until, seen := time.Now().Add(options.Approval), ""
 	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
 		run, err := cluster.Get(ctx, key)
 		if err != nil {
@@ -71,15 +58,15 @@ func (s step) run(ctx context.Context) error {
 		switch answer, end := run.Meta.Annotations[Annotation], endOfTasks(run); {
 		case !end.IsZero() && time.Until(end) < leastTimeLeft:
 			return false, refusal(key, "the run's own timeout leaves too little time for the move", "submit it again, with timeouts as in the sample run")
-		case answer == s.plan.Digest:
-			s.out.Sayf("Plan %s is approved.", answer)
+		case answer == plan.Digest:
+			p.Out.Sayf("Plan %s is approved.", answer)
 			return true, nil
 		case strings.EqualFold(answer, "no"):
 			return false, refusal(key, "it was not approved: the answer is no", "submit it again without that annotation, for a new plan")
 		case time.Now().After(until):
 			return false, refusal(key, "it was not approved in time", "submit it again, and annotate it as this step's log shows")
 		case answer != seen:
-			s.log.WarnContext(ctx, "that is not this plan's digest", "answer", answer, "approve", approve)
+			p.Log.WarnContext(ctx, "that is not this plan's digest", "answer", answer, "approve", approve)
 			seen = answer
 		}
 		return false, nil

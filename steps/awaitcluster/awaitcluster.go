@@ -9,14 +9,10 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // Step is the command await-cluster.
@@ -26,75 +22,65 @@ var Step = flow.Step{
 	Shows:    []config.Group{config.Selecting, config.Reporting},
 	Flags:    []string{"kubeconfig", "kubeconfig-context", "to-cluster", "wait", "kubeconfig-file"},
 	Opens:    flow.OpensRecord, DryRun: flow.NoDryRun,
-	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Request.Options, p.Attempt, p.Endpoints.Source, p.Workload, p.Loader, p.Out}.run
-	},
+	Wire: flow.Bind(run),
 }
 
-type step struct {
-	options  *config.Config
-	attempt  *attempt.Attempt
-	source   *kube.Cluster
-	workload *endpoint.Workload
-	loader   *journal.Loader
-	out      *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.attempt.Selection.ToCluster == "" {
+func run(ctx context.Context, p flow.Parts) error {
+	options := p.Request.Options
+	if p.Attempt.Selection.ToCluster == "" {
 		return fault.Usage("name the new Cluster with --to-cluster")
 	}
-	key := s.workload.Cluster()
-	moved, err := s.await(ctx, key)
+	key := p.Workload.Cluster()
+	moved, err := await(ctx, p, key)
 	switch {
 	case err != nil:
 		return err
-	case moved && s.options.KubeconfigFile != "":
+	case moved && options.KubeconfigFile != "":
 		return fault.Refuse(fault.Problem{
 			Rule: "moved", Object: key.String(), Cause: "it has been moved already, and its kubeconfig with it", Remedy: "there is nothing left to do here",
 		})
 	case moved:
-		s.out.Sayf("%s has been moved already.", key)
+		p.Out.Sayf("%s has been moved already.", key)
 		return nil
 	}
-	s.out.Sayf("%s is provisioned, and answers.", key)
-	if s.options.KubeconfigFile == "" {
+	p.Out.Sayf("%s is provisioned, and answers.", key)
+	if options.KubeconfigFile == "" {
 		return nil
 	}
-	kubeconfig, err := s.workload.Kubeconfig(ctx)
+	kubeconfig, err := p.Workload.Kubeconfig(ctx)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(s.options.KubeconfigFile, kubeconfig, 0o600); err != nil {
+	if err := os.WriteFile(options.KubeconfigFile, kubeconfig, 0o600); err != nil {
 		return fault.Usage("--kubeconfig-file: %w; name a place that can be written", err)
 	}
 	return nil
 }
 
 // await also ends, and reports so, if the Cluster has been moved already.
-func (s step) await(ctx context.Context, key object.Key) (moved bool, err error) {
-	err = kube.Await(ctx, s.options.Wait, "the new Cluster", func(wait *kube.Waiter) ([]fault.Problem, error) {
-		cluster, err := s.source.Get(ctx, key)
+func await(ctx context.Context, p flow.Parts, key object.Key) (moved bool, err error) {
+	err = kube.Await(ctx, p.Request.Options.Wait, "the new Cluster", func(wait *kube.Waiter) ([]fault.Problem, error) {
+		cluster, err := p.Endpoints.Source.Get(ctx, key)
 		lack := "the source does not have it yet"
 		switch {
 		case err != nil:
 			return nil, err
-		case cluster == nil && s.attempt.IsIn(plan.Done):
+		case cluster == nil && p.Attempt.IsIn(plan.Done):
 			moved = true
 			return nil, nil
-		case s.attempt.IsOpen():
+		case p.Attempt.IsOpen():
 			lack = ""
 		case cluster != nil:
 			lack = cluster.Unprovisioned()
 		}
 		if lack == "" {
-			if err = s.loader.ConnectTarget(ctx); fault.Code(err) != fault.CodeTemporary {
+			if err = p.Loader.ConnectTarget(ctx); fault.Code(err) != fault.CodeTemporary {
 				return nil, err
 			}
 			lack = err.Error()
 		}
-		wait.On(s.source, cluster)
-		s.out.Doing("waiting: "+lack, 0)
+		wait.On(p.Endpoints.Source, cluster)
+		p.Out.Doing("waiting: "+lack, 0)
 		return []fault.Problem{{Rule: "unready", Object: key.String(), Cause: lack, Remedy: "look at `clusterctl describe cluster`"}}, nil
 	})
 	return moved, err

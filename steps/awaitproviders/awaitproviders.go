@@ -5,17 +5,11 @@ package awaitproviders
 
 import (
 	"context"
-	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
-	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
 // Step is the command await-providers.
@@ -24,40 +18,29 @@ var Step = flow.Step{
 	Examples: []string{"pivot await-providers -n fleet --to-cluster hub"},
 	Shows:    []config.Group{config.Sides, config.Selecting, config.Reporting}, Flags: []string{"wait"},
 	DryRun: flow.NoDryRun,
-	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Request.Options.Wait, p.Endpoints, p.Loader, p.Snapshots, p.Checker, p.Out}.run
-	},
+	Wire:   flow.Bind(run),
 }
 
-type step struct {
-	wait      time.Duration
-	sides     *endpoint.Endpoints
-	loader    *journal.Loader
-	snapshots *snapshot.Cache
-	checker   *admit.Checker
-	out       *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if idle, err := s.checker.Idle(ctx); idle || err != nil {
+func run(ctx context.Context, p flow.Parts) error {
+	if idle, err := p.Checker.Idle(ctx); idle || err != nil {
 		return err
 	}
-	if err := s.loader.ConnectTarget(ctx); err != nil {
+	if err := p.Loader.ConnectTarget(ctx); err != nil {
 		return err
 	}
-	selected, err := s.snapshots.Selected(ctx)
+	selected, err := p.Snapshots.Selected(ctx)
 	if err != nil {
 		return err
 	}
-	s.out.Sayf("The target has every provider that the move needs.")
-	return kube.Await(ctx, s.wait, "the target's providers", func(*kube.Waiter) ([]fault.Problem, error) {
-		if err := s.sides.Target.Discover(ctx); err != nil {
+	p.Out.Sayf("The target has every provider that the move needs.")
+	return kube.Await(ctx, p.Request.Options.Wait, "the target's providers", func(*kube.Waiter) ([]fault.Problem, error) {
+		if err := p.Endpoints.Target.Discover(ctx); err != nil {
 			return nil, err
 		}
-		kube.Agree(s.sides.Source, s.sides.Target)
-		missing, err := s.checker.MissingOnTarget(ctx, selected)
+		kube.Agree(p.Endpoints.Source, p.Endpoints.Target)
+		missing, err := p.Checker.MissingOnTarget(ctx, selected)
 		if len(missing) > 0 {
-			s.out.Doing("waiting: "+missing[0].Cause, 0)
+			p.Out.Doing("waiting: "+missing[0].Cause, 0)
 		}
 		return missing, err
 	})

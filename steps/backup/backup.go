@@ -12,14 +12,10 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/write/backups"
@@ -38,96 +34,83 @@ var Step = flow.Step{
 		"kubeconfig", "kubeconfig-context", "include-kind", "abandon-kind", "include", "exclude", "profile", "strict", "ignore-field", "dry-run", "allow", "require-encryption", "store",
 	},
 	DryRun: flow.DryRunOwn,
-	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Request.Options, p.Attempt, p.Checker, p.Snapshots, p.Loader, p.Journal, p.Loop, p.Loop.Backups, p.Out}.run
-	},
+	Wire:   flow.Bind(run),
 }
 
-type step struct {
-	options   *config.Config
-	attempt   *attempt.Attempt
-	checker   *admit.Checker
-	snapshots *snapshot.Cache
-	loader    *journal.Loader
-	journal   *journal.Journal
-	loop      *loop.Loop
-	writer    backups.Writer
-	out       *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if !s.options.WritesBackup() {
+func run(ctx context.Context, p flow.Parts) error {
+	options := p.Request.Options
+	if !options.WritesBackup() {
 		return fault.Usage("name the backup's place with --to-file or --to-directory")
 	}
-	if s.options.RequireEncryption && len(s.options.Recipient) == 0 {
+	if options.RequireEncryption && len(options.Recipient) == 0 {
 		return fault.Usage("this backup must be encrypted; give an age public key as recipient")
 	}
-	if idle, err := s.checker.Idle(ctx); idle || err != nil {
+	if idle, err := p.Checker.Idle(ctx); idle || err != nil {
 		return err
 	}
-	if err := s.checker.AdmitBackup(ctx); err != nil {
+	if err := p.Checker.AdmitBackup(ctx); err != nil {
 		return err
 	}
-	if s.options.DryRun {
-		s.out.Report.DryRun = true
-		s.out.Sayf("Nothing was paused or written.")
+	if options.DryRun {
+		p.Out.Report.DryRun = true
+		p.Out.Sayf("Nothing was paused or written.")
 		return nil
 	}
-	if s.attempt.IsOpen() || !s.options.NoPause {
-		if _, err := s.loader.Lock(ctx); err != nil {
+	if p.Attempt.IsOpen() || !options.NoPause {
+		if _, err := p.Loader.Lock(ctx); err != nil {
 			return err
 		}
 	}
-	if s.attempt.IsOpen() { // The pauses of a run that died.
-		if err := s.loop.Abandon(ctx); err != nil {
+	if p.Attempt.IsOpen() { // The pauses of a run that died.
+		if err := p.Loop.Abandon(ctx); err != nil {
 			return err
 		}
 	}
-	take := s.whilePaused
-	if s.options.NoPause {
-		take = s.whileRunning
+	take := whilePaused
+	if options.NoPause {
+		take = whileRunning
 	}
-	written, err := take(ctx)
+	written, err := take(ctx, p)
 	if err != nil {
 		return err
 	}
-	removed, err := s.writer.Prune(ctx, written)
+	removed, err := p.Loop.Backups.Prune(ctx, written)
 	if removed > 0 {
-		s.out.Report.Message += fmt.Sprintf(" Removed %s.", report.Count(removed, "older backup"))
+		p.Out.Report.Message += fmt.Sprintf(" Removed %s.", report.Count(removed, "older backup"))
 	}
 	return err
 }
 
-func (s step) write(ctx context.Context, read *snapshot.Snapshot) (backups.Written, error) {
-	written, err := s.writer.Write(ctx, read)
-	s.out.Sayf("Wrote %s (%s) to %s.", report.Count(len(read.Clusters()), "Cluster"), report.Count(len(read.Plan.Items), "object"), written.Place)
+func write(ctx context.Context, p flow.Parts, read *snapshot.Snapshot) (backups.Written, error) {
+	written, err := p.Loop.Backups.Write(ctx, read)
+	p.Out.Sayf("Wrote %s (%s) to %s.", report.Count(len(read.Clusters()), "Cluster"), report.Count(len(read.Plan.Items), "object"), written.Place)
 	return written, err
 }
 
-func (s step) whilePaused(ctx context.Context) (written backups.Written, _ error) {
-	if err := s.journal.Start(ctx, s.snapshots.Cached()); err != nil {
+func whilePaused(ctx context.Context, p flow.Parts) (written backups.Written, _ error) {
+	if err := p.Journal.Start(ctx, p.Snapshots.Cached()); err != nil {
 		return written, err
 	}
-	_, err := s.loop.Run(ctx, plan.ToBackUp)
+	_, err := p.Loop.Run(ctx, plan.ToBackUp)
 	if err == nil {
-		written, err = s.write(ctx, s.snapshots.Cached())
-		s.attempt.Record.Written = err == nil
+		written, err = write(ctx, p, p.Snapshots.Cached())
+		p.Attempt.Record.Written = err == nil
 	}
 	if ctx.Err() != nil {
 		return written, err
 	}
-	return written, errors.Join(err, s.loop.Abandon(ctx))
+	return written, errors.Join(err, p.Loop.Abandon(ctx))
 }
 
-func (s step) whileRunning(ctx context.Context) (written backups.Written, _ error) {
-	latest, err := s.snapshots.Selected(ctx)
+func whileRunning(ctx context.Context, p flow.Parts) (written backups.Written, _ error) {
+	latest, err := p.Snapshots.Selected(ctx)
 	if err != nil {
 		return written, err
 	}
-	err = kube.Await(ctx, s.options.Wait, "two readings that agree", func(*kube.Waiter) ([]fault.Problem, error) {
+	err = kube.Await(ctx, p.Request.Options.Wait, "two readings that agree", func(*kube.Waiter) ([]fault.Problem, error) {
 		earlier := latest
-		s.snapshots.Invalidate()
-		if latest, err = s.snapshots.Selected(ctx); err != nil {
+		p.Snapshots.Invalidate()
+		if latest, err = p.Snapshots.Selected(ctx); err != nil {
 			return nil, err
 		}
 		return append(changed(earlier, latest), changed(latest, earlier)...), nil
@@ -135,7 +118,7 @@ func (s step) whileRunning(ctx context.Context) (written backups.Written, _ erro
 	if err != nil {
 		return written, err
 	}
-	return s.write(ctx, latest)
+	return write(ctx, p, latest)
 }
 
 // changed ignores status, which never keeps still. The backup has that of the last reading.

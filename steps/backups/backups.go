@@ -7,7 +7,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/backup/bucket"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
@@ -17,12 +16,11 @@ var Step = flow.Step{
 	Examples: []string{"pivot backups s3://backups/hub/"},
 	Argument: "from-file", Flags: []string{"from-file", "output"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
-	Command: func(p flow.Parts) flow.Work {
-		return func(ctx context.Context) error { return list(ctx, p.Request.Options, p.Out) }
-	},
+	Command: flow.Bind(list),
 }
 
-func list(ctx context.Context, options *config.Config, out *report.Observer) error {
+func list(ctx context.Context, p flow.Parts) error {
+	options, out := p.Request.Options, p.Out
 	prefix := options.FromFile
 	if !bucket.IsInStore(prefix) {
 		return fault.Usage("name a prefix in object storage, as in `pivot backups s3://bucket/prefix/`")

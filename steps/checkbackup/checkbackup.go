@@ -9,7 +9,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
@@ -20,14 +19,12 @@ var Step = flow.Step{
 	Examples: []string{"pivot check-backup --from-file fleet.tar.gz.age --identity key.txt"},
 	Shows:    []config.Group{config.ReadingBackups}, Flags: []string{"output"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
-	Command: func(p flow.Parts) flow.Work {
-		return func(ctx context.Context) error { return check(ctx, p.Request, p.Out) }
-	},
+	Command: flow.Bind(check),
 }
 
-func check(ctx context.Context, r *request.Request, out *report.Observer) error {
-	result := out.Report
-	backup, err := source.ReadBackup(ctx, r, out)
+func check(ctx context.Context, p flow.Parts) error {
+	result := p.Out.Report
+	backup, err := source.ReadBackup(ctx, p.Request, p.Out)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
@@ -24,39 +22,29 @@ var Step = flow.Step{
 	Shows:     []config.Group{config.ReadingBackups, config.Selecting, config.Copying, config.Reporting},
 	Flags:     []string{"to-kubeconfig", "to-kubeconfig-context", "max-age", "allow", "store"},
 	OnRestore: true, DryRun: flow.OnlyDryRun,
-	Command: func(p flow.Parts) flow.Work {
-		backup, _ := p.Source.(*source.Backup)
-		return step{backup, p.Request.Options.MaxAge, p.Runner, p.Snapshots, p.Out}.run
-	},
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	// backup is nil if the options name none.
-	backup    *source.Backup
-	maxAge    time.Duration
-	runner    *flow.Runner
-	snapshots *snapshot.Cache
-	out       *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.backup == nil {
+func run(ctx context.Context, p flow.Parts) error {
+	backup, isNamed := p.Source.(*source.Backup)
+	if !isNamed {
 		return fault.Usage("name the backup with --from-file or --from-directory")
 	}
-	age, subject := time.Since(s.backup.Archive.CreatedAt).Round(time.Second), s.out.Report.Backup
+	age, subject := time.Since(backup.Archive.CreatedAt).Round(time.Second), p.Out.Report.Backup
+	maxAge := p.Request.Options.MaxAge
 	var problems []fault.Problem
-	if age > s.maxAge {
+	if age > maxAge {
 		problems = append(problems, fault.Problem{
-			Rule: "backup-age", Object: subject, Cause: fmt.Sprintf("the backup is %s old, and --max-age is %s", age, s.maxAge), Remedy: "see why no newer whole one was written",
+			Rule: "backup-age", Object: subject, Cause: fmt.Sprintf("the backup is %s old, and --max-age is %s", age, maxAge), Remedy: "see why no newer whole one was written",
 		})
 	} else if age < -clockSkew {
 		problems = append(problems, fault.Problem{
 			Rule: "backup-age", Object: subject, Cause: fmt.Sprintf("the backup is dated %s ahead", -age), Remedy: "set the clock of what wrote it, and remove it",
 		})
 	}
-	err := s.runner.CheckRestore(ctx)
-	gaps := s.backup.Archive.Lacks
-	if read := s.snapshots.Cached(); len(gaps) == 0 && read != nil { // A backup from elsewhere does not say what it lacks.
+	err := p.Runner.OpenRestore(ctx)
+	gaps := backup.Archive.Lacks
+	if read := p.Snapshots.Cached(); len(gaps) == 0 && read != nil { // A backup from elsewhere does not say what it lacks.
 		for _, cluster := range read.Clusters() {
 			for _, key := range cluster.Lacks {
 				gaps = append(gaps, cluster.Key().String()+" lacks "+key.String())
@@ -70,10 +58,10 @@ func (s step) run(ctx context.Context) error {
 		if refusals := fault.Problems(err); len(refusals) > 0 {
 			problems = append(problems, refusals...)
 		} else if err != nil {
-			s.out.Warn("the restore could not be checked: " + err.Error())
+			p.Out.Warn("the restore could not be checked: " + err.Error())
 		}
 		return fault.WithProblems(fault.CodeFailed, "the drill has failed", problems)
 	}
-	s.out.Sayf("The drill has passed: the backup is %s old. %s", age, s.out.Report.Message)
+	p.Out.Sayf("The drill has passed: the backup is %s old. %s", age, p.Out.Report.Message)
 	return err
 }

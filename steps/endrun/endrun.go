@@ -7,13 +7,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // Step is the command end-run.
@@ -22,28 +18,19 @@ var Step = flow.Step{
 	Examples: []string{"pivot end-run --run-id 42 -n fleet --cluster edge-1 --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
 	DryRun: flow.NoDryRun, Undoes: true,
-	Command: func(p flow.Parts) flow.Work {
-		return step{p.Attempt, flow.RunStore(p.Endpoints), p.Journal, p.Runner.Rollback, p.Out}.run
-	},
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	attempt  *attempt.Attempt
-	plans    approval.RunStore
-	journal  *journal.Journal
-	rollBack flow.Work
-	out      *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.plans.RunID == "" || s.plans.Source == nil {
+func run(ctx context.Context, p flow.Parts) error {
+	plans := flow.RunStore(p.Endpoints)
+	if plans.RunID == "" || plans.Source == nil {
 		return fault.Usage("end-run ends one workflow run of a move; give --run-id, or use the command rollback")
 	}
 	// The plan goes first: a pod of this run that is still alive then starts no further step.
-	dropErr := s.plans.Drop(ctx)
-	if !s.attempt.IsIn(plan.Done) {
-		return errors.Join(s.rollBack(ctx), dropErr)
+	dropErr := plans.Drop(ctx)
+	if !p.Attempt.IsIn(plan.Done) {
+		return errors.Join(p.Runner.Rollback(ctx), dropErr)
 	}
-	s.out.Sayf("Move %s is done.", s.attempt.Move)
-	return errors.Join(s.journal.DropCredential(ctx), dropErr)
+	p.Out.Sayf("Move %s is done.", p.Attempt.Move)
+	return errors.Join(p.Journal.DropCredential(ctx), dropErr)
 }

@@ -11,10 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
-	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -26,71 +22,60 @@ var Step = flow.Step{
 	Name: "end-wave", Group: flow.Engines, Summary: "Undo the batches that a run has left open, and report on its wave",
 	Examples: []string{"pivot end-wave -n fleet --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
-	DryRun: flow.DryRunOfWave,
-	Command: func(p flow.Parts) flow.Work {
-		return step{p.Request, p.Endpoints.Source, p.Directory, wave.NewStore(p), wave.NewUndoer(p), p.Adviser, p.Out}.run
-	},
+	DryRun:  flow.DryRunOfWave,
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	request   *request.Request
-	source    *kube.Cluster
-	directory *journal.Directory
-	store     wave.Store
-	undoer    wave.Undoer
-	adviser   *advice.Adviser
-	out       *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.request.Options.DryRun {
-		s.out.Sayf(wave.DryRunMessage)
+func run(ctx context.Context, p flow.Parts) error {
+	if p.Request.Options.DryRun {
+		p.Out.Sayf(wave.DryRunMessage)
 		return nil
 	}
-	undoErr := s.undoOpen(ctx)
-	plan, err := s.store.Own(ctx)
+	undoErr := undoOpen(ctx, p)
+	plan, err := wave.NewStore(p).Own(ctx)
 	switch {
 	case err != nil:
 		return err
 	case plan == nil:
-		s.out.Sayf("This run has no plan for wave %s.", s.request.Name)
+		p.Out.Sayf("This run has no plan for wave %s.", p.Request.Name)
 		return undoErr
 	}
-	if plan, err = s.noteDeadBatches(ctx, plan); err != nil {
+	if plan, err = noteDeadBatches(ctx, p, plan); err != nil {
 		return err
 	}
-	wave.Describe(s.out.Report, plan)
-	return cmp.Or(undoErr, wave.Verdict(s.out.Report, plan.Batches, nil))
+	wave.Describe(p.Out.Report, plan)
+	return cmp.Or(undoErr, wave.Verdict(p.Out.Report, plan.Batches, nil))
 }
 
-func (s step) undoOpen(ctx context.Context) error {
-	open, err := s.directory.OpenBatches(ctx, s.request.Name)
+func undoOpen(ctx context.Context, p flow.Parts) error {
+	open, err := p.Directory.OpenBatches(ctx, p.Request.Name)
 	if err != nil {
 		return err
 	}
-	return s.undoer.Undo(ctx, slices.DeleteFunc(open, func(r *record.Record) bool { return r.Phase.Reached(plan.Committed) }))
+	return wave.Undo(ctx, p, slices.DeleteFunc(open, func(r *record.Record) bool { return r.Phase.Reached(plan.Committed) }))
 }
 
 // noteDeadBatches notes in the wave plan what became of the batches whose process died.
-func (s step) noteDeadBatches(ctx context.Context, stored *record.Wave) (*record.Wave, error) {
+func noteDeadBatches(ctx context.Context, p flow.Parts, stored *record.Wave) (*record.Wave, error) {
+	source, namespace := p.Endpoints.Source, p.Request.Options.RecordNamespace
 	records := map[string]*record.Record{}
 	for _, batch := range stored.Batches {
 		if batch.State != record.BatchRunning {
 			continue
 		}
 		var err error
-		if records[batch.Name], err = store.OnSource(s.source, s.request.Options.RecordNamespace, batch.Name).Load(ctx); err != nil {
+		if records[batch.Name], err = store.OnSource(source, namespace, batch.Name).Load(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return s.store.Edit(ctx, stored.Plan, func(stored *record.Wave) {
+	return wave.NewStore(p).Edit(ctx, stored.Plan, func(stored *record.Wave) {
 		for _, batch := range stored.Batches {
 			switch r := records[batch.Name]; {
 			case batch.State != record.BatchRunning:
 			case r != nil && r.Phase == plan.Done:
 				batch.State, batch.ObjectCount, batch.PausedSeconds = record.BatchMoved, r.ObjectCount, report.Seconds(r.PausedFor())
 			case r.IsOpen():
-				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish; "+s.adviser.Next(r)
+				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish; "+p.Adviser.Next(r)
 			default:
 				batch.State, batch.ExitCode, batch.Message = record.BatchFailed, fault.CodeFailed, "its pod did not finish, and its Clusters are on the source as they were"
 			}

@@ -24,45 +24,40 @@ var Step = flow.Step{
 	Shows:     slices.Concat(flow.OfMove, []config.Group{config.Copying, config.Waves, config.WritingBackups, config.ReadingBackups}),
 	Flags:     []string{"dry-run", "allow", "suspend-gitops", "no-rollback", "backup", "plan", "save-plan"},
 	OnRestore: true, WholeSelection: true,
-	Command: func(p flow.Parts) flow.Work {
-		switch options := p.Request.Options; {
-		case !options.InWaves():
-			return p.Runner.Move
-		case options.DryRun:
-			return wave.NewPreviewer(p).Preview
-		default:
-			return inBatches{options.RunID != "", wave.NewStore(p), wave.NewPlanner(p), wave.NewRunner(p)}.run
-		}
-	},
+	Command: flow.Bind(run),
 }
 
-type inBatches struct {
-	onEngine bool
-	store    wave.Store
-	planner  wave.Planner
-	runner   *wave.Runner
+func run(ctx context.Context, p flow.Parts) error {
+	switch options := p.Request.Options; {
+	case !options.InWaves():
+		return p.Runner.Move(ctx)
+	case options.DryRun:
+		return wave.Preview(ctx, p)
+	}
+	return inBatches(ctx, p)
 }
 
-func (b inBatches) run(ctx context.Context) (err error) {
+func inBatches(ctx context.Context, p flow.Parts) (err error) {
+	store := wave.NewStore(p)
 	// An engine's retry keeps its run's wave plan. A new one would give it all its limits anew.
 	var plan *record.Wave
-	if b.onEngine {
-		plan, err = b.store.Own(ctx)
+	if p.Request.Options.RunID != "" {
+		plan, err = store.Own(ctx)
 	}
 	isRetry := plan != nil && !plan.Finished()
 	if !isRetry && err == nil {
-		plan, err = b.planner.Plan(ctx)
+		plan, err = wave.Plan(ctx, p)
 	}
 	if err != nil {
 		return err
 	}
-	if err := b.runner.ReachTarget(ctx, plan); err != nil {
+	if err := wave.ReachTarget(ctx, p, plan); err != nil {
 		return err
 	}
 	if !isRetry {
-		if err := b.store.Replace(ctx, plan); err != nil {
+		if err := store.Replace(ctx, plan); err != nil {
 			return err
 		}
 	}
-	return b.runner.RunAll(ctx, plan)
+	return wave.RunAll(ctx, p, plan)
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
 // Step is the command move-part.
@@ -18,41 +15,31 @@ var Step = flow.Step{
 	Name: "move-part", Group: flow.Engines, Summary: "Move one part of a wave's stored plan",
 	Examples: []string{"pivot move-part -n fleet --to-kubeconfig target.yaml --part first"},
 	Shows:    flow.OfMove, Flags: []string{"part", "approved", "run-id", "backup", "recipient"},
-	DryRun: flow.DryRunOfWave,
-	Command: func(p flow.Parts) flow.Work {
-		return step{p.Request, wave.NewStore(p), wave.NewRunner(p), p.Adviser, p.Out}.run
-	},
+	DryRun:  flow.DryRunOfWave,
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	request *request.Request
-	store   wave.Store
-	runner  *wave.Runner
-	adviser *advice.Adviser
-	out     *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	options := s.request.Options
+func run(ctx context.Context, p flow.Parts) error {
+	options := p.Request.Options
 	part, err := wave.ParsePart(options.Part)
-	if err = cmp.Or(err, s.request.RequireApproval()); err != nil {
+	if err = cmp.Or(err, p.Request.RequireApproval()); err != nil {
 		return err
 	}
 	if options.DryRun {
-		s.out.Sayf(wave.DryRunMessage)
+		p.Out.Sayf(wave.DryRunMessage)
 		return nil
 	}
-	plan, err := s.store.Own(ctx)
+	plan, err := wave.NewStore(p).Own(ctx)
 	if err != nil {
 		return err
 	} else if plan == nil {
 		return fault.Refuse(fault.Problem{
-			Rule: "order", Object: "wave " + s.request.Name, Cause: "this run has no stored plan, or another run has replaced it",
-			Remedy: "run `" + s.adviser.Command("plan", append(options.Arguments("run-id"), "--save")...) + "` first",
+			Rule: "order", Object: "wave " + p.Request.Name, Cause: "this run has no stored plan, or another run has replaced it",
+			Remedy: "run `" + p.Adviser.Command("plan", append(options.Arguments("run-id"), "--save")...) + "` first",
 		})
 	}
-	if err := s.runner.ReachTarget(ctx, plan); err != nil {
+	if err := wave.ReachTarget(ctx, p, plan); err != nil {
 		return err
 	}
-	return s.runner.RunPart(ctx, plan, part)
+	return wave.RunPart(ctx, p, plan, part)
 }

@@ -14,5 +14,5 @@ var Step = flow.Step{
 	Shows:    []config.Group{config.Sides, config.Selecting, config.Waves, config.Reporting},
 	Flags:    []string{"dry-run", "allow", "include", "exclude", "profile", "strict", "save", "parts-file", "plan", "save-plan", "backup", "recipient"},
 	DryRun:   flow.DryRunOfWave,
-	Command:  func(p flow.Parts) flow.Work { return wave.NewPreviewer(p).Preview },
+	Command:  flow.Bind(wave.Preview),
 }

@@ -11,13 +11,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 // Step is the command preflight.
@@ -25,44 +20,33 @@ var Step = flow.Step{
 	Name: "preflight", Group: flow.Phases, Summary: "Select the objects and check them against the target",
 	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"dry-run", "allow", "suspend-gitops", "plan", "save-plan", "backup", "recipient"},
 	Goal: plan.ToCheck, WholeSelection: true,
-	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Attempt, p.Checker, p.Loop, p.Endpoints, p.Adviser, p.Out}.run
-	},
+	Wire: flow.Bind(run),
 }
 
-type step struct {
-	attempt *attempt.Attempt
-	checker *admit.Checker
-	loop    *loop.Loop
-	sides   *endpoint.Endpoints
-	adviser *advice.Adviser
-	out     *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if s.attempt.IsIn(plan.RollingBack) {
-		return s.adviser.OutOfOrder("rollback")
+func run(ctx context.Context, p flow.Parts) error {
+	if p.Attempt.IsIn(plan.RollingBack) {
+		return p.Adviser.OutOfOrder("rollback")
 	}
-	if s.attempt.Committed() || s.attempt.CopiesStandIn() {
-		s.out.Sayf("Move %s is past this step already.", s.attempt.Move)
+	if p.Attempt.Committed() || p.Attempt.CopiesStandIn() {
+		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
 		return nil
 	}
-	if idle, err := s.checker.Idle(ctx); idle || err != nil {
+	if idle, err := p.Checker.Idle(ctx); idle || err != nil {
 		return err
 	}
-	if s.attempt.IsOpen() {
-		if _, err := s.loop.Run(ctx, plan.ToCheck); err != nil && !fault.IsForbidden(err) { // The rule on permissions names a denial.
+	if p.Attempt.IsOpen() {
+		if _, err := p.Loop.Run(ctx, plan.ToCheck); err != nil && !fault.IsForbidden(err) { // The rule on permissions names a denial.
 			return err
 		}
 	}
-	err := s.checker.Admit(ctx)
+	err := p.Checker.Admit(ctx)
 	if errors.Is(err, admit.ErrOvertaken) {
-		return s.run(ctx)
+		return run(ctx, p)
 	}
-	if s.sides.Target == nil {
-		s.out.Sayf("No target was given, so only the source was checked. Nothing was changed.")
+	if p.Endpoints.Target == nil {
+		p.Out.Sayf("No target was given, so only the source was checked. Nothing was changed.")
 	} else {
-		s.out.Sayf("No rule refuses the move. Nothing was changed.")
+		p.Out.Sayf("No rule refuses the move. Nothing was changed.")
 	}
 	return err
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
@@ -22,12 +21,11 @@ var Step = flow.Step{
 	Examples: []string{"pivot profiles", "pivot profiles NAME", "pivot profiles --profile mine.yaml"},
 	Argument: "name", Flags: []string{"name", "profile", "output"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
-	Command: func(p flow.Parts) flow.Work {
-		return func(context.Context) error { return show(p.Request.Options, p.Out.Report) }
-	},
+	Command: flow.Bind(show),
 }
 
-func show(options *config.Config, result *report.Report) error {
+func show(_ context.Context, p flow.Parts) error {
+	options, result := p.Request.Options, p.Out.Report
 	own, err := profile.Load(options.Profile, options.ProfileYAML)
 	if err != nil {
 		return err

@@ -14,17 +14,12 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
-	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // Step is the command rebase.
@@ -36,33 +31,22 @@ var Step = flow.Step{
 		"kubeconfig", "kubeconfig-context", "namespace", "all-namespaces", "cluster", "selector", "class-map", "conversion", "dry-run", "allow",
 	},
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn,
-	Wire: func(p flow.Parts) flow.Work {
-		return step{p.Request, p.Attempt, source.Live{Cluster: p.Endpoints.Source}, p.Checker, p.Directory, p.Out}.run
-	},
+	Wire: flow.Bind(run),
 }
 
-type step struct {
-	request   *request.Request
-	attempt   *attempt.Attempt
-	source    source.Live
-	checker   *admit.Checker
-	directory *journal.Directory
-	out       *report.Observer
-}
-
-func (s step) run(ctx context.Context) error {
-	if len(s.attempt.Selection.ClassMap) == 0 {
+func run(ctx context.Context, p flow.Parts) error {
+	if len(p.Attempt.Selection.ClassMap) == 0 {
 		return fault.Usage("name the classes with --class-map old=new")
 	}
-	change, err := s.request.ClassChange(s.attempt.Selection)
+	change, err := p.Request.ClassChange(p.Attempt.Selection)
 	if err != nil {
 		return err
 	}
-	clusters, err := s.pickClusters(ctx)
+	clusters, err := pickClusters(ctx, p)
 	if err != nil {
 		return err
 	}
-	updates, err := s.check(ctx, change, clusters)
+	updates, err := check(ctx, p, change, clusters)
 	if err != nil {
 		return err
 	}
@@ -71,41 +55,41 @@ func (s step) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.out.Report.Changes = append(s.out.Report.Changes, described)
+		p.Out.Report.Changes = append(p.Out.Report.Changes, described)
 	}
-	if s.request.Options.DryRun {
-		s.out.Sayf("%s would be rebased. Nothing was changed.", report.Count(len(updates), "Cluster"))
+	if p.Request.Options.DryRun {
+		p.Out.Sayf("%s would be rebased. Nothing was changed.", report.Count(len(updates), "Cluster"))
 		return nil
 	}
 	for _, cluster := range clusters {
-		if err := s.handBack(ctx, cluster); err != nil { // A run before this one may have died between its two writes.
+		if err := handBack(ctx, p, cluster); err != nil { // A run before this one may have died between its two writes.
 			return err
 		}
 	}
-	s.out.Doing("rebasing", len(updates))
-	s.out.Sayf("Rebased %s.", report.Count(len(updates), "Cluster"))
-	return kube.Each(ctx, s.source.Cluster.Concurrency, updates, func(ctx context.Context, update class.Update) error {
-		defer s.out.Tick()
-		written, err := s.write(ctx, change, update, false)
+	p.Out.Doing("rebasing", len(updates))
+	p.Out.Sayf("Rebased %s.", report.Count(len(updates), "Cluster"))
+	return kube.Each(ctx, p.Endpoints.Source.Concurrency, updates, func(ctx context.Context, update class.Update) error {
+		defer p.Out.Tick()
+		written, err := write(ctx, p, change, update, false)
 		if err != nil {
 			return fmt.Errorf("%w; the Clusters before it are rebased, and the same command goes on", err)
 		}
-		return s.handBack(ctx, written)
+		return handBack(ctx, p, written)
 	})
 }
 
 // pickClusters returns the Clusters that the options select, and reads nothing else.
-func (s step) pickClusters(ctx context.Context) ([]*object.Object, error) {
-	namespace := s.attempt.Selection.Namespace
-	scope, err := s.attempt.Scope(s.source.Kinds())
-	if err = cmp.Or(s.checker.RequireSelection(ctx), err); err != nil {
+func pickClusters(ctx context.Context, p flow.Parts) ([]*object.Object, error) {
+	namespace := p.Attempt.Selection.Namespace
+	scope, err := p.Attempt.Scope(p.Endpoints.Source.Kinds)
+	if err = cmp.Or(p.Checker.RequireSelection(ctx), err); err != nil {
 		return nil, err
 	}
-	listing, err := s.source.Cluster.List(ctx, object.Cluster, namespace, "")
+	listing, err := p.Endpoints.Source.List(ctx, object.Cluster, namespace, "")
 	if err != nil {
 		return nil, fault.RefuseDenial(err)
 	}
-	inventory := &selection.Inventory{Kinds: s.source.Kinds(), Namespace: namespace, Objects: map[object.Key]*object.Object{}}
+	inventory := &selection.Inventory{Kinds: p.Endpoints.Source.Kinds, Namespace: namespace, Objects: map[object.Key]*object.Object{}}
 	for _, cluster := range listing.Objects {
 		inventory.Objects[cluster.Key()] = cluster
 	}
@@ -117,7 +101,7 @@ func (s step) pickClusters(ctx context.Context) ([]*object.Object, error) {
 }
 
 // check returns the updates if all of them pass: our rules first, and then the server's, in a dry run.
-func (s step) check(ctx context.Context, change class.Change, clusters []*object.Object) ([]class.Update, error) {
+func check(ctx context.Context, p flow.Parts, change class.Change, clusters []*object.Object) ([]class.Update, error) {
 	var updates []class.Update
 	problems := change.Unmatched(clusters)
 	classes := map[object.Key]*object.Object{}
@@ -129,15 +113,15 @@ func (s step) check(ctx context.Context, change class.Change, clusters []*object
 		for _, key := range []object.Key{cluster.Class(), changed.Class()} {
 			if _, read := classes[key]; !read {
 				var err error
-				if classes[key], err = s.source.Cluster.Get(ctx, key); err != nil {
+				if classes[key], err = p.Endpoints.Source.Get(ctx, key); err != nil {
 					return nil, err
 				}
 			}
 		}
 		update := class.Update{Old: cluster, OldClass: classes[cluster.Class()], New: changed, NewClass: classes[changed.Class()]}
-		switch holder := s.attempt.Mover().OtherHolder(cluster); {
+		switch holder := p.Attempt.Mover().OtherHolder(cluster); {
 		case holder != "":
-			problems = append(problems, s.directory.HeldProblem(ctx, cluster.Key(), holder))
+			problems = append(problems, p.Directory.HeldProblem(ctx, cluster.Key(), holder))
 		case conversionErr != nil || update.OldClass == nil || update.NewClass == nil:
 			problems = append(problems, rules.Unchangeable(update, conversionErr))
 		case !class.Ready(update.NewClass):
@@ -146,19 +130,19 @@ func (s step) check(ctx context.Context, change class.Change, clusters []*object
 			var defaults []string
 			update.New, defaults = class.Default(changed, update.NewClass)
 			if len(defaults) > 0 {
-				s.out.Warn(cluster.Key().String() + " gets defaults from its new class: " + strings.Join(defaults, ", "))
+				p.Out.Warn(cluster.Key().String() + " gets defaults from its new class: " + strings.Join(defaults, ", "))
 			}
 			updates = append(updates, update)
 		}
 	}
-	found, err := rules.ClassUpdates{Old: s.source, New: s.source.Cluster, Selection: s.attempt.Selection}.Check(ctx, updates)
-	s.out.WarnAll(found.Warnings)
+	found, err := rules.ClassUpdates{Old: p.Source, New: p.Endpoints.Source, Selection: p.Attempt.Selection}.Check(ctx, updates)
+	p.Out.WarnAll(found.Warnings)
 	if err != nil {
 		return nil, err
 	}
 	problems = append(problems, found.Problems...)
 	if len(problems) == 0 {
-		problems, err = s.askServer(ctx, change, updates)
+		problems, err = askServer(ctx, p, change, updates)
 	}
 	if len(problems) > 0 {
 		return nil, fault.Refuse(problems...)
@@ -166,9 +150,9 @@ func (s step) check(ctx context.Context, change class.Change, clusters []*object
 	return updates, err
 }
 
-func (s step) askServer(ctx context.Context, change class.Change, updates []class.Update) (problems []fault.Problem, _ error) {
+func askServer(ctx context.Context, p flow.Parts, change class.Change, updates []class.Update) (problems []fault.Problem, _ error) {
 	for _, update := range updates {
-		_, err := s.write(ctx, change, update, true)
+		_, err := write(ctx, p, change, update, true)
 		if fault.HTTPStatus(err) != 0 && fault.Code(err) != fault.CodeTemporary {
 			problems = append(problems, fault.Problem{Rule: "rejected", Object: update.Old.Key().String(), Cause: err.Error()})
 		} else if err != nil {

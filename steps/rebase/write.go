@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -34,12 +35,12 @@ func topologyOf(cluster *object.Object) map[string]any {
 }
 
 // write changes class and variables in one request, provided that the topology is still the one that was checked.
-func (s step) write(ctx context.Context, change class.Change, update class.Update, dryRun bool) (*object.Object, error) {
-	return s.source.Cluster.OnConflict(ctx, update.Old, func(current *object.Object) (*object.Object, error) {
+func write(ctx context.Context, p flow.Parts, change class.Change, update class.Update, dryRun bool) (*object.Object, error) {
+	return p.Endpoints.Source.OnConflict(ctx, update.Old, func(current *object.Object) (*object.Object, error) {
 		if current.Annotated(ownersAnnotation) && current.Class() == update.New.Class() {
 			return current, nil // Our own write, whose reply was lost.
 		}
-		if !reflect.DeepEqual(topologyOf(current), topologyOf(update.Old)) || s.attempt.Mover().OtherHolder(current) != "" {
+		if !reflect.DeepEqual(topologyOf(current), topologyOf(update.Old)) || p.Attempt.Mover().OtherHolder(current) != "" {
 			return nil, fault.Temporary("%s changed after it was checked", current.Key())
 		}
 		converted, err := change.Apply(current)
@@ -65,13 +66,13 @@ func (s step) write(ctx context.Context, change class.Change, update class.Updat
 		if err != nil {
 			return nil, err
 		}
-		return s.source.Cluster.MergePatch(ctx, current.Key(), body, kube.Write{Manager: manager, DryRun: dryRun})
+		return p.Endpoints.Source.MergePatch(ctx, current.Key(), body, kube.Write{Manager: manager, DryRun: dryRun})
 	})
 }
 
 // handBack gives the topology's fields to the owners that the annotation names, and removes that.
-func (s step) handBack(ctx context.Context, cluster *object.Object) error {
-	_, err := s.source.Cluster.Amend(ctx, cluster, manager, func(current *object.Object) (*object.Object, error) {
+func handBack(ctx context.Context, p flow.Parts, cluster *object.Object) error {
+	_, err := p.Endpoints.Source.Amend(ctx, cluster, manager, func(current *object.Object) (*object.Object, error) {
 		if !current.Annotated(ownersAnnotation) {
 			return current, nil
 		}

@@ -16,19 +16,19 @@ var Step = flow.Step{
 	Name: "release", Group: flow.Phases, Summary: "Verify once more, commit, and delete the originals",
 	Shows: flow.OfMove, Flags: []string{"allow", "ignore-field", "approved", "backup", "recipient", "keep"},
 	Goal: plan.ToRelease,
-	Wire: func(p flow.Parts) flow.Work {
-		return func(ctx context.Context) error {
-			if proceed, err := p.Gate.Begin(ctx); !proceed {
-				return err
-			}
-			if err := p.Request.RequireApproval(); err != nil && !p.Attempt.Committed() {
-				return err
-			}
-			last, err := p.Loop.Run(ctx, plan.ToRelease)
-			if err == nil && len(last.Actions) == 0 {
-				p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
-			}
-			return err
-		}
-	},
+	Wire: flow.Bind(run),
+}
+
+func run(ctx context.Context, p flow.Parts) error {
+	if proceed, err := flow.Begin(ctx, p); !proceed {
+		return err
+	}
+	if err := p.Request.RequireApproval(); err != nil && !p.Attempt.Committed() {
+		return err
+	}
+	last, err := p.Loop.Run(ctx, plan.ToRelease)
+	if err == nil && len(last.Actions) == 0 {
+		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
+	}
+	return err
 }

@@ -14,13 +14,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
@@ -31,91 +27,77 @@ var Step = flow.Step{
 	Shows:     []config.Group{config.ReadingBackups, config.Selecting, config.Copying, config.Reporting},
 	Flags:     []string{"to-kubeconfig", "to-kubeconfig-context", "wait", "dry-run", "allow", "no-rollback", "store"},
 	OnRestore: true,
-	Wire: func(p flow.Parts) flow.Work {
-		backup, _ := p.Source.(*source.Backup)
-		return step{backup, p.Request.Options.DryRun, p.Attempt, p.Snapshots, p.Checker, p.Loader, p.Journal, p.Out}.run
-	},
-	Command: func(p flow.Parts) flow.Work { return p.Runner.Restore },
-}
-
-type step struct {
-	// backup is nil if the options name none.
-	backup    *source.Backup
-	dryRun    bool
-	attempt   *attempt.Attempt
-	snapshots *snapshot.Cache
-	checker   *admit.Checker
-	loader    *journal.Loader
-	journal   *journal.Journal
-	out       *report.Observer
+	Wire:      flow.Bind(run),
+	Command:   func(p flow.Parts) flow.Work { return p.Runner.Restore },
 }
 
 // run opens the restore, unless it is open or done.
-func (s step) run(ctx context.Context) error {
-	if s.backup == nil {
+func run(ctx context.Context, p flow.Parts) error {
+	backup, isNamed := p.Source.(*source.Backup)
+	if !isNamed {
 		return fault.Usage("name the backup with --from-file or --from-directory")
 	}
-	s.out.Report.BackupTime = s.backup.Archive.CreatedAt
-	s.out.Doing(fmt.Sprintf("the backup is %s old", time.Since(s.backup.Archive.CreatedAt).Round(time.Second)), 0)
-	if s.attempt.IsOpen() && !s.dryRun {
-		if !s.isRecorded() {
-			s.out.Warn("the restore was opened with " + s.attempt.Record.Source.Server + ", and goes on with another backup of the same objects")
+	p.Out.Report.BackupTime = backup.Archive.CreatedAt
+	p.Out.Doing(fmt.Sprintf("the backup is %s old", time.Since(backup.Archive.CreatedAt).Round(time.Second)), 0)
+	if p.Attempt.IsOpen() && !p.Request.Options.DryRun {
+		if !isRecorded(p, backup) {
+			p.Out.Warn("the restore was opened with " + p.Attempt.Record.Source.Server + ", and goes on with another backup of the same objects")
 		}
 		return nil
 	}
-	if done, err := s.alreadyThere(ctx); done || err != nil {
+	if done, err := alreadyThere(ctx, p, backup); done || err != nil {
 		return err
 	}
-	if err := s.checker.Admit(ctx); errors.Is(err, admit.ErrOvertaken) {
-		return s.run(ctx)
+	if err := p.Checker.Admit(ctx); errors.Is(err, admit.ErrOvertaken) {
+		return run(ctx, p)
 	} else if err != nil {
 		return err
 	}
-	if s.dryRun {
-		s.out.Sayf("No rule refuses the restore. Nothing was changed.")
+	if p.Request.Options.DryRun {
+		p.Out.Sayf("No rule refuses the restore. Nothing was changed.")
 		return nil
 	}
-	if changed, err := s.loader.Lock(ctx); err != nil {
+	if changed, err := p.Loader.Lock(ctx); err != nil {
 		return err
 	} else if changed {
-		return s.run(ctx)
+		return run(ctx, p)
 	}
-	return s.journal.Start(ctx, s.snapshots.Cached())
+	return p.Journal.Start(ctx, p.Snapshots.Cached())
 }
 
 // isRecorded reports whether the record is of this very backup. One from before there were revisions has only the minute.
-func (s step) isRecorded() bool {
-	recorded, given := s.attempt.Record.Source, s.backup.Side()
+func isRecorded(p flow.Parts, backup *source.Backup) bool {
+	recorded, given := p.Attempt.Record.Source, backup.Side()
 	if recorded.Revision == "" {
-		return recorded.ID == given.ID && (s.backup.Archive.Format == 0 || recorded.Server == given.Server)
+		return recorded.ID == given.ID && (backup.Archive.Format == 0 || recorded.Server == given.Server)
 	}
 	return recorded.ID == given.ID && recorded.Revision == given.Revision
 }
 
 // alreadyThere reports whether this backup has been restored, and its objects are still on the target.
 // It refuses another backup of Clusters that a restore has woken.
-func (s step) alreadyThere(ctx context.Context) (bool, error) {
-	if !s.attempt.IsIn(plan.Done) {
+func alreadyThere(ctx context.Context, p flow.Parts, backup *source.Backup) (bool, error) {
+	if !p.Attempt.IsIn(plan.Done) {
 		return false, nil
 	}
-	paired, err := s.snapshots.Paired(ctx)
+	paired, err := p.Snapshots.Paired(ctx)
 	if err != nil {
 		return false, err
 	}
 	isAbsent := func(item *selection.Item) bool { return paired.Transfer.Items[item.Key()].Copy == nil }
-	if s.isRecorded() {
+	if isRecorded(p, backup) {
 		if slices.ContainsFunc(paired.Items(), isAbsent) {
 			return false, nil
 		}
-		s.out.Sayf("This backup has been restored already.")
+		p.Out.Sayf("This backup has been restored already.")
 		return true, nil
 	}
 	var problems []fault.Problem
 	for _, cluster := range slices.DeleteFunc(paired.Clusters(), isAbsent) {
-		if s.attempt.Record.Entries[cluster.Key()] != nil {
+		if p.Attempt.Record.Entries[cluster.Key()] != nil {
 			problems = append(problems, fault.Problem{
 				Rule: "other-backup", Object: cluster.Key().String(),
-				Cause:  "it was restored from " + s.attempt.Record.Source.Server + ", and this is another backup, " + s.backup.Side().Server,
+				Cause:  "it was restored from " + p.Attempt.Record.Source.Server + ", and this is another backup, " + backup.Side().Server,
 				Remedy: "a Cluster that has been live is never overwritten, so restore only other Clusters with --cluster, or restore to another target",
 			})
 		}

@@ -6,7 +6,6 @@ package submit
 import (
 	"context"
 	"crypto/rand"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -20,8 +19,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 const succeeded = "Succeeded"
@@ -34,22 +31,15 @@ var Step = flow.Step{
 	Examples: []string{"PIVOT_MANIFEST=$(cat run.yaml) pivot submit"},
 	Shows:    []config.Group{config.Reporting}, Flags: []string{"manifest"},
 	Opens: flow.OpensNothing, DryRun: flow.NoDryRun,
-	Command: func(p flow.Parts) flow.Work { return step{p.Request.Options.Manifest, p.Endpoints, p.Out, p.Log}.run },
+	Command: flow.Bind(run),
 }
 
-type step struct {
-	manifest string
-	sides    *endpoint.Endpoints
-	out      *report.Observer
-	log      *slog.Logger
-}
-
-func (s step) run(ctx context.Context) error {
+func run(ctx context.Context, p flow.Parts) error {
 	run := &object.Object{}
-	if err := yaml.Unmarshal([]byte(s.manifest), run); err != nil || !run.Is(pipelineRun) || run.Meta.GenerateName == "" {
+	if err := yaml.Unmarshal([]byte(p.Request.Options.Manifest), run); err != nil || !run.Is(pipelineRun) || run.Meta.GenerateName == "" {
 		return fault.Usage("PIVOT_MANIFEST must be the YAML of one PipelineRun that has a generateName")
 	}
-	cluster, namespace, err := s.sides.InCluster("pivot submit")
+	cluster, namespace, err := p.Endpoints.InCluster("pivot submit")
 	if err != nil {
 		return err
 	}
@@ -60,7 +50,7 @@ func (s step) run(ctx context.Context) error {
 	}
 	for _, other := range earlier.Objects {
 		if other.Meta.GenerateName == run.Meta.GenerateName && !ended(other) {
-			s.out.Sayf("%s is still running, so no other was started.", other.Key())
+			p.Out.Sayf("%s is still running, so no other was started.", other.Key())
 			return nil
 		}
 	}
@@ -69,7 +59,7 @@ func (s step) run(ctx context.Context) error {
 	if _, err := cluster.Create(ctx, run, kube.Write{Manager: object.Manager}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
-	s.log.InfoContext(ctx, "started", "run", run.Meta.Name)
+	p.Log.InfoContext(ctx, "started", "run", run.Meta.Name)
 	key := run.Key()
 	return wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) {
 		switch current, err := cluster.Get(ctx, key); {
@@ -78,7 +68,7 @@ func (s step) run(ctx context.Context) error {
 		case current == nil:
 			return false, fault.Fail("%s was deleted before it ended; the command status shows where its move stands", key)
 		case current.Condition(succeeded).True:
-			s.out.Sayf("%s succeeded.", key)
+			p.Out.Sayf("%s succeeded.", key)
 			return true, nil
 		case ended(current):
 			return false, fault.Fail("%s failed (%s); its results have the reason", key, current.Condition(succeeded).Reason)

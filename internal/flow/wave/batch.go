@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
@@ -24,21 +25,21 @@ type outcome struct {
 }
 
 // moveBatch gives a batch its turn. note is called before a batch begins with fewer Clusters than were planned.
-func moveBatch(ctx context.Context, f forker, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
+func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
 	o := outcome{Batch: batch, skipped: map[string]string{}}
 	o.Message = ""
-	result, err := f.with(ctx, &batch, func(ctx context.Context, move batchMove) error {
-		if move.attempt.IsIn(plan.RollingBack) {
-			if err := move.steps.Rollback(ctx); err != nil {
+	result, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error {
+		if move.Attempt.IsIn(plan.RollingBack) {
+			if err := move.Runner.Rollback(ctx); err != nil {
 				return err
 			}
-			if _, err := move.loader.Refresh(ctx); err != nil {
+			if _, err := move.Loader.Refresh(ctx); err != nil {
 				return err
 			}
 		}
 		switch {
-		case move.attempt.IsOpen():
-		case o.Resumed && !move.attempt.IsIn(plan.Done):
+		case move.Attempt.IsOpen():
+		case o.Resumed && !move.Attempt.IsIn(plan.Done):
 			o.leaveAll("its batch was rolled back") // No limit holds for this batch, so it must not begin anew.
 			return nil
 		default:
@@ -51,7 +52,7 @@ func moveBatch(ctx context.Context, f forker, wave *record.Wave, batch record.Ba
 				}
 			}
 		}
-		return move.steps.Move(ctx)
+		return move.Runner.Move(ctx)
 	})
 	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
 	if err != nil {
@@ -67,8 +68,8 @@ func moveBatch(ctx context.Context, f forker, wave *record.Wave, batch record.Ba
 
 // review checks a batch that has not begun against the source as it is now, since hours may have passed since it was planned.
 // It reports whether anything is left to move. Preflight goes on from the same snapshot.
-func (o *outcome) review(ctx context.Context, move batchMove, wave *record.Wave) (bool, error) {
-	s, err := move.checker.Select(ctx)
+func (o *outcome) review(ctx context.Context, move flow.Parts, wave *record.Wave) (bool, error) {
+	s, err := move.Checker.Select(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -80,19 +81,19 @@ func (o *outcome) review(ctx context.Context, move batchMove, wave *record.Wave)
 		o.skipped[cluster] = "it appeared after the plan was made"
 	}
 	if len(present) == 0 && len(planned) > 0 {
-		if done, err := move.loader.IsDoneHere(ctx, move.attempt.Record); err != nil {
+		if done, err := move.Loader.IsDoneHere(ctx, move.Attempt.Record); err != nil {
 			return false, err
 		} else if done {
-			o.ObjectCount = move.attempt.Record.ObjectCount // A process that died had moved it.
+			o.ObjectCount = move.Attempt.Record.ObjectCount // A process that died had moved it.
 			return false, nil
 		}
 	}
-	reasons, err := reasonsToSkip(move.attempt.Mover(), wave, s)
+	reasons, err := reasonsToSkip(move.Attempt.Mover(), wave, s)
 	if err != nil {
 		return false, err
 	}
 	for cluster := range sets.New(planned...).Difference(present) {
-		move.warn("Cluster " + cluster + " has left the source since the plan was made")
+		move.Out.Warn("Cluster " + cluster + " has left the source since the plan was made")
 	}
 	o.keep(present, reasons)
 	switch {
@@ -102,7 +103,7 @@ func (o *outcome) review(ctx context.Context, move batchMove, wave *record.Wave)
 		o.leaveAll("it moves last, and another Cluster remains")
 		return false, nil
 	}
-	err = move.opener.Narrow(o.Clusters())
+	err = move.Loader.Narrow(o.Clusters())
 	return err == nil, err
 }
 

@@ -14,71 +14,44 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
-// Planner makes wave plans.
-type Planner struct {
-	request   *request.Request
-	attempt   *attempt.Attempt
-	source    source.Live
-	sides     *endpoint.Endpoints
-	store     Store
-	loader    *journal.Loader
-	directory *journal.Directory
-	checker   *admit.Checker
-	adviser   *advice.Adviser
-	forker    forker
-	out       *report.Observer
-}
-
-// NewPlanner wires a Planner.
-func NewPlanner(p flow.Parts) Planner {
-	return Planner{p.Request, p.Attempt, source.Live{Cluster: p.Endpoints.Source}, p.Endpoints, NewStore(p), p.Loader, p.Directory, p.Checker, p.Adviser, forker{p.Runner, p.Out}, p.Out}
-}
-
 // Plan makes a wave plan from what the source holds now, and from what the run before left. It does not store it.
-func (p Planner) Plan(ctx context.Context) (*record.Wave, error) {
-	a, options := p.attempt, p.request.Options
+func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
+	a, options := p.Attempt, p.Request.Options
 	if a.IsOpen() {
 		return nil, fault.Refuse(fault.Problem{
-			Rule: plan.Held, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.adviser.Next(a.Record),
+			Rule: plan.Held, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.Adviser.Next(a.Record),
 		})
 	}
 	deadline, err := options.Deadline(time.Now().Truncate(time.Second))
-	if err = cmp.Or(err, p.checker.RequireSelection(ctx)); err != nil {
+	if err = cmp.Or(err, p.Checker.RequireSelection(ctx)); err != nil {
 		return nil, err
 	}
-	previous, err := p.store.Load(ctx)
+	previous, err := NewStore(p).Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	batches, err := p.directory.Batches(ctx, a.Move)
+	batches, err := p.Directory.Batches(ctx, a.Move)
 	if err != nil {
 		return nil, err
 	}
 	open := slices.DeleteFunc(slices.Clone(batches), func(r *record.Record) bool { return !r.IsOpen() })
-	ranBefore, err := p.ranHere(ctx, previous, batches)
+	ranBefore, err := ranHere(ctx, p, previous, batches)
 	if err != nil {
 		return nil, err
 	}
-	fleet, err := p.readFleet(ctx)
+	fleet, err := readFleet(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.requireMatches(fleet, previous, len(open) > 0, ranBefore); err != nil {
+	if err := requireMatches(p, fleet, previous, len(open) > 0, ranBefore); err != nil {
 		return nil, err
 	}
 	plan := &record.Wave{
@@ -89,18 +62,18 @@ func (p Planner) Plan(ctx context.Context) (*record.Wave, error) {
 	for _, r := range open {
 		plan.Batches = append(plan.Batches, resumed(r))
 	}
-	p.out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, p.eligible(plan, fleet.Groups), fleet.HasRoots))
-	return plan, p.review(ctx, plan, fleet, batches)
+	p.Out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, eligible(p, plan, fleet.Groups), fleet.HasRoots))
+	return plan, review(ctx, p, plan, fleet, batches)
 }
 
 // readFleet reads the selected Clusters, in the groups that must move together.
-func (p Planner) readFleet(ctx context.Context) (fleet *selection.Fleet, err error) {
-	a := p.attempt
-	scope, err := a.Scope(p.source.Kinds())
+func readFleet(ctx context.Context, p flow.Parts) (fleet *selection.Fleet, err error) {
+	a, live := p.Attempt, source.Live{Cluster: p.Endpoints.Source}
+	scope, err := a.Scope(live.Kinds())
 	if err != nil {
 		return nil, err
 	}
-	surveyed, err := p.source.Survey(ctx, source.Query{Namespace: a.Selection.Namespace, Scope: scope, ListedKinds: a.ListedKinds()})
+	surveyed, err := live.Survey(ctx, source.Query{Namespace: a.Selection.Namespace, Scope: scope, ListedKinds: a.ListedKinds()})
 	if err == nil {
 		err = surveyed.Until(ctx, func() selection.Unseen {
 			fleet = selection.Split(surveyed.Inventory, scope, a.Selection.Allows(config.AllowSplitPool))
@@ -130,15 +103,15 @@ func resumed(r *record.Record) *record.Batch {
 }
 
 // ranHere reports whether this selection has been moved before, and if anything of it went anywhere, to this target.
-func (p Planner) ranHere(ctx context.Context, previous *record.Wave, batches []*record.Record) (bool, error) {
-	a := p.attempt
+func ranHere(ctx context.Context, p flow.Parts, previous *record.Wave, batches []*record.Record) (bool, error) {
+	a := p.Attempt
 	if previous == nil || !previous.Selection.SameMove(a.Selection) {
-		done, err := p.loader.IsDoneHere(ctx, a.Record)
+		done, err := p.Loader.IsDoneHere(ctx, a.Record)
 		return done && a.Record.Selection.SameMove(a.Selection), err
 	}
 	receipts := slices.DeleteFunc(append(batches, a.Record), func(r *record.Record) bool { return r == nil || r.Phase != plan.Done })
 	for _, receipt := range receipts {
-		if done, err := p.loader.IsDoneHere(ctx, receipt); done || err != nil {
+		if done, err := p.Loader.IsDoneHere(ctx, receipt); done || err != nil {
 			return done, err
 		}
 	}
@@ -146,9 +119,9 @@ func (p Planner) ranHere(ctx context.Context, previous *record.Wave, batches []*
 }
 
 // requireMatches refuses options that match nothing. What an earlier run found, and has moved since, is no mistake.
-func (p Planner) requireMatches(fleet *selection.Fleet, previous *record.Wave, resumes, ranBefore bool) error {
-	asked := p.attempt.Selection
-	change, err := p.request.ClassChange(asked)
+func requireMatches(p flow.Parts, fleet *selection.Fleet, previous *record.Wave, resumes, ranBefore bool) error {
+	asked := p.Attempt.Selection
+	change, err := p.Request.ClassChange(asked)
 	if err != nil {
 		return err
 	}
@@ -196,7 +169,7 @@ func failuresSoFar(previous *record.Wave, fleet *selection.Fleet) map[string]int
 }
 
 // eligible returns the groups that are neither in an open batch nor skipped.
-func (p Planner) eligible(plan *record.Wave, groups []selection.Group) [][]string {
+func eligible(p flow.Parts, plan *record.Wave, groups []selection.Group) [][]string {
 	inOpenBatch := sets.New[string]()
 	for _, batch := range plan.Batches {
 		inOpenBatch.Insert(batch.Clusters()...)
@@ -206,7 +179,7 @@ func (p Planner) eligible(plan *record.Wave, groups []selection.Group) [][]strin
 		clusters := slices.DeleteFunc(slices.Clone(group.Clusters), func(cluster *object.Object) bool { return inOpenBatch.Has(cluster.Key().Path()) })
 		why := group.Unready
 		for _, cluster := range clusters {
-			why = cmp.Or(why, heldByOtherMove(p.attempt.Mover(), plan, cluster))
+			why = cmp.Or(why, heldByOtherMove(p.Attempt.Mover(), plan, cluster))
 		}
 		switch {
 		case len(clusters) == 0:
@@ -216,8 +189,8 @@ func (p Planner) eligible(plan *record.Wave, groups []selection.Group) [][]strin
 			}
 		default:
 			chosen = append(chosen, paths(clusters))
-			if len(clusters) > p.request.Options.Batch {
-				p.out.Warn(fmt.Sprintf("%s move in one batch, which is larger than --batch: %s", strings.Join(paths(clusters), ", "), group.Bond))
+			if len(clusters) > p.Request.Options.Batch {
+				p.Out.Warn(fmt.Sprintf("%s move in one batch, which is larger than --batch: %s", strings.Join(paths(clusters), ", "), group.Bond))
 			}
 		}
 	}
@@ -243,12 +216,12 @@ func paths(clusters []*object.Object) []string {
 }
 
 // requireArrived is for a wave that has nothing left to move. The target must still have what its batches have brought there.
-func (p Planner) requireArrived(ctx context.Context, batches []*record.Record) error {
+func requireArrived(ctx context.Context, p flow.Parts, batches []*record.Record) error {
 	var receipts []*record.Record
-	for _, receipt := range append(batches, p.attempt.Record) {
-		if p.sides.Target != nil && receipt != nil && receipt.Phase == plan.Done && p.sides.IsTarget(receipt.Target) {
+	for _, receipt := range append(batches, p.Attempt.Record) {
+		if p.Endpoints.Target != nil && receipt != nil && receipt.Phase == plan.Done && p.Endpoints.IsTarget(receipt.Target) {
 			receipts = append(receipts, receipt)
 		}
 	}
-	return p.checker.RequireArrived(ctx, receipts...)
+	return p.Checker.RequireArrived(ctx, receipts...)
 }

@@ -8,37 +8,21 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 )
 
-// Previewer shows a wave plan, and moves nothing.
-type Previewer struct {
-	request *request.Request
-	planner Planner
-	store   Store
-	runner  *Runner
-	out     *report.Observer
-}
-
-// NewPreviewer wires a Previewer.
-func NewPreviewer(p flow.Parts) Previewer {
-	return Previewer{p.Request, NewPlanner(p), NewStore(p), NewRunner(p), p.Out}
-}
-
 // Preview shows the batches. With --save it stores them for the parts of a run, and with --dry-run it checks each.
-func (p Previewer) Preview(ctx context.Context) error {
-	options := p.request.Options
-	plan, err := p.planner.Plan(ctx)
+func Preview(ctx context.Context, p flow.Parts) error {
+	options := p.Request.Options
+	plan, err := Plan(ctx, p)
 	if err != nil {
 		return err
 	}
-	describePlan(p.out.Report, plan)
+	describePlan(p.Out.Report, plan)
 	if options.DryRun {
-		plan, err = &record.Wave{}, p.check(ctx, plan)
+		plan, err = &record.Wave{}, check(ctx, p, plan)
 	} else if options.Save {
-		err = p.store.Replace(ctx, plan)
+		err = NewStore(p).Replace(ctx, plan)
 	}
 	if err != nil || options.PartsFile == "" {
 		return err
@@ -49,11 +33,11 @@ func (p Previewer) Preview(ctx context.Context) error {
 
 // check runs preflight on each batch, as the source is now. What the last takes besides its Clusters
 // cannot be judged before the others have gone.
-func (p Previewer) check(ctx context.Context, plan *record.Wave) error {
+func check(ctx context.Context, p flow.Parts, plan *record.Wave) error {
 	conclusion := " No target was given, so only the source was checked."
-	if p.request.HasTarget(plan.Selection) {
+	if p.Request.HasTarget(plan.Selection) {
 		conclusion = " No rule refuses a batch."
-		if err := p.runner.ReachTarget(ctx, plan); err != nil {
+		if err := ReachTarget(ctx, p, plan); err != nil {
 			return err
 		}
 	}
@@ -64,7 +48,7 @@ func (p Previewer) check(ctx context.Context, plan *record.Wave) error {
 		if !batch.Whole && len(batch.Groups) == 0 {
 			continue
 		}
-		_, err := p.runner.forker.with(ctx, &batch, func(ctx context.Context, move batchMove) error { return move.steps.Check(ctx) })
+		_, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error { return move.Runner.Check(ctx) })
 		if fault.Code(err) != fault.CodeRefused && err != nil {
 			return err
 		}
@@ -77,6 +61,6 @@ func (p Previewer) check(ctx context.Context, plan *record.Wave) error {
 	if len(problems) > 0 {
 		return fault.Refuse(problems...)
 	}
-	p.out.Report.Message += conclusion
+	p.Out.Report.Message += conclusion
 	return nil
 }

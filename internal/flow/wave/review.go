@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
+	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -15,8 +16,8 @@ import (
 
 // review looks at the whole selection before any batch does: for a dry run's summary, and so that a wave which is not
 // the approved plan moves nothing. Skipped and deferred Clusters are part of it, since a later run takes them under the same plan.
-func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection.Fleet, batches []*record.Record) error {
-	options := p.request.Options
+func review(ctx context.Context, p flow.Parts, plan *record.Wave, fleet *selection.Fleet, batches []*record.Record) error {
+	options := p.Request.Options
 	planned := sets.New[string]()
 	for _, batch := range plan.Batches {
 		planned.Insert(batch.Clusters()...)
@@ -28,22 +29,22 @@ func (p Planner) review(ctx context.Context, plan *record.Wave, fleet *selection
 	// An open batch has half of its objects on either side. The batches after it are each compared when their turn comes.
 	isResumed := slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Resumed })
 	if !isResumed && len(whole.Groups) == 0 && !fleet.HasRoots {
-		if err := cmp.Or(p.checker.RequireNoneLost(ctx), p.checker.RequireNoOtherOpen(ctx), p.requireArrived(ctx, batches)); err != nil {
+		if err := cmp.Or(p.Checker.RequireNoneLost(ctx), p.Checker.RequireNoOtherOpen(ctx), requireArrived(ctx, p, batches)); err != nil {
 			return err
 		}
 	}
-	if isResumed || (len(whole.Groups) == 0 && !fleet.HasRoots) || (!options.DryRun && options.Plan == "" && !p.checker.HasOpenRisks()) {
-		p.checker.NoteBreaks(ctx, breakage.OfClusters(fleet, func(cluster object.Key) bool { return planned.Has(cluster.Path()) }))
+	if isResumed || (len(whole.Groups) == 0 && !fleet.HasRoots) || (!options.DryRun && options.Plan == "" && !p.Checker.HasOpenRisks()) {
+		p.Checker.NoteBreaks(ctx, breakage.OfClusters(fleet, func(cluster object.Key) bool { return planned.Has(cluster.Path()) }))
 		return nil
 	}
-	result, err := p.forker.with(ctx, &whole, func(ctx context.Context, move batchMove) error {
-		err := move.checker.ReviewWave(ctx)
+	result, err := withBatch(ctx, p, &whole, func(ctx context.Context, move flow.Parts) error {
+		err := move.Checker.ReviewWave(ctx)
 		// A risk that is accepted without an object must not come to cover what a later batch finds.
-		plan.Selection.Covered, p.attempt.Selection.Covered = move.attempt.Selection.Covered, move.attempt.Selection.Covered
+		plan.Selection.Covered, p.Attempt.Selection.Covered = move.Attempt.Selection.Covered, move.Attempt.Selection.Covered
 		return err
 	})
 	if options.DryRun {
-		p.out.Report.Objects = result.Objects
+		p.Out.Report.Objects = result.Objects
 	}
 	return err
 }

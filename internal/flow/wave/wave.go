@@ -1,6 +1,6 @@
 // Package wave moves a selection in batches, each a move of its own, so that a Cluster is paused only while its batch moves.
 //
-// A Planner makes a wave plan from what the source holds now. A Runner then works through its parts: the first alone,
+// Plan makes a wave plan from what the source holds now. RunAll then works through its parts: the first alone,
 // which finishes what an earlier run left open and tries one new batch; the middle ones side by side; and the last alone.
 // `pivot move` does all that in one process. On an engine, plan, each move-part and end-wave are pods that share the stored wave plan.
 package wave
@@ -11,11 +11,7 @@ import (
 	"fmt"
 
 	"github.com/capi-pivot/capi-pivot/internal/flow"
-	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
-	"github.com/capi-pivot/capi-pivot/internal/options/request"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
@@ -44,44 +40,30 @@ func (s Store) Own(ctx context.Context) (*record.Wave, error) {
 	return plan, nil
 }
 
-// batchMove is a batch that has been opened as a move of its own.
-type batchMove struct {
-	request *request.Request
-	attempt *attempt.Attempt
-	checker *admit.Checker
-	opener  *journal.Opener
-	loader  *journal.Loader
-	steps   *flow.Runner
-	warn    func(string)
-}
+// batchWork is given the parts of a batch that has been opened as a move of its own.
+type batchWork func(ctx context.Context, move flow.Parts) error
 
-// forker opens a wave's batches.
-type forker struct {
-	steps *flow.Runner
-	out   *report.Observer
-}
-
-// with does some work on a batch, and returns that move's report.
-func (f forker) with(ctx context.Context, batch *record.Batch, work func(context.Context, batchMove) error) (*report.Report, error) {
+// withBatch does some work on a batch, and returns that move's report.
+func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batchWork) (*report.Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	p, err := f.steps.Fork(ctx, batch, stop)
+	move, err := p.Runner.Fork(ctx, batch, stop)
 	if err != nil {
 		return report.New(""), err
 	}
-	err = work(ctx, batchMove{p.Request, p.Attempt, p.Checker, p.Opener, p.Loader, p.Runner, p.Out.Warn})
+	err = work(ctx, move)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	p.Runner.Close()
-	result := p.Out.Report
+	move.Runner.Close()
+	result := move.Out.Report
 	result.Close(err)
-	f.out.WarnAll(result.Warnings)
-	f.out.Report.NoteUIDs(result.ClusterUIDs...)
-	f.out.Report.NoteGitOps(result.GitOps...)
-	f.out.Report.NoteFence(result.Fence)
-	f.out.Report.NoteBreaks(result.Breaks...)
-	f.out.Report.NoteTarget(result.Target)
+	p.Out.WarnAll(result.Warnings)
+	p.Out.Report.NoteUIDs(result.ClusterUIDs...)
+	p.Out.Report.NoteGitOps(result.GitOps...)
+	p.Out.Report.NoteFence(result.Fence)
+	p.Out.Report.NoteBreaks(result.Breaks...)
+	p.Out.Report.NoteTarget(result.Target)
 	if err != nil && result.Next != "" && !errors.Is(err, advice.ErrHalted) {
 		err = fmt.Errorf("%w\nIt is %s: %s", err, result.Phase, result.Next)
 	}
