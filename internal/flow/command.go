@@ -65,7 +65,7 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 		process.Out.Report.Plan = process.plan.Digest()
 	}
 	p := assemble(s, process, sides, stores, originals)
-	defer p.Runner.Close()
+	defer Close(p)
 	if err := requireApproved(process.plan.Approved, sides); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 	if chosen.Command != nil {
 		err = chosen.Command(p)(ctx)
 	} else {
-		err = p.Runner.Do(ctx, chosen)
+		err = runStep(ctx, p, chosen)
 	}
 	if err != nil || process.plan.Draft == nil {
 		return err

@@ -16,72 +16,71 @@ import (
 )
 
 // Move runs every step of a move, and rolls back by itself if it gives up before the commit.
-func (r *Runner) Move(ctx context.Context) error {
-	if r.parts.Request.Mode != request.Restore {
-		return r.undoIfGivenUp(ctx, r.forward(ctx))
+func Move(ctx context.Context, p Parts) error {
+	if p.Request.Mode != request.Restore {
+		return undoIfGivenUp(ctx, p, forward(ctx, p))
 	}
-	if err := r.Restore(ctx); err != nil || !r.parts.Attempt.IsOpen() {
+	if err := Restore(ctx, p); err != nil || !p.Attempt.IsOpen() {
 		return err
 	}
-	return r.wake(ctx) // As clusterctl does.
+	return wake(ctx, p) // As clusterctl does.
 }
 
 // Restore restores a backup up to verify, and rolls back by itself if it gives up.
-func (r *Runner) Restore(ctx context.Context) error {
-	a := r.parts.Attempt
-	err := r.OpenRestore(ctx)
+func Restore(ctx context.Context, p Parts) error {
+	a := p.Attempt
+	err := OpenRestore(ctx, p)
 	if err == nil && a.IsOpen() {
-		err = r.copyUntilEqual(ctx, r.steps.between(plan.ToCopy, plan.ToVerify))
+		err = copyUntilEqual(ctx, p, p.steps.between(plan.ToCopy, plan.ToVerify))
 	}
 	if err == nil && a.IsIn(plan.Verified) {
-		age := time.Since(r.parts.Out.Report.BackupTime).Round(time.Second)
-		r.parts.Out.Sayf("Restored %s, which is %s old. Its Clusters are paused.", r.parts.Source.Side().Server, age)
+		age := time.Since(p.Out.Report.BackupTime).Round(time.Second)
+		p.Out.Sayf("Restored %s, which is %s old. Its Clusters are paused.", p.Source.Side().Server, age)
 	}
-	return r.undoIfGivenUp(ctx, err)
+	return undoIfGivenUp(ctx, p, err)
 }
 
-func (r *Runner) forward(ctx context.Context) error {
-	p := r.parts
-	for _, step := range r.steps.between(plan.ToCheck, plan.ToPause) {
-		if err := r.Do(ctx, step); err != nil {
+func forward(ctx context.Context, p Parts) error {
+	for _, step := range p.steps.between(plan.ToCheck, plan.ToPause) {
+		if err := runStep(ctx, p, step); err != nil {
 			return err
 		}
 		if !p.Attempt.IsOpen() && !p.Checker.Admitted() { // There is nothing to move.
 			return p.Journal.DropCredential(ctx)
 		}
 	}
-	if err := r.copyUntilEqual(ctx, r.steps.between(plan.ToCopy, plan.ToRelease)); err != nil {
+	if err := copyUntilEqual(ctx, p, p.steps.between(plan.ToCopy, plan.ToRelease)); err != nil {
 		return err
 	}
-	return r.wake(ctx)
+	return wake(ctx, p)
 }
 
-func (r *Runner) wake(ctx context.Context) error {
-	return r.doAll(ctx, r.steps.between(plan.ToUnpause, plan.ToUnpause))
+func wake(ctx context.Context, p Parts) error {
+	return runSteps(ctx, p, p.steps.between(plan.ToUnpause, plan.ToUnpause))
 }
 
 // copyUntilEqual repeats the steps if a copy has changed since it was made, because another pass mends that.
-func (r *Runner) copyUntilEqual(ctx context.Context, steps []Step) error {
+func copyUntilEqual(ctx context.Context, p Parts, steps []Step) error {
 	const maxPasses = 3
 	for pass := 1; ; pass++ {
-		err := r.doAll(ctx, steps)
-		differs := slices.ContainsFunc(fault.Problems(err), func(p fault.Problem) bool { return p.Rule == plan.Differs })
-		if pass == maxPasses || r.parts.Attempt.Committed() || errors.Is(err, advice.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
+		err := runSteps(ctx, p, steps)
+		differs := slices.ContainsFunc(fault.Problems(err), func(one fault.Problem) bool { return one.Rule == plan.Differs })
+		if pass == maxPasses || p.Attempt.Committed() || errors.Is(err, advice.ErrHalted) || (!differs && !errors.Is(err, kube.ErrGone)) {
 			return err
 		}
-		r.parts.Snapshots.Invalidate()
+		p.Snapshots.Invalidate()
 	}
 }
 
 // undoIfGivenUp is the policy on rolling back after a failure.
-func (r *Runner) undoIfGivenUp(ctx context.Context, err error) error {
-	p, a := r.parts, r.parts.Attempt
+func undoIfGivenUp(ctx context.Context, p Parts, err error) error {
+	a := p.Attempt
 	switch {
 	case err == nil || ctx.Err() != nil || !p.Loader.Locked() || !a.IsOpen():
 		return err
 	case a.IsIn(plan.Committed) && len(fault.Problems(err)) > 0:
 		// Wake the Clusters that release has finished. unpause then fails for the others, which err names already.
-		_ = r.wake(ctx)
+		_ = wake(ctx, p)
 		return err
 	case a.Committed() || a.CopiesStandIn() || p.Request.Options.NoRollback || errors.Is(err, store.ErrRaced) || errors.Is(err, advice.ErrHalted):
 		return err
@@ -89,7 +88,7 @@ func (r *Runner) undoIfGivenUp(ctx context.Context, err error) error {
 	// A write whose reply never came may have landed, and only the servers know.
 	_, undoErr := p.Loader.Refresh(ctx)
 	if undoErr == nil {
-		undoErr = r.Rollback(ctx)
+		undoErr = Rollback(ctx, p)
 	}
 	if undoErr == nil {
 		return fmt.Errorf("%w\n%s", err, p.Out.Report.Message)

@@ -50,8 +50,8 @@ type Parts struct {
 	Loop    *loop.Loop
 	GitOps  *handover.GitOps
 	Fences  *fence.Finder
-	Runner  *Runner
 
+	steps Steps
 	// goal is that of the step which is running.
 	goal plan.Goal
 }
@@ -83,7 +83,7 @@ func newEndpoints(r *request.Request, stores *journal.Stores, process Process) *
 func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *journal.Stores, originals source.Source) Parts {
 	r, out := sides.Request, process.Out
 	a := &attempt.Attempt{Move: r.Name, Selection: r.Asked()}
-	p := Parts{Request: r, Attempt: a, Out: out, Log: process.Log, Endpoints: sides, Source: originals}
+	p := Parts{Request: r, Attempt: a, Out: out, Log: process.Log, Endpoints: sides, Source: originals, steps: steps}
 	p.Adviser = &advice.Adviser{Request: r, Attempt: a, IsGivenTarget: sides.IsGivenTarget}
 	p.Workload = &endpoint.Workload{Endpoints: sides, Attempt: a, Adviser: p.Adviser, RecordNamespace: r.Options.RecordNamespace}
 
@@ -98,7 +98,7 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	p.Fences = &fence.Finder{}
 	p.GitOps = &handover.GitOps{Options: r.Options, Attempt: a, Source: sides.Source, Adviser: p.Adviser, Out: out}
 	p.Journal = &journal.Journal{
-		Loader: p.Loader, Announcer: &journal.Announcer{Endpoints: sides, Warn: out.Warn}, Fences: p.Fences,
+		Loader: p.Loader, Fences: p.Fences,
 		Command: out.Report.Command, Version: out.Report.Version, Plan: process.plan.Digest(),
 	}
 	p.Directory = &journal.Directory{Endpoints: sides, Namespace: r.Options.RecordNamespace, Adviser: p.Adviser, Warn: out.Warn}
@@ -131,7 +131,5 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 		Waker:    &write.Waker{Attempt: a, Adviser: p.Adviser, Out: out},
 		Backups:  backups.Writer{Request: r, Attempt: a, Source: originals, Out: out},
 	}
-	p.Runner = &Runner{steps: steps}
-	p.Runner.parts = p
 	return p
 }

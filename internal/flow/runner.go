@@ -20,15 +20,8 @@ const (
 	restoreStep   = "restore"
 )
 
-// Runner runs steps on one move.
-type Runner struct {
-	steps Steps
-	parts Parts
-}
-
-// Do runs a step, shows its progress and notes its time.
-func (r *Runner) Do(ctx context.Context, step Step) error {
-	p := r.parts
+// runStep runs a step, shows its progress and notes its time.
+func runStep(ctx context.Context, p Parts, step Step) error {
 	p.goal = step.Goal
 	end := p.Out.Step(step.Name)
 	err := step.Wire(p)(ctx)
@@ -42,9 +35,9 @@ func (r *Runner) Do(ctx context.Context, step Step) error {
 	return err
 }
 
-func (r *Runner) doAll(ctx context.Context, steps []Step) error {
+func runSteps(ctx context.Context, p Parts, steps []Step) error {
 	for _, step := range steps {
-		if err := r.Do(ctx, step); err != nil {
+		if err := runStep(ctx, p, step); err != nil {
 			return err
 		}
 	}
@@ -52,20 +45,21 @@ func (r *Runner) doAll(ctx context.Context, steps []Step) error {
 }
 
 // Check runs preflight.
-func (r *Runner) Check(ctx context.Context) error { return r.Do(ctx, r.steps.Named(preflightStep)) }
+func Check(ctx context.Context, p Parts) error { return runStep(ctx, p, p.steps.Named(preflightStep)) }
 
 // OpenRestore runs the step that opens a restore, which in a dry run only judges it.
-func (r *Runner) OpenRestore(ctx context.Context) error {
-	return r.Do(ctx, r.steps.Named(restoreStep))
+func OpenRestore(ctx context.Context, p Parts) error {
+	return runStep(ctx, p, p.steps.Named(restoreStep))
 }
 
 // Rollback runs the step of that name.
-func (r *Runner) Rollback(ctx context.Context) error { return r.Do(ctx, r.steps.Named(rollbackStep)) }
+func Rollback(ctx context.Context, p Parts) error {
+	return runStep(ctx, p, p.steps.Named(rollbackStep))
+}
 
-// Fork opens one batch of this wave as a move of its own, on the same connections. stop cancels that move alone.
-// It is safe for concurrent use. The caller closes the batch's Runner.
-func (r *Runner) Fork(ctx context.Context, batch *record.Batch, stop func(error)) (Parts, error) {
-	wave := r.parts
+// Fork opens one batch of a wave as a move of its own, on the same connections. stop cancels that move alone.
+// It is safe for concurrent use. The caller calls Close on the batch's parts.
+func Fork(ctx context.Context, wave Parts, batch *record.Batch, stop func(error)) (Parts, error) {
 	process := Process{
 		Out: &report.Observer{Report: report.New(wave.Out.Report.Command), Progress: wave.Out.Progress.Nested(batch.Name, wave.Request.Options.V > 0)},
 		Log: wave.Log.With("batch", batch.Name), Stop: stop, plan: wave.Checker.Plan, scanner: wave.Checker.Scanner,
@@ -76,15 +70,15 @@ func (r *Runner) Fork(ctx context.Context, batch *record.Batch, stop func(error)
 	if err := wave.Endpoints.ShareWith(ctx, sides); err != nil {
 		return Parts{}, err
 	}
-	fork := assemble(r.steps, process, sides, stores, source.Live{Cluster: sides.Source})
+	fork := assemble(wave.steps, process, sides, stores, source.Live{Cluster: sides.Source})
 	return fork, fork.Loader.OpenBatch(ctx, wave.Loader, batch)
 }
 
 // Close gives the Lease back, and puts the move's state and objects into the report.
-func (r *Runner) Close() {
-	p, result := r.parts, r.parts.Out.Report
+func Close(p Parts) {
+	result := p.Out.Report
 	p.Loader.Stores.Release()
-	p.Journal.Announcer.Wait()
+	p.Journal.AwaitEvents()
 	result.Move = p.Attempt.Move
 	result.Source, result.Target = cmp.Or(endpoint.Describe(p.Endpoints.Source), result.Source), cmp.Or(endpoint.Describe(p.Endpoints.Target), result.Target)
 	if p.Loader.HasRecord() && result.Wave == nil {

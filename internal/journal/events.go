@@ -12,10 +12,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report/document"
-	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 )
 
 const eventRetryTimeout = 10 * time.Second
@@ -33,21 +31,13 @@ var announcements = map[plan.Phase]struct{ reason, text string }{
 	plan.RolledBack:  {"PivotRolledBack", "was undone, and has lifted its pause"},
 }
 
-// Announcer records Kubernetes Events in the background, so that no Cluster stays paused for one. One that fails is only a warning.
-type Announcer struct {
-	Endpoints *endpoint.Endpoints
-	Warn      func(string)
-
-	// sent is closed when the last Event has been sent.
-	sent chan struct{}
-}
-
-// Announce puts an Event on each Cluster, on the side where it lives in the attempt's present phase.
-func (n *Announcer) Announce(ctx context.Context, a *attempt.Attempt, clusters []*record.Entry) {
-	phase := a.Record.Phase
-	announcement, side, arrived := announcements[phase], n.Endpoints.Source, phase.Reached(plan.Released)
+// announce puts an Event on each Cluster, on the side where it lives in the attempt's present phase.
+// It does so in the background, so that no Cluster stays paused for one. One that fails is only a warning.
+func (j *Journal) announce(ctx context.Context, clusters []*record.Entry) {
+	a, phase := j.Attempt, j.Attempt.Record.Phase
+	announcement, side, arrived := announcements[phase], j.Endpoints.Source, phase.Reached(plan.Released)
 	if arrived {
-		side = n.Endpoints.Target
+		side = j.Endpoints.Target
 	}
 	if side == nil || a.Record.Backup {
 		return
@@ -74,25 +64,25 @@ func (n *Announcer) Announce(ctx context.Context, a *attempt.Attempt, clusters [
 	}
 	// A server that has gone away meanwhile must not hold up the command's end.
 	side = side.WithRetryTimeout(eventRetryTimeout)
-	earlier, sent := n.sent, make(chan struct{})
-	n.sent = sent
+	earlier, sent := j.eventsSent, make(chan struct{})
+	j.eventsSent = sent
 	go func() {
 		defer close(sent)
 		if earlier != nil {
 			<-earlier
 		}
-		n.send(ctx, side, events)
+		j.sendEvents(ctx, side, events)
 	}()
 }
 
-// Wait returns once every Event has been sent, or given up.
-func (n *Announcer) Wait() {
-	if n.sent != nil {
-		<-n.sent
+// AwaitEvents returns once every Event has been sent, or given up.
+func (j *Journal) AwaitEvents() {
+	if j.eventsSent != nil {
+		<-j.eventsSent
 	}
 }
 
-func (n *Announcer) send(ctx context.Context, side *kube.Cluster, events []corev1.Event) {
+func (j *Journal) sendEvents(ctx context.Context, side *kube.Cluster, events []corev1.Event) {
 	err := kube.Each(ctx, side.Concurrency, events, func(ctx context.Context, typed corev1.Event) error {
 		event, err := object.From(object.Event.WithVersion("v1"), typed)
 		if err == nil {
@@ -104,6 +94,6 @@ func (n *Announcer) send(ctx context.Context, side *kube.Cluster, events []corev
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		n.Warn("an Event was not recorded: " + err.Error())
+		j.Warn("an Event was not recorded: " + err.Error())
 	}
 }

@@ -22,8 +22,7 @@ import (
 // Journal records the events of the move that its Loader has opened.
 type Journal struct {
 	*Loader
-	Announcer *Announcer
-	Fences    *fence.Finder
+	Fences *fence.Finder
 	// Command and Version are those of this process, and Plan is the digest of its --plan.
 	Command, Version, Plan string
 
@@ -31,6 +30,8 @@ type Journal struct {
 	stranded *record.Record
 	// strandedAs is the state that it is stored with.
 	strandedAs plan.State
+	// eventsSent is closed when the last Kubernetes Event has been sent.
+	eventsSent chan struct{}
 }
 
 // Start opens a new attempt. selected is the snapshot that the rules have admitted, or nil.
@@ -80,8 +81,8 @@ func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 		Time: time.Now().UTC().Truncate(time.Second), Command: j.Command, Version: j.Version,
 		SourceUser: sides.Source.User(), TargetUser: sides.Target.User(), Reason: j.Request.Options.Reason,
 	})
-	if current == j.stranded {
-		err := j.Stores.ApplyToMirror(ctx, current, event)
+	if current == j.stranded { // A stranded attempt has only its mirror.
+		err := apply(ctx, current, event, j.Stores.Mirror, nil)
 		j.strandedAs = current.State
 		return err
 	}
@@ -113,7 +114,7 @@ func (j *Journal) Advance(ctx context.Context, event plan.Event) error {
 	if err := j.Apply(ctx, event); err != nil {
 		return err
 	}
-	j.Announcer.Announce(ctx, j.Attempt, clusters)
+	j.announce(ctx, clusters)
 	return j.DropCredential(ctx)
 }
 

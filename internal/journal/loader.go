@@ -72,7 +72,7 @@ func (l *Loader) Lock(ctx context.Context) (changed bool, err error) {
 }
 
 // Locked reports whether this process has taken the move's Lease.
-func (l *Loader) Locked() bool { return l.Stores.Locked() }
+func (l *Loader) Locked() bool { return l.Stores.lease.Load() != nil }
 
 // Refresh is Reload under the Lease. It saves on the source what only the mirror or the holds knew.
 func (l *Loader) Refresh(ctx context.Context) (changed bool, err error) {

@@ -124,9 +124,6 @@ func (s *Stores) LockMirror(ctx context.Context, duration time.Duration, lost fu
 	return err
 }
 
-// Locked reports whether this process has taken the Lease.
-func (s *Stores) Locked() bool { return s.lease.Load() != nil }
-
 // Check fails once a Lease that was taken may have run out.
 func (s *Stores) Check() error {
 	if lease := s.lease.Load(); lease != nil {
@@ -150,11 +147,6 @@ func (s *Stores) Apply(ctx context.Context, r *record.Record, event plan.Event) 
 		return apply(ctx, r, event, s.Record, nil)
 	}
 	return apply(ctx, r, event, s.Record, s.Mirror)
-}
-
-// ApplyToMirror records an event of a stranded attempt, which has only its mirror.
-func (s *Stores) ApplyToMirror(ctx context.Context, r *record.Record, event plan.Event) error {
-	return apply(ctx, r, event, s.Mirror, nil)
 }
 
 func apply(ctx context.Context, r *record.Record, event plan.Event, own, mirror *store.Store) error {

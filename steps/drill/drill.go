@@ -42,7 +42,7 @@ func run(ctx context.Context, p flow.Parts) error {
 			Rule: "backup-age", Object: subject, Cause: fmt.Sprintf("the backup is dated %s ahead", -age), Remedy: "set the clock of what wrote it, and remove it",
 		})
 	}
-	err := p.Runner.OpenRestore(ctx)
+	err := flow.OpenRestore(ctx, p)
 	gaps := backup.Archive.Lacks
 	if read := p.Snapshots.Cached(); len(gaps) == 0 && read != nil { // A backup from elsewhere does not say what it lacks.
 		for _, cluster := range read.Clusters() {

@@ -29,7 +29,7 @@ func run(ctx context.Context, p flow.Parts) error {
 	// The plan goes first: a pod of this run that is still alive then starts no further step.
 	dropErr := plans.Drop(ctx)
 	if !p.Attempt.IsIn(plan.Done) {
-		return errors.Join(p.Runner.Rollback(ctx), dropErr)
+		return errors.Join(flow.Rollback(ctx, p), dropErr)
 	}
 	p.Out.Sayf("Move %s is done.", p.Attempt.Move)
 	return errors.Join(p.Journal.DropCredential(ctx), dropErr)

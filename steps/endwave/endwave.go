@@ -32,7 +32,7 @@ func run(ctx context.Context, p flow.Parts) error {
 		return nil
 	}
 	undoErr := undoOpen(ctx, p)
-	plan, err := wave.NewStore(p).Own(ctx)
+	plan, err := wave.OwnPlan(ctx, p)
 	switch {
 	case err != nil:
 		return err
@@ -68,7 +68,7 @@ func noteDeadBatches(ctx context.Context, p flow.Parts, stored *record.Wave) (*r
 			return nil, err
 		}
 	}
-	return wave.NewStore(p).Edit(ctx, stored.Plan, func(stored *record.Wave) {
+	return wave.StoreOf(p).Edit(ctx, stored.Plan, func(stored *record.Wave) {
 		for _, batch := range stored.Batches {
 			switch r := records[batch.Name]; {
 			case batch.State != record.BatchRunning:

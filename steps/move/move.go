@@ -30,7 +30,7 @@ var Step = flow.Step{
 func run(ctx context.Context, p flow.Parts) error {
 	switch options := p.Request.Options; {
 	case !options.InWaves():
-		return p.Runner.Move(ctx)
+		return flow.Move(ctx, p)
 	case options.DryRun:
 		return wave.Preview(ctx, p)
 	}
@@ -38,11 +38,10 @@ func run(ctx context.Context, p flow.Parts) error {
 }
 
 func inBatches(ctx context.Context, p flow.Parts) (err error) {
-	store := wave.NewStore(p)
 	// An engine's retry keeps its run's wave plan. A new one would give it all its limits anew.
 	var plan *record.Wave
 	if p.Request.Options.RunID != "" {
-		plan, err = store.Own(ctx)
+		plan, err = wave.OwnPlan(ctx, p)
 	}
 	isRetry := plan != nil && !plan.Finished()
 	if !isRetry && err == nil {
@@ -55,7 +54,7 @@ func inBatches(ctx context.Context, p flow.Parts) (err error) {
 		return err
 	}
 	if !isRetry {
-		if err := store.Replace(ctx, plan); err != nil {
+		if err := wave.StoreOf(p).Replace(ctx, plan); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ func run(ctx context.Context, p flow.Parts) error {
 		p.Out.Sayf(wave.DryRunMessage)
 		return nil
 	}
-	plan, err := wave.NewStore(p).Own(ctx)
+	plan, err := wave.OwnPlan(ctx, p)
 	if err != nil {
 		return err
 	} else if plan == nil {

@@ -28,7 +28,7 @@ var Step = flow.Step{
 	Flags:     []string{"to-kubeconfig", "to-kubeconfig-context", "wait", "dry-run", "allow", "no-rollback", "store"},
 	OnRestore: true,
 	Wire:      flow.Bind(run),
-	Command:   func(p flow.Parts) flow.Work { return p.Runner.Restore },
+	Command:   flow.Bind(flow.Restore),
 }
 
 // run opens the restore, unless it is open or done.

@@ -13,7 +13,7 @@ import (
 // undoMoveOrBatches undoes a move or, since a wave has the name of its selection too, that wave's open batches.
 func undoMoveOrBatches(ctx context.Context, p flow.Parts) error {
 	if p.Attempt.IsOpen() || !p.Request.Mode.HasSource() || len(p.Loader.Uncleared()) > 0 {
-		return p.Runner.Rollback(ctx)
+		return flow.Rollback(ctx, p)
 	}
 	open, err := p.Directory.Batches(ctx, p.Attempt.Move)
 	open = slices.DeleteFunc(open, func(r *record.Record) bool { return !r.IsOpen() && (!r.Uncleared || !p.Endpoints.IsTarget(r.Target)) })
@@ -21,7 +21,7 @@ func undoMoveOrBatches(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	if len(open) == 0 {
-		err = p.Runner.Rollback(ctx)
+		err = flow.Rollback(ctx, p)
 	} else {
 		err = wave.Undo(ctx, p, open)
 	}

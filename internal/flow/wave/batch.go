@@ -30,7 +30,7 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 	o.Message = ""
 	result, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error {
 		if move.Attempt.IsIn(plan.RollingBack) {
-			if err := move.Runner.Rollback(ctx); err != nil {
+			if err := flow.Rollback(ctx, move); err != nil {
 				return err
 			}
 			if _, err := move.Loader.Refresh(ctx); err != nil {
@@ -52,7 +52,7 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 				}
 			}
 		}
-		return move.Runner.Move(ctx)
+		return flow.Move(ctx, move)
 	})
 	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
 	if err != nil {

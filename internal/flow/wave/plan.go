@@ -34,7 +34,7 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 	if err = cmp.Or(err, p.Checker.RequireSelection(ctx)); err != nil {
 		return nil, err
 	}
-	previous, err := NewStore(p).Load(ctx)
+	previous, err := StoreOf(p).Load(ctx)
 	if err != nil {
 		return nil, err
 	}

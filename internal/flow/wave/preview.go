@@ -22,7 +22,7 @@ func Preview(ctx context.Context, p flow.Parts) error {
 	if options.DryRun {
 		plan, err = &record.Wave{}, check(ctx, p, plan)
 	} else if options.Save {
-		err = NewStore(p).Replace(ctx, plan)
+		err = StoreOf(p).Replace(ctx, plan)
 	}
 	if err != nil || options.PartsFile == "" {
 		return err
@@ -48,7 +48,7 @@ func check(ctx context.Context, p flow.Parts, plan *record.Wave) error {
 		if !batch.Whole && len(batch.Groups) == 0 {
 			continue
 		}
-		_, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error { return move.Runner.Check(ctx) })
+		_, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error { return flow.Check(ctx, move) })
 		if fault.Code(err) != fault.CodeRefused && err != nil {
 			return err
 		}

@@ -126,7 +126,7 @@ func isDue(batch *record.Batch, retries int) bool {
 func (r *runner) edit(ctx context.Context, edit func(*record.Wave)) (*record.Wave, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	plan, err := NewStore(r.parts).Edit(ctx, r.plan.Plan, edit)
+	plan, err := StoreOf(r.parts).Edit(ctx, r.plan.Plan, edit)
 	if err == nil {
 		r.plan = plan
 	}

@@ -21,7 +21,7 @@ func Undo(ctx context.Context, p flow.Parts, batches []*record.Record) error {
 		}
 		_, err := withBatch(ctx, p, resumed(r), func(ctx context.Context, move flow.Parts) error {
 			move.Request.Undoing = true
-			return move.Runner.Rollback(ctx)
+			return flow.Rollback(ctx, move)
 		})
 		if err != nil {
 			failures = append(failures, fmt.Errorf("batch %s: %w", r.Name, err))

@@ -20,21 +20,15 @@ import (
 // DryRunMessage is what the steps after plan say in a dry run.
 const DryRunMessage = "A dry run has only its plan. Nothing was changed."
 
-// Store is the place of one run's wave plan.
-type Store struct {
-	store.WaveStore
-	run string
+// StoreOf returns the place of the wave that has the move's name.
+func StoreOf(p flow.Parts) store.WaveStore {
+	return store.WaveOn(p.Endpoints.Source, p.Request.Options.RecordNamespace, p.Request.Name)
 }
 
-// NewStore returns the place of the wave that has the move's name.
-func NewStore(p flow.Parts) Store {
-	return Store{store.WaveOn(p.Endpoints.Source, p.Request.Options.RecordNamespace, p.Request.Name), p.Request.Options.RunID}
-}
-
-// Own returns the stored wave plan if this run made it, and otherwise nil.
-func (s Store) Own(ctx context.Context) (*record.Wave, error) {
-	plan, err := s.Load(ctx)
-	if plan == nil || plan.Run != s.run {
+// OwnPlan returns the stored wave plan if this run made it, and otherwise nil.
+func OwnPlan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
+	plan, err := StoreOf(p).Load(ctx)
+	if plan == nil || plan.Run != p.Request.Options.RunID {
 		return nil, err
 	}
 	return plan, nil
@@ -47,7 +41,7 @@ type batchWork func(ctx context.Context, move flow.Parts) error
 func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batchWork) (*report.Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	move, err := p.Runner.Fork(ctx, batch, stop)
+	move, err := flow.Fork(ctx, p, batch, stop)
 	if err != nil {
 		return report.New(""), err
 	}
@@ -55,7 +49,7 @@ func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batc
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	move.Runner.Close()
+	flow.Close(move)
 	result := move.Out.Report
 	result.Close(err)
 	p.Out.WarnAll(result.Warnings)
