@@ -1,7 +1,7 @@
 // Package flow declares what a step is, and runs steps: one alone, or all of a move with the policy on rolling back.
 //
-// A package in steps/ declares one Step. Its Wire function picks what the step needs from the Parts, and returns the
-// step's Work. `pivot move` wires every step from the same Parts; on an engine each step is a process of its own, and
+// A package in steps/ declares one Step. Its work is a function of the command's Parts.
+// `pivot move` gives every step the same Parts; on an engine each step is a process of its own, and
 // the record is all that passes between them.
 package flow
 

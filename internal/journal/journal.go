@@ -1,5 +1,5 @@
 // Package journal is the only writer of a move's state: the record on the source, its mirror on the target, and the
-// Lease that admits one step at a time. It decides nothing itself, but carries out what package protocol says.
+// Lease that admits one step at a time. It decides nothing itself, but carries out what package plan says.
 //
 // A Loader finds both records and reads them into the Attempt, and again once it has the Lease.
 // A Journal then records events. A Directory lists the records of all moves.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
 // Goal is how far a command goes.
@@ -112,15 +113,13 @@ type Plan struct {
 	Accepted []Objection
 }
 
-// PausedClusters counts the Clusters that stay paused.
-func (p Plan) PausedClusters() int {
-	clusters := sets.New[object.Key]()
+// LeftPaused names the units that stay paused.
+func (p Plan) LeftPaused() string {
+	units := sets.New[object.Key]()
 	for _, objection := range p.StayPaused {
-		if objection.Unit.Is(object.Cluster) {
-			clusters.Insert(objection.Unit)
-		}
+		units.Insert(objection.Unit)
 	}
-	return len(clusters)
+	return selection.List(object.SortedKeys(units))
 }
 
 // Decide returns what may be done next towards the goal, and what may not.

@@ -90,7 +90,7 @@ func alreadyThere(ctx context.Context, p flow.Parts, backup *source.Backup) (boo
 			return false, nil
 		}
 		p.Out.Sayf("This backup has been restored already.")
-		return true, nil
+		return true, p.Checker.RequireArrived(ctx, p.Attempt.Record)
 	}
 	var problems []fault.Problem
 	for _, cluster := range slices.DeleteFunc(paired.Clusters(), isAbsent) {

@@ -13,7 +13,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
-	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
@@ -22,7 +21,8 @@ var Step = flow.Step{
 	Name: "rollback", Group: flow.Moves, Summary: "Undo a move that has not been committed, or a wave's open batches",
 	Shows: flow.OfMove, Flags: []string{"allow", "source-lost", "target-lost"},
 	Goal: plan.ToRollBack, DryRun: flow.NoDryRun, OnRestore: true, Undoes: true,
-	Wire:    flow.Bind(run),
+	Wire: flow.Bind(run),
+	// The command first looks for open batches of this name. Without any, it runs the step above.
 	Command: flow.Bind(undoMoveOrBatches),
 }
 
@@ -60,20 +60,20 @@ func undo(ctx context.Context, p flow.Parts) error {
 		return undo(ctx, p)
 	}
 	if err == nil {
-		conclude(p, last.PausedClusters())
+		conclude(p, last)
 	}
 	return err
 }
 
-func conclude(p flow.Parts, paused int) {
+func conclude(p flow.Parts, last plan.Plan) {
 	name := p.Attempt.Move
 	switch {
 	case p.Request.Mode == request.Restore:
 		p.Out.Sayf("Restore %s is rolled back: the target is as it was found.", name)
 	case p.Request.Mode == request.SourceLost:
 		p.Out.Sayf("Move %s is cleared from the target. If the source comes back, free it with `%s`.", name, p.Adviser.Command("rollback"))
-	case paused > 0:
-		p.Out.Sayf("Move %s is given up. It has left %s on the source paused, and as broken as the warnings say.", name, report.Count(paused, "Cluster"))
+	case len(last.StayPaused) > 0:
+		p.Out.Sayf("Move %s is given up. It has left %s on the source paused, and as broken as the warnings say.", name, last.LeftPaused())
 	case p.Attempt.Record.Uncleared:
 		p.Out.Sayf("Move %s is rolled back on the source. Keep its copies on the lost target paused.", name)
 	default:

@@ -72,10 +72,9 @@ func beginWithoutSource(ctx context.Context, p flow.Parts) (bool, error) {
 
 // conclude words the result. After a bootstrap pivot it also says whether the source has done its job.
 func conclude(ctx context.Context, p flow.Parts, last plan.Plan) error {
-	moved, paused := p.Attempt.Record, last.PausedClusters()
+	moved := p.Attempt.Record
 	if len(last.StayPaused) > 0 {
-		woken := report.Count(moved.ClusterCount-paused, "Cluster")
-		p.Out.Sayf("Move %s is closed. It has woken %s, and not %s: see the warnings.", moved.Name, woken, report.Count(paused, "Cluster"))
+		p.Out.Sayf("Move %s is closed. It has woken all but %s: see the warnings.", moved.Name, last.LeftPaused())
 		return nil
 	}
 	p.Out.Sayf("Moved %s (%s) to %s.", report.Count(moved.ClusterCount, "Cluster"), report.Count(moved.ObjectCount, "object"), moved.Target.Server)

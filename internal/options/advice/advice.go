@@ -1,6 +1,6 @@
 // Package advice words what a person can do next, with command lines that run as printed. It has no I/O.
 //
-// Package protocol chooses the ways on. An Adviser adds the flags that lead to this move and its clusters.
+// Package plan chooses the ways on. An Adviser adds the flags that lead to this move and its clusters.
 package advice
 
 import (

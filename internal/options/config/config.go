@@ -111,7 +111,7 @@ type Config struct {
 	given map[string]string
 }
 
-// The risks that --allow accepts, besides those of the protocol's guards.
+// The risks that --allow accepts, besides those of the guards.
 const (
 	AllowEmpty            = "empty"
 	AllowGitOps           = "gitops"
