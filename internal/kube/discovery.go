@@ -16,15 +16,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-var definitionKind = object.Kind{
-	GroupKind: schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
-	Resource:  "customresourcedefinitions", Version: "v1",
-}
-
 // Discover learns the kinds that the cluster serves now. Nothing else may use the cluster meanwhile.
 func (c *Cluster) Discover(ctx context.Context) error {
-	c.Kinds[definitionKind.GroupKind] = definitionKind
-	listDefinitions := Ahead(func() (Listing, error) { return c.ListMetadata(ctx, definitionKind.GroupKind, "") })
+	c.Kinds[object.CRD] = object.Kind{GroupKind: object.CRD, Resource: "customresourcedefinitions", Version: "v1"}
+	listDefinitions := Ahead(func() (Listing, error) { return c.ListMetadata(ctx, object.CRD, "") })
 	var resources []*metav1.APIResourceList
 	readResources := func(ctx context.Context) (err error) {
 		resources, err = c.readResources(ctx)
@@ -132,7 +127,7 @@ func (c *Cluster) checkComplete(ctx context.Context, kinds object.Kinds, definit
 		if seen[listed.Meta.Name] || listed.Terminating() {
 			continue
 		}
-		result := c.at(c.rest.Get(), definitionKind.GroupKind, "", listed.Meta.Name).Do(ctx)
+		result := c.at(c.rest.Get(), object.CRD, "", listed.Meta.Name).Do(ctx)
 		if err := result.Error(); isObjectAbsent(err) {
 			continue
 		} else if err != nil {
@@ -143,11 +138,8 @@ func (c *Cluster) checkComplete(ctx context.Context, kinds object.Kinds, definit
 		if err := definition.UnmarshalJSON(body); err != nil {
 			return err
 		}
-		versions, _ := object.Field[[]any](definition, "spec", "versions")
-		served := slices.ContainsFunc(versions, func(entry any) bool {
-			fields, _ := entry.(map[string]any)
-			return fields["served"] == true
-		})
+		versions := definition.Elements("spec", "versions")
+		served := slices.ContainsFunc(versions, func(version *object.Object) bool { return version.True("served") })
 		if served && definition.Condition("Established").True {
 			return apierrors.NewServiceUnavailable("discovery does not list " + listed.Meta.Name + " yet")
 		}

@@ -48,7 +48,7 @@ func (c *Cluster) findCompleteVersions(ctx context.Context, kinds object.Kinds) 
 			kind.Complete = storageVersion(kind, listed.APIResources)
 			if kind.Complete == "" {
 				var read definition
-				if err := c.getJSON(ctx, c.at(c.rest.Get(), definitionKind.GroupKind, "", kind.Resource+"."+kind.Group), &read); err != nil {
+				if err := c.getJSON(ctx, c.at(c.rest.Get(), object.CRD, "", kind.Resource+"."+kind.Group), &read); err != nil {
 					return err
 				}
 				kind.Complete, kind.Unheld = read.fullest(kind.Versions)

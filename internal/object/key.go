@@ -33,6 +33,7 @@ var (
 	Secret       = schema.GroupKind{Kind: "Secret"}
 	ConfigMap    = schema.GroupKind{Kind: "ConfigMap"}
 	Namespace    = schema.GroupKind{Kind: "Namespace"}
+	CRD          = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Event        = schema.GroupKind{Kind: "Event"}
 )
 

@@ -66,6 +66,17 @@ func (o *Object) Has(path ...string) bool {
 	return found
 }
 
+// Elements returns the maps in the list at path, each as an object without metadata.
+func (o *Object) Elements(path ...string) []*Object {
+	list, _ := Field[[]any](o, path...)
+	found := make([]*Object, len(list))
+	for i, element := range list {
+		fields, _ := element.(map[string]any)
+		found[i] = &Object{Body: fields}
+	}
+	return found
+}
+
 // MarshalJSON writes the object as the API server takes it.
 func (o *Object) MarshalJSON() ([]byte, error) {
 	fields := map[string]any{"apiVersion": o.Kind.GroupVersion().String(), "kind": o.Kind.Kind, "metadata": &o.Meta}

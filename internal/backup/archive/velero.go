@@ -17,22 +17,19 @@ import (
 // with EnableAPIGroupVersions to a folder for each other version.
 var preferredFolder = regexp.MustCompile(`-preferredversion/(namespaces|cluster)/`)
 
-var definitionKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-
 func isPreferred(file string) bool { return preferredFolder.MatchString(filepath.ToSlash(file)) }
 
 // storedVersions returns what the archive's CRDs say.
 func storedVersions(copies map[object.Key][]filed) map[schema.GroupKind]string {
 	stored := map[schema.GroupKind]string{}
 	for key, all := range copies {
-		if !key.Is(definitionKind) {
+		if !key.Is(object.CRD) {
 			continue
 		}
 		kind := schema.GroupKind{Group: all[0].Text("spec", "group"), Kind: all[0].Text("spec", "names", "kind")}
-		versions, _ := object.Field[[]any](all[0].Object, "spec", "versions")
-		for _, version := range versions {
-			if fields, _ := version.(map[string]any); fields["storage"] == true {
-				stored[kind], _ = fields["name"].(string)
+		for _, version := range all[0].Elements("spec", "versions") {
+			if version.True("storage") {
+				stored[kind] = version.Text("name")
 			}
 		}
 	}
@@ -68,7 +65,7 @@ func (b *Backup) setScaffoldingAside() {
 		if meta := b.Objects[key].Meta; key.Is(object.Namespace) {
 			b.Namespaces = append(b.Namespaces, metav1.ObjectMeta{Name: meta.Name, Labels: meta.Labels, Annotations: meta.Annotations})
 		}
-		if key.Is(object.Namespace) || key.Is(definitionKind) || key.Is(object.Event) {
+		if key.Is(object.Namespace) || key.Is(object.CRD) || key.Is(object.Event) {
 			delete(b.Objects, key)
 		}
 	}

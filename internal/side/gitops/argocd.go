@@ -28,7 +28,7 @@ func (t *Tools) isLocal(application *object.Object) bool {
 // resourcesOf returns the objects that an Application's status lists, and whether Git has each.
 func resourcesOf(application *object.Object) map[object.Key]bool {
 	inGit := map[object.Key]bool{}
-	for _, one := range elements(application, "status", "resources") {
+	for _, one := range application.Elements("status", "resources") {
 		inGit[object.Key{Group: one.Text("group"), Kind: one.Text("kind"), Namespace: one.Text("namespace"), Name: one.Text("name")}] = !one.True("requiresPruning")
 	}
 	return inGit
@@ -104,7 +104,7 @@ func setState(set *object.Object, application string) (State, string) {
 }
 
 func leavesSyncPolicy(set *object.Object, application string) bool {
-	return slices.ContainsFunc(elements(set, "spec", "ignoreApplicationDifferences"), func(ignored *object.Object) bool {
+	return slices.ContainsFunc(set.Elements("spec", "ignoreApplicationDifferences"), func(ignored *object.Object) bool {
 		pointers, _ := object.Field[[]any](ignored, "jsonPointers")
 		expressions, _ := object.Field[[]any](ignored, "jqPathExpressions")
 		return cmp.Or(ignored.Text("name"), application) == application && slices.ContainsFunc(slices.Concat(pointers, expressions), func(path any) bool {

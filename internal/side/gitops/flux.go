@@ -28,7 +28,7 @@ func appliedBy(kind schema.GroupKind, o *object.Object) object.Key {
 
 // inventoryOf returns what the last run has applied. An ID is NAMESPACE_NAME_GROUP_KIND.
 func inventoryOf(flux *object.Object) (keys []object.Key) {
-	for _, entry := range elements(flux, "status", "inventory", "entries") {
+	for _, entry := range flux.Elements("status", "inventory", "entries") {
 		if parts := strings.Split(entry.Text("id"), "_"); len(parts) == 4 {
 			keys = append(keys, object.Key{Namespace: parts[0], Name: parts[1], Group: parts[2], Kind: parts[3]})
 		}

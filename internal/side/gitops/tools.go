@@ -104,14 +104,3 @@ func Describe(key object.Key) string {
 	}
 	return "Argo CD's " + key.Kind + " " + key.Name
 }
-
-// elements returns the maps in a list, each as an object without metadata.
-func elements(o *object.Object, path ...string) []*object.Object {
-	list, _ := object.Field[[]any](o, path...)
-	found := make([]*object.Object, len(list))
-	for i, element := range list {
-		fields, _ := element.(map[string]any)
-		found[i] = &object.Object{Body: fields}
-	}
-	return found
-}
