@@ -33,14 +33,16 @@ func (d Difference) String() string {
 }
 
 // Summarize joins the first few differences into one line.
-func Summarize(differences []Difference) string {
-	const most = 8
+func Summarize(differences []Difference) string { return JoinFirst(8, differences) }
+
+// JoinFirst joins up to limit items into one line, and counts the rest.
+func JoinFirst[T fmt.Stringer](limit int, items []T) string {
 	var parts []string
-	for _, difference := range differences[:min(most, len(differences))] {
-		parts = append(parts, difference.String())
+	for _, item := range items[:min(limit, len(items))] {
+		parts = append(parts, item.String())
 	}
-	if len(differences) > most {
-		parts = append(parts, fmt.Sprintf("and %d more", len(differences)-most))
+	if len(items) > limit {
+		parts = append(parts, fmt.Sprintf("and %d more", len(items)-limit))
 	}
 	return strings.Join(parts, ", ")
 }

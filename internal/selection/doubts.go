@@ -46,17 +46,7 @@ func (s *selector) broken(subject object.Key, statement string) {
 }
 
 // List names the first few objects.
-func List(keys []object.Key) string {
-	const most = 20
-	var names []string
-	for _, key := range keys[:min(len(keys), most)] {
-		names = append(names, key.String())
-	}
-	if len(keys) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(keys)-most))
-	}
-	return strings.Join(names, ", ")
-}
+func List(keys []object.Key) string { return object.JoinFirst(20, keys) }
 
 func (s *selector) noteUnmet(from *object.Object, pointer reference, target *object.Object) {
 	refers := fmt.Sprintf("refers in %s to %s, ", pointer.path, pointer.to)
@@ -87,7 +77,7 @@ func (s *selector) noteUnmet(from *object.Object, pointer reference, target *obj
 // checkItems warns of what the profiles say, and doubts what no profile does.
 func (s *selector) checkItems() {
 	named := sets.New[string]() // One object of a kind is enough to ask for its profile.
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		key, kind := item.Key(), item.Kind.GroupKind()
 		if why := s.traits(item.Object).Warn.On(item.Object); why != "" && !s.scope.Committed {
 			s.warnf("%s: %s", key, why)

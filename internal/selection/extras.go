@@ -93,7 +93,7 @@ func (s *selector) noteSpareCredentials() {
 	if len(s.scope.Listed) > 0 {
 		return
 	}
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		forItsLabel := !item.SpareWith.IsZero() || (item.Fate == object.Moved && item.Cluster.IsZero() && s.isRoot(item.Object))
 		if forItsLabel && item.Key().IsCredential() && len(item.NeededBy) == 0 && !s.scope.Everything {
 			s.warnf("%s is a credential that no selected Cluster needs, and travels all the same (%s); keep it back with --exclude", item.Key(), item.Reason)

@@ -51,14 +51,6 @@ func (s *selector) isMoved(o *object.Object) bool {
 
 func (s *selector) isRemaining(cluster *object.Object) bool { return !s.taken(cluster) }
 
-func (s *selector) items() []*Item {
-	items := make([]*Item, 0, len(s.plan.Items))
-	for _, key := range object.SortedKeys(s.plan.Items) {
-		items = append(items, s.plan.Items[key])
-	}
-	return items
-}
-
 // isLocal reports whether an object is in a namespace that the move takes from.
 func (x *index) isLocal(o *object.Object) bool { return o.Meta.Namespace != "" && x.covers(o.Key()) }
 
@@ -114,7 +106,7 @@ func (s *selector) whyPicked(cluster *object.Object) string {
 }
 
 func (s *selector) takeMembers() {
-	for _, cluster := range s.items() {
+	for _, cluster := range s.plan.Sorted() {
 		for _, member := range s.members[cluster.Cluster] {
 			s.take(member, object.Moved, cluster.Cluster)
 		}
@@ -171,7 +163,7 @@ func (s *selector) keepListed() {
 
 func (s *selector) takeNeeds() {
 	var given []*object.Object
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		// A need that is listed is found again, and only the way to it tells whether it is a secret store.
 		if s.scope.Listed[item.Key()].Fate != object.Shared || !s.isCommon(item.Object) || s.scope.Includes(item.Key()) {
 			given = append(given, item.Object)
@@ -231,7 +223,7 @@ func (s *selector) shareWithRemaining() {
 
 // annotate adds to each item what the steps must know of it, and asks for all that is to be copied.
 func (s *selector) annotate() {
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		s.read(item.Object)
 		key, via := item.Key(), s.plan.Items[item.Via]
 		if key.Namespace == "" {
@@ -249,7 +241,7 @@ func (s *selector) annotate() {
 			continue
 		}
 		for _, cluster := range s.clusters {
-			if s.isRemaining(cluster) && (cluster.Class() == key || (isAddon(item.Object) && selects(item.Object, cluster))) {
+			if s.isRemaining(cluster) && (cluster.Class() == key || (isAddon(item.Object) && SelectsCluster(item.Object, cluster))) {
 				item.AlsoServes = append(item.AlsoServes, cluster.Key().Path())
 			}
 		}

@@ -34,7 +34,7 @@ func Split(inventory *Inventory, scope Scope, splitPools bool) *Fleet {
 	s := newSelector(inventory, scope)
 	s.pickClusters()
 	g := grouping{of: map[object.Key]*Group{}, poolUsers: map[object.Key]object.Key{}}
-	picked := s.items()
+	picked := s.plan.Sorted()
 	for _, cluster := range picked {
 		g.of[cluster.Key()] = &Group{Clusters: []*object.Object{cluster.Object}}
 	}

@@ -210,8 +210,8 @@ func (x *index) owned(owner object.Key, uid types.UID) []link {
 	return links
 }
 
-// selects reports whether an add-on's selector matches a Cluster.
-func selects(addon, cluster *object.Object) bool {
+// SelectsCluster reports whether an add-on's spec.clusterSelector matches a Cluster of its namespace.
+func SelectsCluster(addon, cluster *object.Object) bool {
 	selector := selectorAt(addon, "spec", "clusterSelector")
 	if addon.Meta.Namespace != cluster.Meta.Namespace || selector == nil {
 		return false

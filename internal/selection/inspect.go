@@ -48,7 +48,7 @@ func Inspect(inventory *Inventory, scope Scope) *Inspection {
 	s.pickClusters()
 	in := &Inspection{Members: map[object.Key][]*object.Object{}, Hosts: s.hosts, References: s.References, Unready: s.unready}
 	var own []*object.Object
-	for _, cluster := range s.items() {
+	for _, cluster := range s.plan.Sorted() {
 		key := cluster.Key()
 		in.Clusters, own = append(in.Clusters, cluster.Object), append(own, cluster.Object)
 		for _, member := range s.members[key] {

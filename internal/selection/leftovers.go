@@ -47,7 +47,7 @@ func (x *index) survives(o *object.Object, deleted func(*object.Object) bool) bo
 // It gives no advice for a Cluster that is refused anyway: following that would lose data.
 func (s *selector) checkDependents(refused sets.Set[object.Key]) {
 	seen := sets.New[types.UID]()
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		for _, dependent := range s.dependents[item.Meta.UID] {
 			if item.Fate != object.Moved || s.taken(dependent) || seen.Has(dependent.Meta.UID) || refused.Has(item.Cluster) {
 				continue

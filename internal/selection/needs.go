@@ -90,7 +90,7 @@ func (s search) neighbours(o *object.Object, isGiven bool, seen sets.Set[*object
 	}
 	if s.bySelector && o.Is(object.Cluster) {
 		for _, addon := range s.addons {
-			if selects(addon, o) {
+			if SelectsCluster(addon, o) {
 				links = append(links, link{to: addon, via: key, reason: "its selector matches " + key.String()})
 			}
 		}

@@ -31,7 +31,7 @@ func (x *index) notePool(o *object.Object) {
 
 // checkPools finds the pools that have users both in the move and outside it.
 func (s *selector) checkPools() {
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		if !s.isPool(item.Key()) {
 			continue
 		}

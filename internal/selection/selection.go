@@ -175,6 +175,15 @@ type Plan struct {
 	References *References
 }
 
+// Sorted returns the items in the order of their keys.
+func (p *Plan) Sorted() []*Item {
+	items := make([]*Item, 0, len(p.Items))
+	for _, key := range object.SortedKeys(p.Items) {
+		items = append(items, p.Items[key])
+	}
+	return items
+}
+
 // UnknownClusters returns the problems of the names in the scope that match no Cluster.
 func (p *Plan) UnknownClusters() []fault.Problem {
 	return slices.DeleteFunc(slices.Clone(p.Problems), func(problem fault.Problem) bool { return problem.Rule != RuleUnknownCluster })

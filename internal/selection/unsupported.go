@@ -27,7 +27,7 @@ var (
 func (s *selector) checkSupported() sets.Set[object.Key] {
 	refused, seen := sets.New[object.Key](), sets.New[*object.Object]()
 	hasVolumes := slices.ContainsFunc(s.sorted, func(o *object.Object) bool { return o.Is(volumeClaim) })
-	for _, item := range s.items() {
+	for _, item := range s.plan.Sorted() {
 		for open := []*object.Object{item.Object}; len(open) > 0 && !s.scope.Committed; open = open[1:] {
 			o := open[0]
 			if why := s.whyUnsupported(o, hasVolumes); why != "" {

@@ -31,6 +31,3 @@ func Selects(holder map[string]any, field string, o *object.Object) bool {
 	selector := selectorAt(&object.Object{Body: holder}, field)
 	return selector != nil && selector.Matches(labels.Set(o.Meta.Labels))
 }
-
-// SelectsCluster reports whether an object's spec.clusterSelector matches a Cluster of its namespace.
-func SelectsCluster(o, cluster *object.Object) bool { return selects(o, cluster) }

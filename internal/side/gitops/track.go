@@ -79,8 +79,7 @@ func (t *Tracked) IsStopped() bool {
 // Once the Clusters are paused, a shared object counts as staying: it is kept if its tracker has not stopped.
 func (t *Tools) Track(plan *selection.Plan, objects map[object.Key]*object.Object, isPaused bool) []*Tracked {
 	byTracker := map[tracker]*Tracked{}
-	for _, key := range object.SortedKeys(plan.Items) {
-		item := plan.Items[key]
+	for _, item := range plan.Sorted() {
 		for _, one := range t.trackersOf(item.Object, objects) {
 			if byTracker[one] == nil {
 				byTracker[one] = &Tracked{Links: t.chain(one, sets.New[*object.Object]())}

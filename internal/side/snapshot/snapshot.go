@@ -44,13 +44,7 @@ type Snapshot struct {
 }
 
 // Items returns the selected objects in order.
-func (s *Snapshot) Items() []*selection.Item {
-	items := make([]*selection.Item, 0, len(s.Plan.Items))
-	for _, key := range object.SortedKeys(s.Plan.Items) {
-		items = append(items, s.Plan.Items[key])
-	}
-	return items
-}
+func (s *Snapshot) Items() []*selection.Item { return s.Plan.Sorted() }
 
 // Clusters returns the selected Clusters.
 func (s *Snapshot) Clusters() []*selection.Item {
