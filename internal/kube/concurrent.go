@@ -32,6 +32,19 @@ func Each[T any](ctx context.Context, limit int, items []T, work func(context.Co
 	return context.Cause(ctx)
 }
 
+// Collect is Each for work that finds something. It returns all that was found, in no order, also beside an error.
+func Collect[T, R any](ctx context.Context, limit int, items []T, work func(context.Context, T) ([]R, error)) (all []R, _ error) {
+	var mutex sync.Mutex
+	err := Each(ctx, limit, items, func(ctx context.Context, item T) error {
+		found, err := work(ctx, item)
+		mutex.Lock()
+		defer mutex.Unlock()
+		all = append(all, found...)
+		return err
+	})
+	return all, err
+}
+
 // Walk works on each node of an acyclic graph as soon as the nodes before it are done, up to limit at a time.
 // A node that fails holds back only those after it. Walk returns the errors by node.
 func Walk(ctx context.Context, limit int, order graph.Graph, work func(context.Context, object.Key) error) map[object.Key]error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,28 +50,24 @@ type expression struct{ Expression string }
 
 // Read lists a cluster's admission controllers.
 func Read(ctx context.Context, cluster *kube.Cluster) (Controllers, error) {
-	var mutex sync.Mutex
-	var all Controllers
 	kinds := []string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration", "ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"}
-	err := kube.Each(ctx, len(kinds), kinds, func(ctx context.Context, name string) error {
+	all, err := kube.Collect(ctx, len(kinds), kinds, func(ctx context.Context, name string) (ofKind []Controller, _ error) {
 		kind := schema.GroupKind{Group: admissionv1.GroupName, Kind: name}
 		if !cluster.Serves(kind) {
-			return nil
+			return nil, nil
 		}
 		listing, err := cluster.List(ctx, kind, "", "")
-		mutex.Lock()
-		defer mutex.Unlock()
 		for _, o := range listing.Objects {
 			if o.Meta.Labels["app.kubernetes.io/part-of"] == object.Manager { // The fence lets the mover pass.
 				continue
 			}
 			found, err := controllersIn(o)
 			if err != nil {
-				return err
+				return ofKind, err
 			}
-			all = append(all, found...)
+			ofKind = append(ofKind, found...)
 		}
-		return err
+		return ofKind, err
 	})
 	slices.SortFunc(all, func(a, b Controller) int { return strings.Compare(a.Name+a.Version, b.Name+b.Version) })
 	return all, err

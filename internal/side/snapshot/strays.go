@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -63,7 +62,7 @@ func (r *Reader) Strays(ctx context.Context, a *attempt.Attempt, copies map[obje
 }
 
 // listMembers lists every Machine of the Clusters' namespaces, and of other kinds what has their label.
-func (r *Reader) listMembers(ctx context.Context, kinds sets.Set[schema.GroupKind], clusters []object.Key) (all []*object.Object, _ error) {
+func (r *Reader) listMembers(ctx context.Context, kinds sets.Set[schema.GroupKind], clusters []object.Key) ([]*object.Object, error) {
 	const mostInSelector = 50
 	target, names := r.Endpoints.Target, map[string][]string{}
 	for _, cluster := range clusters {
@@ -77,18 +76,12 @@ func (r *Reader) listMembers(ctx context.Context, kinds sets.Set[schema.GroupKin
 			}
 		}
 	}
-	var mutex sync.Mutex
-	err := kube.Each(ctx, target.Concurrency, places, func(ctx context.Context, place kube.Place) error {
+	return kube.Collect(ctx, target.Concurrency, places, func(ctx context.Context, place kube.Place) ([]*object.Object, error) {
 		selector, wanted := "", names[place.Namespace]
 		areValues := !slices.ContainsFunc(wanted, func(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 })
 		if place.Kind != object.Machine && len(wanted) <= mostInSelector && areValues {
 			selector = clusterv1.ClusterNameLabel + " in (" + strings.Join(wanted, ",") + ")"
 		}
-		objects, err := target.ListCached(ctx, place.Kind, place.Namespace, selector)
-		mutex.Lock()
-		defer mutex.Unlock()
-		all = append(all, objects...)
-		return err
+		return target.ListCached(ctx, place.Kind, place.Namespace, selector)
 	})
-	return all, err
 }

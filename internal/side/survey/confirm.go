@@ -3,7 +3,6 @@ package survey
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -40,18 +39,13 @@ func (s *Survey) StaleDecisions(ctx context.Context, profiles profile.Set, writt
 	for _, key := range written {
 		proven.Insert(object.KeyOf(key.GroupKind(), key.Namespace, ""), object.KeyOf(key.GroupKind(), "", ""))
 	}
-	var mutex sync.Mutex
-	var current []*object.Object
-	err := kube.Each(ctx, s.cluster.Concurrency, s.watched, func(ctx context.Context, place kube.Place) error {
+	current, err := kube.Collect(ctx, s.cluster.Concurrency, s.watched, func(ctx context.Context, place kube.Place) ([]*object.Object, error) {
 		read := s.cluster.Relist
 		if proven.Has(object.KeyOf(place.Kind, place.Namespace, "")) {
 			read = s.cluster.Current
 		}
 		listing, err := read(ctx, place)
-		mutex.Lock()
-		defer mutex.Unlock()
-		current = append(current, listing.Objects...)
-		return err
+		return listing.Objects, err
 	})
 	stale := sets.New[types.UID]()
 	referents := selection.NewReferences(s.Inventory, profiles).Of

@@ -165,18 +165,16 @@ func (s *Survey) beginReading(ctx context.Context, keys []object.Key) func() (ma
 // addBodies lists kinds whole of which only metadata has been read.
 func (s *Survey) addBodies(ctx context.Context, kinds []schema.GroupKind) error {
 	s.whole.Insert(kinds...)
-	var mutex sync.Mutex
-	return kube.Each(ctx, s.cluster.Concurrency, kinds, func(ctx context.Context, kind schema.GroupKind) error {
+	listed, err := kube.Collect(ctx, s.cluster.Concurrency, kinds, func(ctx context.Context, kind schema.GroupKind) ([]*object.Object, error) {
 		listing, err := s.cluster.List(ctx, kind, s.Namespace, "")
-		mutex.Lock()
-		defer mutex.Unlock()
-		for _, o := range listing.Objects {
-			if known := s.Objects[o.Key()]; known != nil && known.Body == nil {
-				s.Objects[o.Key()] = o
-			}
-		}
-		return err
+		return listing.Objects, err
 	})
+	for _, o := range listed {
+		if known := s.Objects[o.Key()]; known != nil && known.Body == nil {
+			s.Objects[o.Key()] = o
+		}
+	}
+	return err
 }
 
 // Read reads these objects whole, and forgets those that are not there.
