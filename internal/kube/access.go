@@ -9,14 +9,14 @@ import (
 )
 
 // Access is something that a user may be allowed to do. "*" stands for any verb, group or resource.
-type Access struct{ Verb, Group, Resource, Subresource, Namespace, Name string }
+type Access struct{ Verb, Group, Resource, Subresource, Namespace string }
 
 // Allows asks the server whether this user has the access.
 func (c *Cluster) Allows(ctx context.Context, access Access) (bool, error) {
 	review, err := object.From(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Verb: access.Verb, Group: access.Group, Resource: access.Resource,
-			Subresource: access.Subresource, Namespace: access.Namespace, Name: access.Name,
+			Subresource: access.Subresource, Namespace: access.Namespace,
 		}},
 	})
 	if err != nil {

@@ -6,7 +6,6 @@ package kube
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"maps"
 	"sync"
@@ -175,11 +174,4 @@ func (c *Cluster) at(request *rest.Request, groupKind schema.GroupKind, namespac
 		path = append(path, "namespaces", namespace)
 	}
 	return request.AbsPath(append(append(path, kind.Resource), below...)...)
-}
-
-func (c *Cluster) requireKind(kind schema.GroupKind) error {
-	if !c.Serves(kind) {
-		return fmt.Errorf("the %s does not serve %s", c.Side, kind)
-	}
-	return nil
 }

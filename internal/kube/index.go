@@ -114,11 +114,11 @@ type listCount struct {
 }
 
 func (c *Cluster) count(ctx context.Context, place Place) (listCount, error) {
-	page, err := c.metadataPage(ctx, place.Kind, place.Namespace, metav1.ListOptions{Limit: 1})
+	objects, page, err := c.listMetadata(ctx, place.Kind, place.Namespace, metav1.ListOptions{Limit: 1})
 	if err != nil {
 		return listCount{}, err
 	}
-	counted := listCount{objects: len(page.Items), version: page.ResourceVersion}
+	counted := listCount{objects: len(objects), version: page.ResourceVersion}
 	if page.RemainingItemCount != nil {
 		counted.objects += int(*page.RemainingItemCount)
 	} else if page.Continue != "" {

@@ -145,27 +145,20 @@ func (c *Cluster) listWhole(ctx context.Context, kind schema.GroupKind, namespac
 }
 
 func (c *Cluster) listMetadata(ctx context.Context, kind schema.GroupKind, namespace string, options metav1.ListOptions) ([]*object.Object, metav1.ListMeta, error) {
-	page, err := c.metadataPage(ctx, kind, namespace, options)
+	client := c.metadataClient(c.Kinds[kind], namespace)
+	var page *metav1.PartialObjectMetadataList
+	err := c.retry(ctx, func(ctx context.Context) (err error) {
+		page, err = client.List(ctx, options)
+		return err
+	})
 	if err != nil {
-		return nil, metav1.ListMeta{}, err
+		return nil, metav1.ListMeta{}, fmt.Errorf("list %s on the %s: %w", kind, c.Side, err)
 	}
 	objects, inUse := make([]*object.Object, len(page.Items)), c.Kinds[kind].InUse()
 	for i, item := range page.Items {
 		objects[i] = metadataOnly(inUse, item.ObjectMeta)
 	}
 	return objects, page.ListMeta, nil
-}
-
-func (c *Cluster) metadataPage(ctx context.Context, groupKind schema.GroupKind, namespace string, options metav1.ListOptions) (page *metav1.PartialObjectMetadataList, err error) {
-	client := c.metadataClient(c.Kinds[groupKind], namespace)
-	err = c.retry(ctx, func(ctx context.Context) (err error) {
-		page, err = client.List(ctx, options)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list %s on the %s: %w", groupKind, c.Side, err)
-	}
-	return page, nil
 }
 
 func metadataOnly(kind schema.GroupVersionKind, meta metav1.ObjectMeta) *object.Object {

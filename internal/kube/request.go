@@ -20,8 +20,8 @@ var ErrGone = fault.Temporary("it is gone")
 // send makes one request about key, with retries, and returns the reply's body.
 // Its errors name the object and the side, and hold no Secret's data.
 func (c *Cluster) send(ctx context.Context, verb string, key object.Key, build func() *rest.Request) ([]byte, error) {
-	if err := c.requireKind(key.GroupKind()); err != nil {
-		return nil, err
+	if !c.Serves(key.GroupKind()) {
+		return nil, fmt.Errorf("the %s does not serve %s", c.Side, key.GroupKind())
 	}
 	isRead := verb == "get" || verb == "list"
 	var body []byte

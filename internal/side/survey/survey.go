@@ -82,7 +82,10 @@ func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace s
 		if s.Kinds[groupKind].Namespaced {
 			place.Namespace = namespace
 		}
-		listing, err := s.readPlace(ctx, place)
+		if !s.tolerance.Awaited.Has(groupKind) {
+			ctx = kube.WithoutAwaitingConversion(ctx)
+		}
+		listing, err := s.read(s.cluster, ctx, place)
 		mutex.Lock()
 		defer mutex.Unlock()
 		// No deletion in a namespace can take a cluster-scoped object with it. The selection refuses if it needs one.
@@ -109,13 +112,6 @@ func (s *Survey) list(ctx context.Context, kinds []schema.GroupKind, namespace s
 		}
 		return err
 	})
-}
-
-func (s *Survey) readPlace(ctx context.Context, place kube.Place) (kube.Listing, error) {
-	if !s.tolerance.Awaited.Has(place.Kind) {
-		ctx = kube.WithoutAwaitingConversion(ctx)
-	}
-	return s.read(s.cluster, ctx, place)
 }
 
 func unreadable(side string, kind schema.GroupKind, err error) error {
