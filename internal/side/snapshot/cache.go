@@ -77,7 +77,7 @@ func (c *Cache) Paired(ctx context.Context) (*Snapshot, error) {
 	if c.paired != nil {
 		return c.paired, nil
 	}
-	return c.pair(ctx, selected, c.readAllBut(c.knownFree(selected)))
+	return c.pair(ctx, selected, c.readAhead(ctx, c.knownFree(selected), nil))
 }
 
 // Fresh reads both sides again.
@@ -86,7 +86,7 @@ func (c *Cache) Paired(ctx context.Context) (*Snapshot, error) {
 func (c *Cache) Fresh(ctx context.Context) (*Snapshot, error) {
 	written := c.justWritten()
 	c.Invalidate()
-	read := c.readAhead(ctx, written)
+	read := c.readAhead(ctx, written, c.listedCopies())
 	selected, err := c.Selected(ctx)
 	if err != nil {
 		return nil, err
@@ -135,31 +135,22 @@ func (c *Cache) justWritten() map[object.Key]*object.Object {
 	return written
 }
 
-// readAllBut reads from the target only what is not known. A known object that is nil does not exist.
-func (c *Cache) readAllBut(known map[object.Key]*object.Object) targetReader {
-	target := c.Reader.Endpoints.Target
-	return func(ctx context.Context, wanted []object.Key) (map[object.Key]*object.Object, error) {
-		found, err := target.GetAll(ctx, slices.DeleteFunc(slices.Clone(wanted), func(key object.Key) bool {
-			_, isKnown := known[key]
-			return isKnown
-		}))
-		maps.Copy(found, known)
-		return found, err
-	}
-}
-
-// readAhead begins to read the copies that the record lists and that are not known, so that both sides are read at the same time.
-func (c *Cache) readAhead(ctx context.Context, known map[object.Key]*object.Object) targetReader {
-	inHand := sets.KeySet(known)
-	var listed []object.Key
+// listedCopies returns the target's keys for the objects that the record lists.
+func (c *Cache) listedCopies() (listed []object.Key) {
 	// After the commit the originals dwindle, and only the copies of those that are left matter.
 	if c.Attempt.IsOpen() && !c.Attempt.Committed() {
 		for key := range c.Attempt.Record.Entries {
-			if place := c.Attempt.Relocation().Key(key); !inHand.Has(place) {
-				listed = append(listed, place)
-			}
+			listed = append(listed, c.Attempt.Relocation().Key(key))
 		}
 	}
+	return listed
+}
+
+// readAhead reads from the target only what is not known. A known object that is nil does not exist.
+// It begins with listed at once, so that both sides are read at the same time.
+func (c *Cache) readAhead(ctx context.Context, known map[object.Key]*object.Object, listed []object.Key) targetReader {
+	inHand := sets.KeySet(known)
+	listed = slices.DeleteFunc(listed, inHand.Has)
 	inHand.Insert(listed...)
 	target := c.Reader.Endpoints.Target
 	ahead := kube.Ahead(func() (map[object.Key]*object.Object, error) { return target.GetAll(ctx, listed) })
