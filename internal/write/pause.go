@@ -79,16 +79,8 @@ func (p *Pauser) Nudge(ctx context.Context, silent []*object.Object) error {
 	}
 	p.since, p.nudges = time.Now(), p.nudges+1
 	return kube.Each(ctx, p.Source.Concurrency, silent, func(ctx context.Context, o *object.Object) error {
-		wasHeld := p.Attempt.Mover().Holds(o)
-		_, err := p.Source.Amend(ctx, o, p.Attempt.Mover().Holder(), func(current *object.Object) (*object.Object, error) {
-			if wasHeld {
-				return pausing.Lifted(current, p.Attempt.Mover(), nil), nil
-			}
-			return pausing.Held(current, p.Attempt.Mover()), nil
-		})
-		if errors.Is(err, kube.ErrGone) {
-			return nil
-		}
+		mover := p.Attempt.Mover()
+		_, err := setEmptyHold(ctx, p.Source, o, mover, !mover.Holds(o))
 		return err
 	})
 }

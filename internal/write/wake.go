@@ -79,15 +79,26 @@ func (w *Waker) Lift(ctx context.Context, side *kube.Cluster, objects []snapshot
 func (w *Waker) Nudge(ctx context.Context, side *kube.Cluster, objects []*object.Object) error {
 	mover := w.Attempt.Record.Mover()
 	return kube.Each(ctx, side.Concurrency, objects, func(ctx context.Context, o *object.Object) error {
-		held, err := side.Amend(ctx, o, mover.Holder(), func(current *object.Object) (*object.Object, error) { return pausing.Held(current, mover), nil })
-		if err == nil {
-			_, err = side.Amend(ctx, held, mover.Holder(), func(current *object.Object) (*object.Object, error) { return pausing.Lifted(current, mover, nil), nil })
-		}
-		if errors.Is(err, kube.ErrGone) {
-			return nil
+		held, err := setEmptyHold(ctx, side, o, mover, true)
+		if held != nil && err == nil {
+			_, err = setEmptyHold(ctx, side, held, mover, false)
 		}
 		return err
 	})
+}
+
+// setEmptyHold puts on, or takes off, a hold that owns no field. It returns nil if the object is gone.
+func setEmptyHold(ctx context.Context, side *kube.Cluster, o *object.Object, mover object.Mover, on bool) (*object.Object, error) {
+	written, err := side.Amend(ctx, o, mover.Holder(), func(current *object.Object) (*object.Object, error) {
+		if on {
+			return pausing.Held(current, mover), nil
+		}
+		return pausing.Lifted(current, mover, nil), nil
+	})
+	if errors.Is(err, kube.ErrGone) {
+		return nil, nil
+	}
+	return written, err
 }
 
 // HandOver takes the holds off objects but leaves their pauses, and says how to lift each.

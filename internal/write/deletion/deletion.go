@@ -10,9 +10,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/graph"
@@ -92,14 +89,8 @@ func (d *Deleter) Delete(ctx context.Context, side *kube.Cluster, surveyed *surv
 		return len(o.Meta.OwnerReferences) == 0 || snapshot.IsRemembered(o) || (options.Abandons != nil && options.Abandons(o))
 	})
 	one := round{
-		Cluster: side, Mover: d.Attempt.Record.Mover(), Out: d.Out, Candidates: candidates, Bystanders: slices.Collect(maps.Values(bystanders)),
-		Confirm: options.Confirm,
-		StaleDecisions: func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error) {
-			return surveyed.StaleDecisions(ctx, profiles, written)
-		},
-	}
-	if side.Side == kube.Source {
-		one.Deleted = d.Attempt.NoteDeleted
+		Deleter: d, Options: options, Cluster: side, Mover: d.Attempt.Record.Mover(), Surveyed: surveyed,
+		Candidates: candidates, Bystanders: slices.Collect(maps.Values(bystanders)),
 	}
 	return one.run(ctx)
 }

@@ -64,8 +64,8 @@ func (d *round) delete(ctx context.Context, candidate *Candidate) (err error) {
 	for remains := marked; remains != nil && err == nil; {
 		remains, err = d.Cluster.OnConflict(ctx, remains, next)
 	}
-	if err == nil && d.Deleted != nil {
-		d.Deleted(candidate.Object.Key())
+	if err == nil && d.Cluster.Side == kube.Source {
+		d.Attempt.NoteDeleted(candidate.Object.Key())
 	}
 	if err == nil || errors.Is(err, kube.ErrGone) {
 		d.Out.Did(candidate.Object.Key(), "deleted")

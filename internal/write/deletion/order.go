@@ -11,13 +11,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/graph"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
-	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/survey"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
@@ -25,19 +24,14 @@ var errHeldBack = errors.New("held back with its Cluster")
 
 // round deletes objects from one cluster so that no controller acts on it, and nothing else goes with them.
 type round struct {
+	*Deleter
+	Options
 	Cluster    *kube.Cluster
 	Mover      object.Mover
-	Out        *report.Observer
+	Surveyed   *survey.Survey
 	Candidates []Candidate
 	// Bystanders are the objects that stay. Those that name a candidate as an owner are freed of it first.
 	Bystanders []*object.Object
-	// StaleDecisions is asked, with the objects just marked, for those whose deletion was decided on a reading that was out of date.
-	StaleDecisions func(ctx context.Context, written []object.Key) (sets.Set[types.UID], error)
-	// Confirm, if set, reads the other side once the marks are made, and returns why objects must stay after all.
-	// Of two moves in opposite directions, at least one then sees the other's mark.
-	Confirm func(context.Context) (map[object.Key]error, error)
-	// Deleted, if set, is told of each object that this deletion itself has ended.
-	Deleted func(object.Key)
 
 	mutex    sync.Mutex
 	failures map[object.Key]error
@@ -125,7 +119,7 @@ func (d *round) holdBack(ctx context.Context) {
 	if d.Confirm != nil {
 		confirm = kube.Ahead(func() (map[object.Key]error, error) { return d.Confirm(ctx) })
 	}
-	stale, err := d.StaleDecisions(ctx, d.written)
+	stale, err := d.Surveyed.StaleDecisions(ctx, d.Attempt.Selection.Profiles, d.written)
 	unconfirmed, confirmErr := confirm()
 	for i := range d.Candidates {
 		candidate := &d.Candidates[i]
