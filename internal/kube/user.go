@@ -6,8 +6,11 @@ import (
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
 // userTimeout is short, because no move should wait for a name.
@@ -40,4 +43,22 @@ func (c *Cluster) User() string {
 	}
 	name, _ := c.user() // A server before 1.28 has no such review.
 	return name
+}
+
+// Access is something that a user may be allowed to do. "*" stands for any verb, group or resource.
+type Access struct{ Verb, Group, Resource, Subresource, Namespace string }
+
+// Allows asks the server whether this user has the access.
+func (c *Cluster) Allows(ctx context.Context, access Access) (bool, error) {
+	review, err := object.From(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Verb: access.Verb, Group: access.Group, Resource: access.Resource,
+			Subresource: access.Subresource, Namespace: access.Namespace,
+		}},
+	})
+	if err != nil {
+		return false, err
+	}
+	answer, err := c.Create(ctx, review, Write{Manager: object.Manager})
+	return err == nil && answer.True("status", "allowed"), err
 }

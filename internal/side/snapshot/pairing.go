@@ -10,11 +10,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
@@ -147,5 +149,65 @@ func (s *Snapshot) keepClassesThatDiffer() {
 		if via := s.Plan.Items[selected.Via]; selected.OfClass && via != nil && via.Fate == object.Shared && !via.MayLeave && via.OfClass {
 			share(key)
 		}
+	}
+}
+
+// inTargetVersions returns, as the source converts them, the originals whose complete version the target does not serve.
+func (r *Reader) inTargetVersions(ctx context.Context, s *Snapshot) (map[object.Key]*object.Object, error) {
+	var originals []*object.Object
+	from, targetKinds := r.Endpoints.Source, r.Endpoints.Target.Kinds
+	for key, item := range s.Plan.Items {
+		version := targetKinds[key.GroupKind()].Version
+		if from != nil && version != item.Kind.Version && slices.Contains(from.Kinds[key.GroupKind()].Versions, version) && !IsRemembered(item.Object) {
+			originals = append(originals, item.Object)
+		}
+	}
+	if len(originals) == 0 {
+		return nil, nil
+	}
+	return from.Converted(ctx, originals, targetKinds)
+}
+
+func lostFields(original, converted *object.Object, item *transfer.Item) []object.Difference {
+	travelling := func(o *object.Object) map[string]any {
+		body := maps.Clone(o.Body)
+		if body["status"] = o.CarriedStatus(nil); item.Status == transfer.DropStatus {
+			delete(body, "status")
+		}
+		return body
+	}
+	return item.Ignored.Of(object.Lost(travelling(original), travelling(converted)))
+}
+
+// goneEntries returns the listed objects that the source no longer has, and whose copies matter.
+// After the commit, those are the owners of what is left, and the objects of units that have originals left.
+func (s *Snapshot) goneEntries(a *attempt.Attempt) []*record.Entry {
+	remaining, owners := sets.New[object.Key](), sets.New[types.UID]()
+	for _, item := range s.Plan.Items {
+		remaining.Insert(cmp.Or(item.Cluster, item.Key()))
+		for _, owner := range item.Meta.OwnerReferences {
+			owners.Insert(owner.UID)
+		}
+	}
+	return a.Entries(func(entry *record.Entry) bool {
+		return s.Plan.Items[entry.Key] == nil &&
+			(!a.Committed() || owners.Has(entry.UID) || slices.ContainsFunc(entry.Units(), remaining.Has))
+	})
+}
+
+// linkGoneOwners finds the copies of originals that are gone, but still named as owners.
+// One that is lost on the target too gets no dependents, which the garbage collector would take.
+func (s *Snapshot) linkGoneOwners(a *attempt.Attempt, gone []*record.Entry) {
+	for key, entry := range a.Record.Entries {
+		if s.Transfer.Items[key] == nil {
+			s.Transfer.Link(entry.UID, entry.CopyUID)
+		}
+	}
+	for _, entry := range gone {
+		var uid types.UID
+		if current := s.Copies[entry.Key]; current != nil && !current.Terminating() && !s.judge(a).isStranger(entry) {
+			uid = current.Meta.UID
+		}
+		s.Transfer.Link(entry.UID, uid)
 	}
 }
