@@ -65,8 +65,8 @@ type Cluster struct {
 
 	*connection
 	// data holds the Secrets and ConfigMaps that were read or written, by UID.
-	data     sync.Map
-	withheld *withheld
+	data    sync.Map
+	secrets *secretValues
 	// namespaces holds the names of those that were found.
 	namespaces sync.Map
 }
@@ -84,13 +84,13 @@ type connection struct {
 
 // With returns the same connection for another move. They share one bound on requests, but no Secret.
 func (c *Cluster) With(options Options) *Cluster {
-	return &Cluster{Options: options, Config: c.Config, ID: c.ID, Kinds: maps.Clone(c.Kinds), connection: c.connection, withheld: &withheld{}}
+	return &Cluster{Options: options, Config: c.Config, ID: c.ID, Kinds: maps.Clone(c.Kinds), connection: c.connection, secrets: &secretValues{}}
 }
 
 // WithRetryTimeout returns the connection for the same move, with requests that give up sooner.
 func (c *Cluster) WithRetryTimeout(most time.Duration) *Cluster {
 	short := c.With(c.Options)
-	short.RetryTimeout, short.withheld = min(c.RetryTimeout, most), c.withheld
+	short.RetryTimeout, short.secrets = min(c.RetryTimeout, most), c.secrets
 	return short
 }
 
@@ -141,7 +141,7 @@ func New(base *rest.Config, options Options) (*Cluster, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	scheme := runtime.NewScheme()
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
-	c := &Cluster{Options: options, Config: config, withheld: &withheld{}, connection: &connection{throttle: newThrottle(options.Concurrency), index: newIndex()}}
+	c := &Cluster{Options: options, Config: config, secrets: &secretValues{}, connection: &connection{throttle: newThrottle(options.Concurrency), index: newIndex()}}
 	config.Wrap(c.throttle.observe)
 	raw := rest.CopyConfig(config)
 	raw.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()

@@ -47,19 +47,19 @@ func (c *Cluster) redact(key object.Key, isRead bool, err error) error {
 	return &apierrors.StatusError{ErrStatus: status}
 }
 
-// withheld holds the Secrets' values that a message must not show. They are indexed by
+// secretValues holds the Secrets' values that a message must not show. They are indexed by
 // prefix, so that scrubbing does not slow down as they grow in number.
-type withheld struct {
+type secretValues struct {
 	mutex   sync.RWMutex
 	byStart map[string][]string
 }
 
-// Withhold redacts a Secret's values from this cluster's errors and warnings. The Secret may come from another cluster.
-func (c *Cluster) Withhold(secret *object.Object) {
+// RedactSecret redacts a Secret's values from this cluster's errors and warnings. The Secret may come from another cluster.
+func (c *Cluster) RedactSecret(secret *object.Object) {
 	if !secret.Is(object.Secret) {
 		return
 	}
-	w := c.withheld
+	w := c.secrets
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.byStart == nil {
@@ -83,7 +83,7 @@ func (c *Cluster) Withhold(secret *object.Object) {
 
 // scrub blanks out the values of the Secrets seen so far, for a webhook that quotes one while judging another object.
 func (c *Cluster) scrub(text string) string {
-	w := c.withheld
+	w := c.secrets
 	w.mutex.RLock()
 	defer w.mutex.RUnlock()
 	var scrubbed strings.Builder

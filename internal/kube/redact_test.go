@@ -8,10 +8,10 @@ import (
 )
 
 func TestScrub(t *testing.T) {
-	c := &Cluster{withheld: &withheld{}}
+	c := &Cluster{secrets: &secretValues{}}
 	for _, value := range []string{"password-one\n", "password-one-and-more", "one-and-more-still", "true"} {
 		data := map[string]any{"key": base64.StdEncoding.EncodeToString([]byte(value))}
-		c.Withhold(&object.Object{Kind: object.Secret.WithVersion("v1"), Body: map[string]any{"data": data}})
+		c.RedactSecret(&object.Object{Kind: object.Secret.WithVersion("v1"), Body: map[string]any{"data": data}})
 	}
 	for text, want := range map[string]string{
 		"saw password-one, twice: password-one": "saw [redacted], twice: [redacted]",

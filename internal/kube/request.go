@@ -71,7 +71,7 @@ func (c *Cluster) sendForObject(ctx context.Context, verb string, key object.Key
 	c.index.saw(key, answer.Meta.ResourceVersion)
 	if key.IsData() {
 		c.data.Store(answer.Meta.UID, answer)
-		c.Withhold(answer)
+		c.RedactSecret(answer)
 	}
 	return answer, nil
 }

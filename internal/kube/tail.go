@@ -151,7 +151,7 @@ func (c *Cluster) GetAt(ctx context.Context, key object.Key, version string) (*o
 	if len(listing.Objects) == 0 {
 		return nil, err
 	}
-	c.Withhold(listing.Objects[0])
+	c.RedactSecret(listing.Objects[0])
 	return listing.Objects[0], nil
 }
 

@@ -51,7 +51,7 @@ func (c *Cluster) findCompleteVersions(ctx context.Context, kinds object.Kinds) 
 				if err := c.getJSON(ctx, c.at(c.rest.Get(), object.CRD, "", kind.Resource+"."+kind.Group), &read); err != nil {
 					return err
 				}
-				kind.Complete, kind.Unheld = read.fullest(kind.Versions)
+				kind.Complete, kind.Lacks = read.fullest(kind.Versions)
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
@@ -124,8 +124,8 @@ func (s fieldSchema) lacks(other fieldSchema, path string) sets.Set[string] {
 }
 
 // fullest returns the storage version or, if that is not served, the served one that lacks the fewest of its fields.
-// unheld are the fields that this lacks, and that a client can set in another.
-func (d definition) fullest(served []string) (best string, unheld []string) {
+// lacks are the fields that this lacks, and that a client can set in another.
+func (d definition) fullest(served []string) (best string, lacks []string) {
 	schemas, stored := map[string]fieldSchema{}, ""
 	for _, one := range d.Spec.Versions {
 		if schemas[one.Name] = one.Schema.OpenAPIV3Schema; one.Storage {
@@ -139,10 +139,10 @@ func (d definition) fullest(served []string) (best string, unheld []string) {
 	best = slices.MinFunc(served, func(a, b string) int { return lacking(a).Len() - lacking(b).Len() })
 	for _, path := range sets.List(lacking(best)) {
 		if slices.ContainsFunc(served, func(other string) bool { return schemas[best].lacks(schemas[other], "").Has(path) }) {
-			unheld = append(unheld, path)
+			lacks = append(lacks, path)
 		}
 	}
-	return best, unheld
+	return best, lacks
 }
 
 // Agree makes the target take each kind in the source's complete version. If it does not serve that,
@@ -182,7 +182,7 @@ func (c *Cluster) Converted(ctx context.Context, originals []*object.Object, oth
 func (c *Cluster) patchInCompleteVersion(ctx context.Context, key object.Key, body []byte, how Write) (*object.Object, error) {
 	complete, kind := c.With(c.Options), c.Kinds[key.GroupKind()]
 	kind.Version = kind.Complete
-	complete.Kinds[kind.GroupKind], complete.withheld = kind, c.withheld
+	complete.Kinds[kind.GroupKind], complete.secrets = kind, c.secrets
 	patched, err := complete.MergePatch(ctx, key, body, how)
 	if err != nil || how.DryRun || (patched.Terminating() && len(patched.Meta.Finalizers) == 0) {
 		return patched, err

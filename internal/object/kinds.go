@@ -19,8 +19,8 @@ type Kind struct {
 	// Version is the one that objects are read and created in: that, or on a target the source's.
 	Versions          []string
 	Complete, Version string
-	// Unheld are the fields that even Complete lacks, where the storage version is not served.
-	Unheld     []string
+	// Lacks are the fields that even Complete lacks, where the storage version is not served.
+	Lacks      []string
 	Namespaced bool
 	// Collectable says that the kind can be listed and deleted, so the garbage collector can take its objects.
 	Collectable bool

@@ -8,8 +8,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
-// mostTrees is how many Clusters a plan draws in full without -v.
-const mostTrees = 3
+// maxTrees is how many Clusters a plan draws in full without -v.
+const maxTrees = 3
 
 // planSummary is what a person approves: the Clusters, the risks, what is shared, what is left, and what breaks.
 func (r *Report) planSummary(names names) []document.Section {
@@ -51,7 +51,7 @@ func (r *Report) clusterTable(names names) document.Section {
 	section := document.Table("Clusters", []string{names.kind(object.Cluster.Group, object.Cluster.Kind), "Machines", "Objects", "Fate"}, r.takenClusters(), func(cluster Outcome) []string {
 		return []string{cluster.Path(), strconv.Itoa(machines[cluster.Key]), strconv.Itoa(objects[cluster.Key]), string(cluster.Fate) + ": " + cluster.Reason}
 	})
-	if len(section.Rows) > mostTrees && !r.Verbose {
+	if len(section.Rows) > maxTrees && !r.Verbose {
 		section.Addf("Add -v 1 to list each Cluster's objects.")
 	}
 	return section
@@ -69,7 +69,7 @@ func (r *Report) takenClusters() (clusters []Outcome) {
 // trees draws each Cluster's objects below those through which they were selected.
 func (r *Report) trees(names names) []document.Section {
 	clusters := r.takenClusters()
-	if len(clusters) > mostTrees && !r.Verbose {
+	if len(clusters) > maxTrees && !r.Verbose {
 		return nil
 	}
 	clusterOf := map[object.Key]object.Key{}

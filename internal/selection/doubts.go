@@ -18,8 +18,8 @@ import (
 // RuleStrict is the rule under which a doubt refuses a move, unless --strict=false makes a warning of it.
 const RuleStrict = "strict"
 
-// mostRead is the number of objects of another team's kind up to which they are read, to see what they point at.
-const mostRead = 500
+// maxObjectsRead is the number of objects of another team's kind up to which they are read, to see what they point at.
+const maxObjectsRead = 500
 
 func (s *selector) warnf(format string, args ...any) {
 	s.plan.Warnings = append(s.plan.Warnings, fmt.Sprintf(format, args...))
@@ -179,7 +179,7 @@ func (s *selector) checkRelated() {
 		if s.taken(o) || s.left.Has(o.Key()) || s.scope.Excludes(o.Key()) || s.scope.Abandon.Has(kind) || !s.covers(o.Key()) {
 			continue
 		}
-		if isUnread(o) && s.isLocal(o) && counts[kind] <= mostRead {
+		if isUnread(o) && s.isLocal(o) && counts[kind] <= maxObjectsRead {
 			s.unseen.Whole.Insert(kind)
 		}
 		if s.isCommon(o) {

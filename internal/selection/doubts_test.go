@@ -62,7 +62,7 @@ func TestSelect_DoubtsWhatMayLeaveAClusterWorseOff(t *testing.T) {
 			[]string{"Cluster a", "Deployment d: {" + labelledA + "}", "Widget w: {metadata: {labels: {cluster.x-k8s.io/cluster-name: a}, ownerReferences: [{kind: Deployment, uid: 'uid:Deployment:fleet/d', controller: true}]}}"},
 			strictly(nil), outcome{Moved: "Cluster a", Left: "Deployment d, Widget w", Problems: "strict: Deployment d"},
 		},
-		"control-plane Machines without a CA": {[]string{"Cluster a", controlPlane}, strictly(nil), outcome{Moved: "Cluster a, Machine c", Withheld: "Secret a-ca"}},
+		"control-plane Machines without a CA": {[]string{"Cluster a", controlPlane}, strictly(nil), outcome{Moved: "Cluster a, Machine c", Omitted: "Secret a-ca"}},
 		"the same with --strict=false":        {[]string{"Cluster a", controlPlane}, onlyA, outcome{Moved: "Cluster a, Machine c"}},
 	}.run(t)
 }

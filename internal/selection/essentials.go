@@ -47,7 +47,7 @@ func (s *selector) findEssentials() {
 				start = append(start, key)
 			}
 			if len(s.scope.Exclude)+len(s.scope.Abandon) > 0 {
-				start = append(start, s.withheldMembers(o)...)
+				start = append(start, s.keptOutMembers(o)...)
 			}
 		}
 		s.markEssential(cluster, start)
@@ -66,31 +66,31 @@ func (s *selector) markEssential(cluster object.Key, keys []object.Key) {
 					keys = append(keys, pointer.to)
 				}
 			}
-		case s.isWithheld(key):
-			s.plan.Withheld[key] = cluster
+		case s.isKeptOut(key):
+			s.plan.Omitted[key] = cluster
 		case s.Objects[key] != nil && s.whySkipped(s.Objects[key]) != "":
 			s.skip(s.Objects[key], s.whySkipped(s.Objects[key]))
 			if profile.IsClusterAPIs(key.Group) {
-				s.plan.Withheld[key] = cluster
+				s.plan.Omitted[key] = cluster
 			}
 		}
 		seen.Insert(key)
 	}
 }
 
-// withheldMembers returns the dependents of a member that would be essential, had the options not kept them out.
-func (s *selector) withheldMembers(member *object.Object) []object.Key {
+// keptOutMembers returns the dependents of a member that would be essential, had the options not kept them out.
+func (s *selector) keptOutMembers(member *object.Object) []object.Key {
 	var keys []object.Key
 	for _, dependent := range s.dependents[member.Meta.UID] {
-		if key := dependent.Key(); s.isWithheld(key) && s.isProviders(key.GroupKind()) && !key.Is(object.Cluster) {
+		if key := dependent.Key(); s.isKeptOut(key) && s.isProviders(key.GroupKind()) && !key.Is(object.Cluster) {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// isWithheld reports whether --exclude or --abandon-kind keeps out an object that exists, or that could not be looked up.
-func (s *selector) isWithheld(key object.Key) bool {
+// isKeptOut reports whether --exclude or --abandon-kind keeps out an object that exists, or that could not be looked up.
+func (s *selector) isKeptOut(key object.Key) bool {
 	mayExist := s.Objects[key] != nil || s.Unreadable.Has(key.GroupKind()) || (!s.covers(key) && !s.Absent.Has(key))
 	return mayExist && (s.scope.Excludes(key) || s.scope.Abandon.Has(key.GroupKind()))
 }

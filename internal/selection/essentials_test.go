@@ -26,14 +26,14 @@ func TestSelect_MarksWhatEachClusterCannotDoWithout(t *testing.T) {
 
 func TestSelect_NamesEssentialsThatTheOptionsKeepOut(t *testing.T) {
 	selectCases{
-		"an excluded CA": {[]string{"Cluster a", "Secret a-ca"}, Scope{Exclude: keys("Secret a-ca")}, outcome{Moved: "Cluster a", Left: "Secret a-ca", Withheld: "Secret a-ca"}},
+		"an excluded CA": {[]string{"Cluster a", "Secret a-ca"}, Scope{Exclude: keys("Secret a-ca")}, outcome{Moved: "Cluster a", Left: "Secret a-ca", Omitted: "Secret a-ca"}},
 		"an excluded class": {
 			[]string{classA, "ClusterClass standard"}, Scope{Exclude: keys("ClusterClass standard")},
-			outcome{Moved: "Cluster a", Left: "ClusterClass standard", Withheld: "ClusterClass standard"},
+			outcome{Moved: "Cluster a", Left: "ClusterClass standard", Omitted: "ClusterClass standard"},
 		},
 		"an abandoned kind of a provider": {
 			[]string{"Cluster a", "LabMachine m: {owners: [Cluster a]}"}, Scope{Abandon: kind("LabMachine")},
-			outcome{Moved: "Cluster a", Left: "LabMachine m", Withheld: "LabMachine m"},
+			outcome{Moved: "Cluster a", Left: "LabMachine m", Omitted: "LabMachine m"},
 		},
 		"not a CA that the Cluster never had": {[]string{"Cluster a"}, Scope{Exclude: keys("Secret a-ca")}, outcome{Moved: "Cluster a"}},
 	}.run(t)

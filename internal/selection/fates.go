@@ -32,7 +32,7 @@ func newSelector(inventory *Inventory, scope Scope) *selector {
 	return &selector{
 		index: newIndex(inventory, scope), itemOf: map[*object.Object]*Item{}, left: sets.New[object.Key](), skipped: map[string][]object.Key{},
 		neededByRemaining: sets.New[*object.Object](),
-		plan:              &Plan{Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{}, Withheld: map[object.Key]object.Key{}},
+		plan:              &Plan{Items: map[object.Key]*Item{}, OutsideOwners: map[types.UID]object.Key{}, Omitted: map[object.Key]object.Key{}},
 	}
 }
 

@@ -58,7 +58,7 @@ func listed(moved ...string) map[object.Key]Listed {
 
 // outcome is a plan in short. SharedAndLeaving are the shared objects that nothing on the source needs any more,
 // and Broken those with a reference that dangles already.
-type outcome struct{ Moved, Shared, SharedAndLeaving, Left, Bystanders, Withheld, Problems, Broken string }
+type outcome struct{ Moved, Shared, SharedAndLeaving, Left, Bystanders, Omitted, Problems, Broken string }
 
 func outcomeOf(plan *Plan) outcome {
 	var moved, shared, leaving, left, bystanders []object.Key
@@ -91,7 +91,7 @@ func outcomeOf(plan *Plan) outcome {
 	}
 	return outcome{
 		Moved: names(moved...), Shared: names(shared...), SharedAndLeaving: names(leaving...), Left: names(left...),
-		Bystanders: names(bystanders...), Withheld: names(object.SortedKeys(plan.Withheld)...), Problems: strings.Join(problems, ", "),
+		Bystanders: names(bystanders...), Omitted: names(object.SortedKeys(plan.Omitted)...), Problems: strings.Join(problems, ", "),
 		Broken: strings.Join(broken, ", "),
 	}
 }

@@ -67,7 +67,7 @@ func TestSelect_FollowsAProfile(t *testing.T) {
 		},
 		"a Secret that would be generated anew": {
 			[]string{"Cluster a: {" + provisioned + "}", "KubeadmControlPlane p: {owners: [Cluster a]}"},
-			onlyA, outcome{Moved: "Cluster a, KubeadmControlPlane p", Withheld: "Secret a-ca"},
+			onlyA, outcome{Moved: "Cluster a, KubeadmControlPlane p", Omitted: "Secret a-ca"},
 		},
 	}.run(t)
 }

@@ -131,7 +131,7 @@ func (s *selector) requireSecrets() {
 			if secret := secretOf(key, ending); s.Objects[secret] == nil && s.scope.FromBackup {
 				cluster.lack(secret)
 			} else if s.Objects[secret] == nil {
-				s.plan.Withheld[secret] = key
+				s.plan.Omitted[secret] = key
 			}
 		}
 	}

@@ -162,8 +162,8 @@ type Plan struct {
 	Items map[object.Key]*Item
 	// Left are the objects that look related and stay.
 	Left []Item
-	// Withheld are the essential objects that are missing or kept out, each with a Cluster that needs it.
-	Withheld map[object.Key]object.Key
+	// Omitted are the essential objects that are missing or kept out, each with a Cluster that needs it.
+	Omitted map[object.Key]object.Key
 	// Bystanders are the objects that stay, and lose an owner.
 	Bystanders []*object.Object
 	// OutsideOwners are owners that do not come along, by UID. A copy keeps one that the target has under that name.

@@ -17,8 +17,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
-// patience is how long controllers get to acknowledge a pause by themselves.
-const patience = 300 * time.Millisecond
+// nudgeDelay is how long controllers get to acknowledge a pause by themselves.
+const nudgeDelay = 300 * time.Millisecond
 
 var errStale = errors.New("it changed since it was read")
 
@@ -74,7 +74,7 @@ func (p *Pauser) Nudge(ctx context.Context, silent []*object.Object) error {
 	if len(silent) != p.silent {
 		p.silent, p.since = len(silent), time.Now()
 	}
-	if len(silent) == 0 || time.Since(p.since) < patience<<p.nudges {
+	if len(silent) == 0 || time.Since(p.since) < nudgeDelay<<p.nudges {
 		return nil
 	}
 	p.since, p.nudges = time.Now(), p.nudges+1

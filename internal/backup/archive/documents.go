@@ -107,7 +107,7 @@ func unparsed(what string, err error) error {
 }
 
 func (c *collector) fromYAML(what string, text []byte) ([]byte, error) {
-	if err := checkSigns(what, text); err != nil {
+	if err := checkValueCount(what, text); err != nil {
 		return nil, err
 	}
 	var first, second yamlv3.Node

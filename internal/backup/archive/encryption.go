@@ -45,9 +45,9 @@ func ParseRecipients(keys []string) ([]age.Recipient, error) {
 
 // unarmored returns a file's content without any armor of age's, and whether that is encrypted.
 func unarmored(in io.Reader) (_ io.Reader, isEncrypted bool) {
-	const mostLeadingSpace = 1024
+	const maxLeadingSpace = 1024
 	buffered := bufio.NewReader(asUTF8(in))
-	start, _ := buffered.Peek(mostLeadingSpace) // A shorter file gives what it has.
+	start, _ := buffered.Peek(maxLeadingSpace) // A shorter file gives what it has.
 	if bytes.HasPrefix(bytes.TrimSpace(start), []byte(armor.Header)) {
 		return armor.NewReader(buffered), true
 	}

@@ -21,10 +21,10 @@ const (
 	// MostMemory is what the decoded objects may take, by the estimate of weigh.
 	MostMemory = 1 << 30
 
-	// mostAliasMemory is what the aliases of all YAML files may add.
-	mostAliasMemory = 16 << 20
-	// mostSigns bounds the values of one YAML document, whose parser takes some hundred bytes for each.
-	mostSigns = 1_500_000
+	// maxAliasMemory is what the aliases of all YAML files may add.
+	maxAliasMemory = 16 << 20
+	// maxYAMLValues bounds the values of one YAML document, whose parser takes some hundred bytes for each.
+	maxYAMLValues = 1_500_000
 )
 
 // What a map, and any other value, takes once it is decoded.
@@ -113,14 +113,14 @@ func weigh(document []byte, decodedDepth int) (memory, deepest int) {
 	return memory, deepest
 }
 
-// checkSigns comes before a YAML document is parsed. Every value but the first follows one of these signs.
-func checkSigns(what string, document []byte) error {
+// checkValueCount comes before a YAML document is parsed. Every value but the first follows one of these signs.
+func checkValueCount(what string, document []byte) error {
 	signs := 0
 	for _, sign := range []string{",", ":", "[", "{", "- ", "-\n", "-\t", "?"} {
 		signs += bytes.Count(document, []byte(sign))
 	}
-	if signs > mostSigns {
-		return fault.Usage("%s is over the limit of %d values for one YAML document; split it, or save it as JSON", what, mostSigns)
+	if signs > maxYAMLValues {
+		return fault.Usage("%s is over the limit of %d values for one YAML document; split it, or save it as JSON", what, maxYAMLValues)
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func (b *budget) takeAliases(what string, document *yamlv3.Node) error {
 		if isCopy {
 			b.aliasMemory += valueMemory + len(node.Value)
 		}
-		if b.aliasMemory > mostAliasMemory {
+		if b.aliasMemory > maxAliasMemory {
 			return
 		}
 		if node.Alias != nil {
@@ -142,8 +142,8 @@ func (b *budget) takeAliases(what string, document *yamlv3.Node) error {
 			visit(child, isCopy)
 		}
 	}
-	if visit(document, false); b.aliasMemory > mostAliasMemory {
-		return fault.Usage("%s has aliases that add more than the limit of %d MiB; write them out, or take it out", what, mostAliasMemory>>20)
+	if visit(document, false); b.aliasMemory > maxAliasMemory {
+		return fault.Usage("%s has aliases that add more than the limit of %d MiB; write them out, or take it out", what, maxAliasMemory>>20)
 	}
 	return nil
 }

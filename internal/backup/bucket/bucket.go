@@ -24,12 +24,12 @@ import (
 type Place struct {
 	client      *minio.Client
 	bucket, key string
-	// patience is how long one transfer or listing may take.
-	patience time.Duration
+	// timeout is how long one transfer or listing may take.
+	timeout time.Duration
 }
 
 // Open prepares the way to an s3:// address. It finds the credentials, and the bucket's region.
-func Open(ctx context.Context, address string, ca string, patience time.Duration) (*Place, error) {
+func Open(ctx context.Context, address string, ca string, timeout time.Duration) (*Place, error) {
 	bucket, key, _ := strings.Cut(address[len(StoreScheme):], "/")
 	if s3utils.CheckValidBucketName(bucket) != nil { // It may have credentials in it, so it is not shown.
 		return nil, fault.Usage("the address names no bucket; write s3://bucket/prefix/, and give the server in AWS_ENDPOINT_URL")
@@ -38,7 +38,7 @@ func Open(ctx context.Context, address string, ca string, patience time.Duration
 	if err != nil {
 		return nil, err
 	}
-	p := &Place{bucket: bucket, key: key, patience: max(patience, time.Minute)}
+	p := &Place{bucket: bucket, key: key, timeout: max(timeout, time.Minute)}
 	// On EKS that is the cluster's region, while a backup is best kept in another. Only the store's refusal tells.
 	if p.client, err = clientFor(variable("AWS_REGION", "AWS_DEFAULT_REGION")); err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (p *Place) Reach(ctx context.Context) (taken bool, _ error) {
 }
 
 func (p *Place) firstKey(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, p.patience)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	for first := range p.client.ListObjectsIter(ctx, p.bucket, minio.ListObjectsOptions{Prefix: p.key, MaxKeys: 1}) {
 		return first.Key, first.Err
@@ -77,7 +77,7 @@ func (p *Place) firstKey(ctx context.Context) (string, error) {
 
 // Read passes a file's content to read. If the transfer breaks, that is the error, whatever read has made of it.
 func (p *Place) Read(ctx context.Context, address string, read func(io.Reader) error) error {
-	ctx, cancel := context.WithTimeout(ctx, p.patience)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	key := p.keyOf(address)
 	body, _, _, err := minio.Core{Client: p.client}.GetObject(ctx, p.bucket, key, minio.GetObjectOptions{})
@@ -113,7 +113,7 @@ var (
 
 // Write stores a file, and reads it back. It is one request, which a store takes whole or not at all.
 func (p *Place) Write(ctx context.Context, address string, content []byte) error {
-	sending, cancel := context.WithTimeout(ctx, p.patience)
+	sending, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	key := p.keyOf(address)
 	_, err := p.client.PutObject(sending, p.bucket, key, bytes.NewReader(content), int64(len(content)),
@@ -131,7 +131,7 @@ func (p *Place) Write(ctx context.Context, address string, content []byte) error
 }
 
 func (p *Place) remove(ctx context.Context, address string) error {
-	ctx, cancel := context.WithTimeout(ctx, p.patience)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	key := p.keyOf(address)
 	return p.explain(p.client.RemoveObject(ctx, p.bucket, key, minio.RemoveObjectOptions{}), "remove", key)

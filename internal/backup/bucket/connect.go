@@ -15,7 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 )
 
-const mostTries = 4
+const maxRetries = 4
 
 // variable returns the first of these that is set. A Secret made from a file ends in a newline.
 func variable(names ...string) string {
@@ -43,7 +43,7 @@ func connect(ctx context.Context, authorities string) (func(region string) (*min
 		return nil, err
 	}
 	return func(region string) (*minio.Client, error) {
-		client, err := minio.New(server.Host, &minio.Options{Creds: keys, Secure: server.Scheme == "https", Transport: transport, Region: region, MaxRetries: mostTries})
+		client, err := minio.New(server.Host, &minio.Options{Creds: keys, Secure: server.Scheme == "https", Transport: transport, Region: region, MaxRetries: maxRetries})
 		if err != nil {
 			return nil, fault.Usage("AWS_ENDPOINT_URL: %w", err)
 		}

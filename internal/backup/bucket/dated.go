@@ -59,7 +59,7 @@ func newestFirst(a, b Dated) int {
 
 // List returns the backups right under a prefix, the newest first.
 func (p *Place) List(ctx context.Context) ([]Dated, error) {
-	ctx, cancel := context.WithTimeout(ctx, p.patience)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	var all []Dated
 	for file := range p.client.ListObjectsIter(ctx, p.bucket, minio.ListObjectsOptions{Prefix: p.key}) {

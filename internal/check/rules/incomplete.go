@@ -25,7 +25,7 @@ func (s Servers) incomplete(ctx context.Context, in Input) (Result, error) {
 
 // withheld leaves out classes: a Cluster may get another one, which the rule on classes checks.
 func withheld(in Input) []object.Key {
-	return slices.DeleteFunc(object.SortedKeys(in.Plan.Withheld), func(key object.Key) bool { return key.Is(object.ClusterClass) })
+	return slices.DeleteFunc(object.SortedKeys(in.Plan.Omitted), func(key object.Key) bool { return key.Is(object.ClusterClass) })
 }
 
 func judgeWithheld(in Input, onTarget map[object.Key]*object.Object) (result Result) {
@@ -39,7 +39,7 @@ func judgeWithheld(in Input, onTarget map[object.Key]*object.Object) (result Res
 	for _, key := range withheld(in) {
 		if theirs := onTarget[in.relocation().Key(key)]; theirs == nil || theirs.Terminating() {
 			problem := fault.Problem{
-				Rule: plan.Incomplete, Object: key.String(), Cause: in.Plan.Withheld[key].String() + " cannot do without it, and would arrive without it",
+				Rule: plan.Incomplete, Object: key.String(), Cause: in.Plan.Omitted[key].String() + " cannot do without it, and would arrive without it",
 				Remedy: "put it back on the source, or create it on the target first",
 			}
 			if in.Scope.Excludes(key) || in.Scope.Abandon.Has(key.GroupKind()) {

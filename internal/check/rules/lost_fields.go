@@ -28,10 +28,10 @@ func lostFields(in Input) (result Result) {
 // unheldFields refuses a kind of which no served version is complete, since even the pause could cut a field out of an original.
 func unheldFields(in Input) (result Result) {
 	for _, item := range in.Items() {
-		if kind := in.SourceKinds[item.Kind.GroupKind()]; len(kind.Unheld) > 0 && !in.FromBackup {
+		if kind := in.SourceKinds[item.Kind.GroupKind()]; len(kind.Lacks) > 0 && !in.FromBackup {
 			result.refuse(fault.Problem{
 				Rule: LostField, Object: item.Key().String(), Remedy: "have its CRD serve the storage version",
-				Cause: fmt.Sprintf("the source does not serve its storage version, and %s, the fullest, lacks %s", kind.Version, strings.Join(kind.Unheld, ", ")),
+				Cause: fmt.Sprintf("the source does not serve its storage version, and %s, the fullest, lacks %s", kind.Version, strings.Join(kind.Lacks, ", ")),
 			})
 		}
 	}

@@ -37,8 +37,8 @@ func Unrest(o *object.Object) string {
 }
 
 // NoLongerReady names one of the conditions that held on the source, and that the target's provider has since taken back. It is "" if there is none.
-func NoLongerReady(o *object.Object, held []string) string {
-	for _, kind := range held {
+func NoLongerReady(o *object.Object, wasReady []string) string {
+	for _, kind := range wasReady {
 		if condition := o.Condition(kind); condition.Present && !condition.True {
 			return fmt.Sprintf("it was %s on the source, and is not on the target (%s)", kind, cmp.Or(condition.Reason, "no reason given"))
 		}

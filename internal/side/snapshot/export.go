@@ -39,9 +39,9 @@ func (s *Snapshot) Export(ctx context.Context, a *attempt.Attempt, from source.S
 
 // lacks says what keeps a backup of the snapshot from being whole. What the user has kept out does not count.
 func (s *Snapshot) lacks(mover object.Mover) (gaps []string) {
-	for _, key := range object.SortedKeys(s.Plan.Withheld) {
+	for _, key := range object.SortedKeys(s.Plan.Omitted) {
 		if !s.Scope.Excludes(key) && !s.Scope.Abandon.Has(key.GroupKind()) && s.Survey.Objects[key] == nil {
-			gaps = append(gaps, s.Plan.Withheld[key].String()+" lacks "+key.String())
+			gaps = append(gaps, s.Plan.Omitted[key].String()+" lacks "+key.String())
 		}
 	}
 	for _, item := range s.Items() {

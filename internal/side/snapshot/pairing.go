@@ -84,7 +84,7 @@ func (r *Reader) transferItems(ctx context.Context, a *attempt.Attempt, s *Snaps
 			}
 		}
 		if key.Is(object.Secret) {
-			target.Withhold(selected.Object)
+			target.RedactSecret(selected.Object)
 		}
 		item := &transfer.Item{
 			Desired: desired, Cluster: relocation.Key(selected.Cluster), Pause: selected.Pause, Exclusive: a.IsExclusive(key),

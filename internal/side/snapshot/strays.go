@@ -63,7 +63,7 @@ func (r *Reader) Strays(ctx context.Context, a *attempt.Attempt, copies map[obje
 
 // listMembers lists every Machine of the Clusters' namespaces, and of other kinds what has their label.
 func (r *Reader) listMembers(ctx context.Context, kinds sets.Set[schema.GroupKind], clusters []object.Key) ([]*object.Object, error) {
-	const mostInSelector = 50
+	const maxNamesInSelector = 50
 	target, names := r.Endpoints.Target, map[string][]string{}
 	for _, cluster := range clusters {
 		names[cluster.Namespace] = append(names[cluster.Namespace], cluster.Name)
@@ -79,7 +79,7 @@ func (r *Reader) listMembers(ctx context.Context, kinds sets.Set[schema.GroupKin
 	return kube.Collect(ctx, target.Concurrency, places, func(ctx context.Context, place kube.Place) ([]*object.Object, error) {
 		selector, wanted := "", names[place.Namespace]
 		areValues := !slices.ContainsFunc(wanted, func(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 })
-		if place.Kind != object.Machine && len(wanted) <= mostInSelector && areValues {
+		if place.Kind != object.Machine && len(wanted) <= maxNamesInSelector && areValues {
 			selector = clusterv1.ClusterNameLabel + " in (" + strings.Join(wanted, ",") + ")"
 		}
 		return target.ListCached(ctx, place.Kind, place.Namespace, selector)

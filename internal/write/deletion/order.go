@@ -20,7 +20,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
-var errHeldBack = errors.New("held back with its Cluster")
+var errClusterFailed = errors.New("held back with its Cluster")
 
 // round deletes objects from one cluster so that no controller acts on it, and nothing else goes with them.
 type round struct {
@@ -54,13 +54,13 @@ func (d *round) run(ctx context.Context) map[object.Key]error {
 		kube.Walk(ctx, d.Cluster.Concurrency, order, func(ctx context.Context, key object.Key) error {
 			defer d.Out.Tick()
 			if d.failed(byKey[key]) {
-				return errHeldBack
+				return errClusterFailed
 			}
 			return d.note(byKey[key], work(ctx, byKey[key]))
 		})
 	}
 	walk("marking", unordered, d.mark)
-	d.holdBack(ctx)
+	d.confirmMarked(ctx)
 	d.freeBystanders(ctx, byUID)
 	order := graph.Creation(nodes)
 	d.breakCycles(ctx, order, byUID)
@@ -114,7 +114,7 @@ func (d *round) mark(ctx context.Context, candidate *Candidate) error {
 	return nil
 }
 
-func (d *round) holdBack(ctx context.Context) {
+func (d *round) confirmMarked(ctx context.Context) {
 	confirm := func() (map[object.Key]error, error) { return nil, nil }
 	if d.Confirm != nil {
 		confirm = kube.Ahead(func() (map[object.Key]error, error) { return d.Confirm(ctx) })
