@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
 // Goal is how far a command goes.
@@ -111,15 +110,6 @@ type Plan struct {
 	HeldBack, StayPaused []Objection
 	// Accepted are the objections that an accepted risk has overruled.
 	Accepted []Objection
-}
-
-// LeftPaused names the units that stay paused.
-func (p Plan) LeftPaused() string {
-	units := sets.New[object.Key]()
-	for _, objection := range p.StayPaused {
-		units.Insert(objection.Unit)
-	}
-	return selection.List(object.SortedKeys(units))
 }
 
 // Decide returns what may be done next towards the goal, and what may not.

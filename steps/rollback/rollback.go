@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
@@ -73,7 +74,8 @@ func conclude(p flow.Parts, last plan.Plan) {
 	case p.Request.Mode == request.SourceLost:
 		p.Out.Sayf("Move %s is cleared from the target. If the source comes back, free it with `%s`.", name, p.Adviser.Command("rollback"))
 	case len(last.StayPaused) > 0:
-		p.Out.Sayf("Move %s is given up. It has left %s on the source paused, and as broken as the warnings say.", name, last.LeftPaused())
+		_, paused := loop.LeftPaused(last)
+		p.Out.Sayf("Move %s is given up. It has left %s on the source paused, and as broken as the warnings say.", name, paused)
 	case p.Attempt.Record.Uncleared:
 		p.Out.Sayf("Move %s is rolled back on the source. Keep its copies on the lost target paused.", name)
 	default:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -74,7 +75,8 @@ func beginWithoutSource(ctx context.Context, p flow.Parts) (bool, error) {
 func conclude(ctx context.Context, p flow.Parts, last plan.Plan) error {
 	moved := p.Attempt.Record
 	if len(last.StayPaused) > 0 {
-		p.Out.Sayf("Move %s is closed. It has woken all but %s: see the warnings.", moved.Name, last.LeftPaused())
+		clusters, paused := loop.LeftPaused(last)
+		p.Out.Sayf("Move %s is closed. It has woken %s, and not %s: see the warnings.", moved.Name, report.Count(moved.ClusterCount-clusters, "Cluster"), paused)
 		return nil
 	}
 	p.Out.Sayf("Moved %s (%s) to %s.", report.Count(moved.ClusterCount, "Cluster"), report.Count(moved.ObjectCount, "object"), moved.Target.Server)

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
@@ -100,4 +103,19 @@ func (r *run) noteLeftPaused() {
 		}
 		r.Attempt.Entry(objection.Unit).LeftPaused = r.goal == plan.ToUnpause
 	}
+}
+
+// LeftPaused counts the Clusters that a plan leaves paused, and words them. Without any, it words the other units.
+func LeftPaused(last plan.Plan) (clusters int, text string) {
+	units := sets.New[object.Key]()
+	for _, objection := range last.StayPaused {
+		if !units.Has(objection.Unit) && objection.Unit.Is(object.Cluster) {
+			clusters++
+		}
+		units.Insert(objection.Unit)
+	}
+	if clusters == 0 {
+		return 0, report.Count(len(units), "object")
+	}
+	return clusters, report.Count(clusters, "Cluster")
 }
