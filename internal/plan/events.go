@@ -34,19 +34,19 @@ const (
 	Mend         Event = "mend"
 )
 
-// transition is one row of the protocol. An empty to keeps the phase.
-type transition struct {
-	event Event
-	from  []Phase
-	to    Phase
+// Transition says from which phases an event may happen, and where it leads. An empty To keeps the phase.
+type Transition struct {
+	Event Event
+	From  []Phase
+	To    Phase
 }
 
 func between(first, last Phase) []Phase {
 	return forward[slices.Index(forward, first) : slices.Index(forward, last)+1]
 }
 
-// A step that is run again later, and has to mend something, sets the move back to its own phase.
-var transitions = []transition{
+// Transitions are all of them. A step that is run again later, and has to mend something, sets the move back to its own phase.
+var Transitions = []Transition{
 	{Pause, between(Pausing, Verified), Paused},
 	{Copy, between(Paused, Verified), Copied},
 	{Reown, between(Copied, Verified), Reowned},
@@ -67,24 +67,24 @@ var transitions = []transition{
 	{Mend, []Phase{Verified}, ""},
 }
 
-func (e Event) transition() transition {
-	return transitions[slices.IndexFunc(transitions, func(t transition) bool { return t.event == e })]
+func (e Event) transition() Transition {
+	return Transitions[slices.IndexFunc(Transitions, func(t Transition) bool { return t.Event == e })]
 }
 
 // Leaves returns the phase that the event leads to, or "" if it keeps the phase.
-func (e Event) Leaves() Phase { return e.transition().to }
+func (e Event) Leaves() Phase { return e.transition().To }
 
 // Next returns the state after an event, or an error if the event cannot happen in s.
 func Next(s State, event Event) (State, error) {
 	row := event.transition()
 	restsOnPass := event == TakeOver || event == Deliver
-	if !slices.Contains(row.from, s.Phase) || (restsOnPass && s.Mending) {
+	if !slices.Contains(row.From, s.Phase) || (restsOnPass && s.Mending) {
 		return s, fmt.Errorf("%q cannot happen to a move that is %s", event, s.Phase)
 	}
 	next := s
 	next.Committing = false
-	if row.to != "" {
-		next.Phase = row.to
+	if row.To != "" {
+		next.Phase = row.To
 	}
 	switch event {
 	case StartCopying:

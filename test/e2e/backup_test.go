@@ -99,7 +99,7 @@ func TestBackup_KilledLeavesNoPauseAndNothingThatLooksWhole(t *testing.T) {
 	lab.Must(t, os.MkdirAll(filepath.Join(obstacle, "full"), 0o700))
 	source.Pivot("backup", "--to-directory", dir).Expect(4, "the backup was not written")
 	c.ExpectAsFound(originals, nil)
-	c.Pivot("check-backup", "--from-directory", dir, "--kubeconfig=").Expect(4, "the backup was not finished")
+	c.Pivot("check-backup", "--from-directory", dir).Expect(4, "the backup was not finished")
 	lab.Must(t, os.RemoveAll(obstacle))
 	c.Source.Delete("Secret", "c0-sa")
 

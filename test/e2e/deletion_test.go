@@ -256,7 +256,7 @@ func TestWorld_AConversionWebhookIsDown(t *testing.T) {
 		// The Widget stays stored in v1, so that even a read in the new storage version needs the webhook.
 		side.Apply("lab", lab.CRD{Group: "lab.test", Kind: "Widget", Versions: []string{"v2", "v1"}}.Manifest())
 	}
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	conversion(fmt.Sprintf(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://127.0.0.1:%d"}}}`, port))
 	t.Cleanup(func() { conversion("{strategy: None, webhook: null}") })
 	lab.Eventually(t, func() error {

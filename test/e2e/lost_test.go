@@ -12,7 +12,7 @@ func verifiedCase(t *testing.T) (*lab.Case, *lab.Proxy, lab.Snapshot) {
 	c := parallelCase(t)
 	smallCluster(c)
 	proxy, originals := c.Proxy(), c.Source.Snapshot()
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	return c, proxy, originals
 }
 
@@ -86,7 +86,7 @@ func TestLost_SourceIsFreedAlone(t *testing.T) {
 	smallCluster(c)
 	proxy, originals, elsewhere := c.Proxy(), c.Source.Snapshot(), c.Target.In(c.Namespace+"-new")
 	c.Env = []string{"PIVOT_TO_NAMESPACE=" + elsewhere.Namespace, "PIVOT_ALLOW=other-namespace"}
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	c.Env = nil
 	lose(proxy, "target")
 	c.Pivot("rollback", "--wait=1s").Expect(75, "--target-lost")
@@ -138,7 +138,7 @@ func TestRollback_StopsForACopyThatHasBeenLive(t *testing.T) {
 	c := parallelCase(t)
 	smallCluster(c)
 	originals := c.Source.Snapshot()
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
 	c.Pivot("rollback").Expect(5, "is or has been unpaused")
 	c.Steps("copy")

@@ -28,12 +28,12 @@ func TestBackup_APlainOneSaysSo(t *testing.T) {
 		place := filepath.Join(dir, form)
 		source.Pivot("backup", "--to-"+form, place).Expect(0, place+" is plain")
 		expectPlain(source.Pivot("backup", "--to-"+form, place, "-o", "json"), true)
-		c.Pivot("check-backup", "--from-"+form, place, "--kubeconfig=").Expect(0, place+" is plain")
+		c.Pivot("check-backup", "--from-"+form, place).Expect(0, place+" is plain")
 	}
 
 	key, err := age.GenerateX25519Identity()
 	lab.Must(t, err)
 	expectPlain(source.Pivot("backup", "--to-file", encrypted, "--recipient", key.Recipient().String(), "-o", "json"), false)
-	expectPlain(c.Pivot("check-backup", "--from-file", encrypted, "--identity", c.WriteFile([]byte(key.String())), "--kubeconfig=", "-o", "json"), false)
+	expectPlain(c.Pivot("check-backup", "--from-file", encrypted, "--identity", c.WriteFile([]byte(key.String())), "-o", "json"), false)
 	expectPlain(c.Pivot("move", "--backup", filepath.Join(dir, "before.tar.gz"), "-o", "json"), true)
 }

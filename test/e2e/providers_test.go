@@ -104,7 +104,7 @@ func TestReports_AGlobalPoolOfTwoNamespaces(t *testing.T) {
 	originals := other.Source.Snapshot("GlobalInClusterIPPool")
 	c.Pivot("move").Expect(3, "both sides would hand out the same addresses")
 	c.Env, other.Env = []string{"PIVOT_ALLOW=split-pool"}, []string{"PIVOT_ALLOW=split-pool"}
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	expectEqual(t, "the copies of another tenant's objects", len(other.Target.Snapshot()), 0)
 	other.Steps("move")
 

@@ -23,7 +23,7 @@ func clusterWithExtras(c *lab.Case) {
 
 func TestLastCopy_OfAnyObjectIsKept(t *testing.T) {
 	c, _ := worldCase(t, clusterWithExtras)
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	c.Source.Delete("ConfigMap", "notes")
 	c.Source.Remove("HelmChartProxy", "cni")
 	c.Source.Remove("ClusterResourceSet", "base")
@@ -100,7 +100,7 @@ func TestConsent_CoversOnlyWhatTheStopNamed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, _ := worldCase(t, twoSmallClusters)
-			c.Steps(untilVerified[1:]...)
+			verified(c)
 			c.Source.Delete("Secret", "c0-ca")
 			stop := c.Pivot("rollback").Expect(5, "/c0-ca")
 			c.Source.Delete("Secret", "c1-ca")

@@ -79,7 +79,7 @@ func TestVerify_CatchesTampering(t *testing.T) {
 			c := parallelCase(t)
 			smallCluster(c)
 			originals := c.Source.Snapshot()
-			c.Steps(untilVerified[1:]...)
+			verified(c)
 			paused := c.Source.Snapshot()
 			test.tamper(c.Target)
 

@@ -12,7 +12,7 @@ import (
 // killAfterTheCommit leaves a move that is committed, and has deleted nothing.
 func killAfterTheCommit(c *lab.Case) {
 	c.T.Helper()
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	if !killAt(c, c.Proxy(), reaches("committed"), true, "release") {
 		c.T.Fatalf("release did not commit")
 	}
@@ -54,7 +54,7 @@ func TestWorld_AnAdoptedObjectIsNotReplacedBeforeTheCommit(t *testing.T) {
 		c.Source.Addon("cni", "c0")
 	})
 	theirs := c.Target.Create().Addon("cni")
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	c.Target.Delete("HelmChartProxy", "cni")
 
 	c.Pivot("move", "--allow", "lost-original").Expect(75, "/cni is being deleted on the target")
@@ -100,7 +100,7 @@ func TestWorld_TheTargetsOwnVersionIsBeingDeletedAfterTheCommit(t *testing.T) {
 
 func TestWorld_AWebhooksOwn404IsNotTakenForADeletion(t *testing.T) {
 	c, originals := worldCase(t, plainCluster)
-	c.Steps(untilVerified[1:]...)
+	verified(c)
 	proxy := c.Proxy()
 	proxy.Hook(func(call *lab.Call) {
 		if call.Is("source", http.MethodDelete, "labmachines") && !call.URL.Query().Has("dryRun") {

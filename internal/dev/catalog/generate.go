@@ -12,7 +12,6 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
@@ -30,7 +29,7 @@ func (c *Catalog) Generate(declared flow.Steps) (map[string]string, error) {
 	// Both engines use braces and dollars themselves.
 	templates := template.New("").Delims("<<", ">>")
 	templates.Funcs(template.FuncMap{
-		"quote": quote, "options": config.Options, "join": strings.Join, "diagram": plan.Diagram,
+		"quote": quote, "options": config.Options, "join": strings.Join, "diagram": diagram,
 		"include": func(name string, indent int, data Entry) (string, error) {
 			var text strings.Builder
 			err := templates.ExecuteTemplate(&text, name, data)

@@ -48,7 +48,7 @@ func check(ctx context.Context, p flow.Parts, plan *record.Wave) error {
 		if !batch.Whole && len(batch.Groups) == 0 {
 			continue
 		}
-		_, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error { return flow.Check(ctx, move) })
+		_, err := withBatch(ctx, p, &batch, flow.Check)
 		if fault.Code(err) != fault.CodeRefused && err != nil {
 			return err
 		}

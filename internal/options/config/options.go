@@ -84,7 +84,8 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 	values, given := map[string]string{}, map[string]string{}
 	for _, option := range Options() {
 		flag := flags.Lookup(option.Flag)
-		if flag == nil && option.Own { // Any other variable is read, since a template sets the same for all its steps.
+		// A variable that narrows a selection is never passed over, since a template sets the same for all its steps.
+		if flag == nil && (option.Own || option.Group != Selecting) {
 			continue
 		}
 		value := valueOf(flag, getenv(option.Variable))

@@ -72,11 +72,12 @@ func (f *File) Decode(content string, read func(document *yaml.Node, into Into))
 	for decoder.KnownFields(true); err == nil; {
 		err = decoder.Decode(&each)
 	}
-	if f.values > maxValues {
+	switch {
+	case f.values > maxValues:
 		return fault.Usage("%s has more than %d values, with its aliases written out; shorten it", f.Name, maxValues)
-	} else if !errors.Is(err, io.EOF) {
+	case !errors.Is(err, io.EOF):
 		f.note(explain(content, err))
-	} else if len(f.mistakes) == 0 {
+	case len(f.mistakes) == 0:
 		return nil
 	}
 	return fault.Usage("%s", strings.Join(f.mistakes, "\n"))
