@@ -46,6 +46,15 @@ func (c *Call) Is(side, method, resource string) bool {
 // Sends reports whether the request's body has the text.
 func (c *Call) Sends(text string) bool { return bytes.Contains(c.body, []byte(text)) }
 
+// Object returns the whole object that the request sends, or nil.
+func (c *Call) Object() *Object {
+	sent := &Object{}
+	if sent.UnmarshalJSON(c.body) != nil {
+		return nil
+	}
+	return sent
+}
+
 // IsWatch reports whether the request opens a watch.
 func (c *Call) IsWatch() bool { return c.URL.Query().Has("watch") }
 

@@ -5,11 +5,12 @@ import (
 )
 
 // fault does one random thing to one side.
-func (n *nemesis) fault() {
+func (n *Nemesis) fault() {
 	side := pick(n.dice, n.c.Source, n.c.Target)
-	objects := side.Snapshot()
+	objects := survey(side)
 	name := side.Side.Name
-	switch roll := n.dice.IntN(12); {
+	defer awaitCollector(side)
+	switch roll := n.dice.IntN(13); {
 	case roll < 3 && len(objects) > 0:
 		one := objects[pick(n.dice, objects.Names()...)]
 		n.note("prune %s %s on the %s", one.GetKind(), one.GetName(), name)
@@ -30,6 +31,16 @@ func (n *nemesis) fault() {
 		at := n.dice.IntN(len(backups))
 		n.note("restore the %s to backup %d", name, at)
 		backups[at].Restore()
+	case roll < 11:
+		host := pick(n.dice, hostNames...)
+		if side.Get(hostKind, host) == nil {
+			n.note("create a namesake of %s on the %s", host, name)
+			side.Apply("gitops", hosts[host])
+		} else {
+			n.note("unpause and change %s on the %s", host, name)
+			// It may be gone by now.
+			_, _ = side.TryPatch("someone", hostKind, host, "{metadata: {annotations: {"+hostPause+": null}}, spec: {online: true}}")
+		}
 	default:
 		cluster := pick(n.dice, clusterNames...)
 		if side.Get("Cluster", cluster) == nil {
@@ -44,7 +55,7 @@ func (n *nemesis) fault() {
 	}
 }
 
-func (n *nemesis) backUp() {
+func (n *Nemesis) backUp() {
 	n.note("take backup %d", len(n.backups["source"]))
 	for _, side := range []lab.Space{n.c.Source, n.c.Target} {
 		n.backups[side.Side.Name] = append(n.backups[side.Side.Name], side.Backup(n.records))
