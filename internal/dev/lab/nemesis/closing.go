@@ -8,9 +8,11 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
-// waysOn returns the commands that a run has printed for a move, a backup or a restore, but for those that only look or have a blank to fill in.
-func waysOn(result lab.Result) []string {
-	return slices.DeleteFunc(result.Commands("pivot ", "--name "), func(line string) bool {
+// waysOn returns the commands that a run has printed for this fleet, but for those that only look or have a blank to fill in.
+// pivot status also finds the holds of other tests' moves.
+func (n *Nemesis) waysOn(result lab.Result) []string {
+	own := append(result.Commands("--name "+n.c.Namespace), result.Commands("--name restore."+n.c.Namespace)...)
+	return slices.DeleteFunc(own, func(line string) bool {
 		return strings.HasPrefix(line, "pivot status") || strings.Contains(line, "BACKUP_FILE")
 	})
 }
@@ -23,7 +25,7 @@ func (n *Nemesis) closeAll(source, target lab.Space) {
 	for range maxCommands {
 		if len(offered) == 0 {
 			status := n.c.Pivot("status", "--kubeconfig", n.kubeconfig(source.Side), "--to-kubeconfig", n.kubeconfig(target.Side)).Expect(0)
-			offered = waysOn(status)
+			offered = n.waysOn(status)
 			if len(offered) == 0 {
 				return
 			}
@@ -42,7 +44,7 @@ func (n *Nemesis) closeAll(source, target lab.Space) {
 			offered = []string{line}
 			continue
 		}
-		offered = slices.DeleteFunc(waysOn(result), func(line string) bool { return result.Code == 0 || tried[line] > 1 })
+		offered = slices.DeleteFunc(n.waysOn(result), func(line string) bool { return result.Code == 0 || tried[line] > 1 })
 	}
 	n.fail("what pivot prints does not close every move")
 }

@@ -157,5 +157,5 @@ func (n *Nemesis) ended(result lab.Result) {
 		n.fail("pivot crashed")
 	}
 	n.observer.end(result)
-	n.offered = waysOn(result)
+	n.offered = n.waysOn(result)
 }

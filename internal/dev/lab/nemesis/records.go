@@ -13,7 +13,7 @@ import (
 
 // record is what the observer reads of a move's record or mirror.
 type record struct {
-	Phase, Attempt       string
+	Name, Phase, Attempt string
 	Essentials, Mirrored bool
 	Departed             []departure
 	isMirror             bool
@@ -44,8 +44,10 @@ func readRecords(space lab.Space) (records []record) {
 
 // listsObjects reports whether it has the list of objects that a complete pause fixes.
 func (r record) listsObjects() bool {
-	return (r.Essentials || r.Mirrored) && r.Phase != "rolled-back" && r.Phase != "done"
+	return (r.Essentials || r.Mirrored) && !r.isClosed()
 }
+
+func (r record) isClosed() bool { return r.Phase == "rolled-back" || r.Phase == "done" }
 
 // hold is the field manager by which one attempt holds or has made an object: capi-pivot/MOVE/ATTEMPT.
 type hold string

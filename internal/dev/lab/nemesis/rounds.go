@@ -87,11 +87,14 @@ func (n *Nemesis) interference(writes int, fault func()) interference {
 }
 
 func (n *Nemesis) command(selection []string) command {
+	open := slices.DeleteFunc(readRecords(n.c.Source.In(n.records)), func(r record) bool {
+		return r.isClosed() || r.isMirror || strings.HasPrefix(r.Name, "restore.")
+	})
 	switch roll := n.dice.IntN(12); {
-	case roll < 5 && len(n.offered) > 0: // A fault may have come between the stop and this answer to it.
+	case roll < 3 && len(open) > 0:
+		return n.withLostSide(pick(n.dice, open...))
+	case roll < 6 && len(n.offered) > 0: // A fault may have come between the stop and this answer to it.
 		return printed(pick(n.dice, n.offered...))
-	case roll < 2 || roll == 5:
-		return n.withLostSide(selection)
 	case roll >= 9 && len(n.archives) > 0:
 		return n.restore()
 	case roll == 6: // Consent that no stop may have asked for.
@@ -113,14 +116,17 @@ func (n *Nemesis) plainCommand(selection []string) command {
 	return command{args: step(verb, selection)}
 }
 
-// withLostSide says that a side is lost. Now and then that side still answers, and the command has no excuse.
-func (n *Nemesis) withLostSide(selection []string) command {
-	verb, lost := pick(n.dice, "unpause", "unpause", "rollback"), n.c.Lab.Source
+// withLostSide says that a side of an open move is lost, mostly in a command that suits its phase.
+// Now and then that side still answers, and the command has no excuse.
+func (n *Nemesis) withLostSide(move record) command {
+	verb, lost := pick(n.dice, "rollback", "rollback", "rollback", "unpause"), n.c.Lab.Source
+	if slices.Contains([]string{"verified", "committed", "released"}, move.Phase) {
+		verb = pick(n.dice, "unpause", "unpause", "unpause", "rollback")
+	}
 	if verb == "rollback" {
 		lost = pick(n.dice, lost, n.c.Lab.Target)
 	}
-	args := append(step(verb, selection), "--"+lost.Name+"-lost")
-	return command{args: args, lost: pick(n.dice, lost, lost, lost, lost, nil)}
+	return command{args: []string{verb, "--name", move.Name, "--" + lost.Name + "-lost"}, lost: pick(n.dice, lost, lost, lost, lost, lost, nil)}
 }
 
 func step(verb string, selection []string) []string {

@@ -36,10 +36,11 @@ func (w *window) noteObject(call *lab.Call, before, after *lab.Object) {
 	}
 }
 
-// noteRecord does so at a save. A rollback reads, saves that it is rolling back and then wakes, so that save is within a wake's window.
-func (w *window) noteRecord(saved record) {
+// noteRecord does so at a save. A rollback without a target reads once, saves that it is rolling back and wakes,
+// so that one save is within a wake's window.
+func (w *window) noteRecord(saved record, hasLostSide bool) {
 	w.beforeDeletion = nil
-	if saved.Phase != "rolling-back" {
+	if saved.Phase != "rolling-back" || !hasLostSide {
 		w.beforeWake = nil
 	}
 }
