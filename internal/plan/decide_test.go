@@ -228,7 +228,7 @@ func TestDecide_RollBack(t *testing.T) {
 		"members go first":                {nil, begins},
 		"then what is unused":             {[]change{in(RollingBack), noMembers}, "delete unused standard spare, lift standard spare"},
 		"then the source wakes":           {[]change{cleared}, "lift, rollback"},
-		"without the target":              {[]change{func(s *situation) { s.HasTarget = false }}, "rollback begins, lift, rollback --target-lost"},
+		"without the target":              {[]change{in(RollingBack), func(s *situation) { s.HasTarget = false }}, "lift, rollback --target-lost"},
 		"any last copy":                   {[]change{deleted(notes)}, "STOP last-copy a/notes, STOP incomplete a/notes"},
 		"it is given up":                  {[]change{deleted(notes), allow(LastCopy, notes)}, begins},
 		"and its Cluster stays paused":    {[]change{cleared, deleted(notes), allow(LastCopy, notes)}, "hand over a notes, lift standard b spare, rollback"},

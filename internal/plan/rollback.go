@@ -30,6 +30,9 @@ func (d *decision) rollBack() {
 		d.save(Update) // A target that was lost has still to hear of it.
 	} else {
 		d.save(TurnBack)
+		if !clears { // The source is woken only on a reading from after this.
+			return
+		}
 	}
 	if clears {
 		d.clearTarget()

@@ -68,3 +68,11 @@ func (r Relocation) Breaks(o *object.Object) string {
 	}
 	return ""
 }
+
+// Back returns the way from the target's keys to the source's.
+func (r Relocation) Back() Relocation {
+	if !r.changes() {
+		return r
+	}
+	return Relocation{From: r.To, To: r.From}
+}

@@ -70,7 +70,7 @@ func TestBackup_EncryptedFileRestoresPaused(t *testing.T) {
 	expectPrivate(t, file)
 	target := onTarget(c)
 	target.Env = []string{"PIVOT_FROM_FILE=" + file, "PIVOT_IDENTITY=" + c.WriteFile([]byte(key.String())), "PIVOT_CLUSTER=c0"}
-	target.Pivot("check-backup", "--to-kubeconfig", "absent").Expect(0, fmt.Sprintf("%[1]d objects, and %[1]d of them match", len(originals)))
+	target.Pivot("check-backup").Expect(0, fmt.Sprintf("%[1]d objects, and %[1]d of them match", len(originals)))
 
 	killAt(target, target.Proxy(), write("target", http.MethodPost, "machines"), true, "restore", "--kubeconfig=")
 	target.Kubeconfig = ""

@@ -124,7 +124,7 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 
 // unready notes an object that is not at rest. A run with --allow unready may have taken it as it was.
 func (a *auditor) unready(cluster, key object.Key, why string) {
-	note, back := a.found, selection.Relocation{From: a.Relocation.To, To: a.Relocation.From}
+	note, back := a.found, a.Relocation.Back()
 	if a.EndsRun && a.Plan.Selection.Allows(config.AllowUnready, back.Key(cluster), back.Key(key)) {
 		note = a.inherited
 	}

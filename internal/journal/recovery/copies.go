@@ -32,7 +32,7 @@ func UnlistedCopies(mover object.Mover, found []snapshot.Found) Unrecorded {
 // ListCopies finds what an attempt has created on the target, and lists it in the attempt's record. It does not save.
 func (r *Recoverer) ListCopies(ctx context.Context, a *attempt.Attempt, copies Unrecorded) error {
 	entries, mover := a.Record.Entries, a.Record.Mover()
-	back := selection.Relocation{From: a.Relocation().To, To: a.Relocation().From}
+	back := a.Relocation().Back()
 	surveyed, found, err := r.Reader.Touched(ctx, a, r.Endpoints.Target)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func createdBy(mover object.Mover, objects map[object.Key]*object.Object, found 
 
 // ListRest gives an entry to each copy that has none, such as one whose create has landed after a rollback.
 func ListRest(a *attempt.Attempt, surveyed *survey.Survey, found []snapshot.Found) {
-	back, mover := selection.Relocation{From: a.Relocation().To, To: a.Relocation().From}, a.Record.Mover()
+	back, mover := a.Relocation().Back(), a.Record.Mover()
 	clustersOf := sync.OnceValue(func() map[object.Key][]object.Key {
 		return selection.Membership(surveyed.Inventory, a.Selection.Profiles)
 	})

@@ -92,7 +92,7 @@ func (o *observer) observe(side *lab.Side, call *lab.Call, forward func()) {
 func (o *observer) observeSave(call *lab.Call, forward func()) {
 	if saved, ok := parseRecord(call.Object()); ok {
 		o.forgetUnlisted(saved.Attempt)
-		o.window.noteRecord(saved, o.running.lost != nil)
+		o.window.noteRecord()
 	}
 	forward()
 }

@@ -36,14 +36,8 @@ func (w *window) noteObject(call *lab.Call, before, after *lab.Object) {
 	}
 }
 
-// noteRecord does so at a save. A rollback without a target reads once, saves that it is rolling back and wakes,
-// so that one save is within a wake's window.
-func (w *window) noteRecord(saved record, hasLostSide bool) {
-	w.beforeDeletion = nil
-	if saved.Phase != "rolling-back" || !hasLostSide {
-		w.beforeWake = nil
-	}
-}
+// noteRecord does so at a save.
+func (w *window) noteRecord() { w.beforeDeletion, w.beforeWake = nil, nil }
 
 func isMarked(o *lab.Object) bool {
 	if o == nil {
