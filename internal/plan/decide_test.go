@@ -37,6 +37,12 @@ func counterpart(o int, verdict Verdict) change {
 	}
 }
 
+func neededBy(o, unit int) change {
+	return func(s *situation) { s.Pairs[o].NeededBy = []object.Key{fleet[unit].Key} }
+}
+
+func consumed(s *situation) { s.Pairs[host].Cluster = keyOfA }
+
 func compared(o int, comparison Comparison) change {
 	return func(s *situation) { s.Pairs[o].Comparison = comparison }
 }
@@ -162,7 +168,7 @@ func TestDecide_Commit(t *testing.T) {
 		"the live copies are kept":  {[]change{live(clusterA, notes), allow(LiveCopy, clusterA)}, "pass b spare, " + commits},
 		"but not another Cluster's": {[]change{live(clusterB, clusterB), allow(LiveCopy, clusterA)}, "STOP live-copy b/b"},
 		"nor a member that it only needs": {
-			[]change{live(clusterB, notes), allow(LiveCopy, clusterB), func(s *situation) { s.Pairs[notes].NeededBy = []object.Key{keyOfB} }}, "STOP live-copy a/notes",
+			[]change{live(clusterB, notes), allow(LiveCopy, clusterB), neededBy(notes, clusterB)}, "STOP live-copy a/notes",
 		},
 		"a namesake of a last copy": {[]change{deleted(clusterA), counterpart(clusterA, Stranger), allow(LostOriginal, clusterA)}, "STOP one-driver a/a"},
 	}.run(t, ToRelease)
@@ -189,8 +195,24 @@ func TestDecide_Release(t *testing.T) {
 		"or was never completed":        {[]change{taken, counterpart(notes, Unfinished)}, "delete b, STOP last-copy a/notes"},
 		"its original has changed":      {[]change{taken, hasMore(notes)}, "delete b, STOP live-copy a/notes"},
 		"a live Cluster has dropped it": {[]change{taken, deleted(notes), counterpart(notes, Missing)}, "delete a b"},
-		"the originals are back":        {[]change{in(Released)}, "originals are back"},
-		"it is past that":               {[]change{released}, ""},
+		"a live spare host":             {[]change{committed, live(host, host)}, "delete a notes b, STOP live-copy spare/spare"},
+		"a live consumed host":          {[]change{committed, consumed, live(host, host)}, "delete b, STOP live-copy a/spare"},
+		"which is kept":                 {[]change{committed, consumed, live(host, host), allow(LiveCopy, clusterA)}, "delete a notes b spare"},
+		"a consumed host's namesake":    {[]change{committed, consumed, counterpart(host, Stranger)}, "delete b, STOP one-driver a/spare"},
+		"a live Cluster's need": {
+			[]change{committed, neededBy(notes, clusterB), live(clusterB, notes)}, "delete unused standard spare, await dependents, STOP live-copy a/notes, STOP live-copy b/notes",
+		},
+		"a takeover has lost a need": {
+			[]change{taken, neededBy(notes, clusterB), counterpart(notes, Missing)}, "delete unused standard spare, await dependents, STOP last-copy a/notes, STOP last-copy b/notes",
+		},
+		"or a spare host": {
+			[]change{taken, clustersGone, counterpart(host, Terminating)}, "delete unused standard, await dependents, STOP last-copy spare/spare",
+		},
+		"which is given up": {
+			[]change{taken, clustersGone, counterpart(host, Missing), allow(LastCopy, host)}, "delete unused standard spare, await dependents, lift standard, release",
+		},
+		"the originals are back": {[]change{in(Released)}, "originals are back"},
+		"it is past that":        {[]change{released}, ""},
 	}.run(t, ToRelease)
 }
 

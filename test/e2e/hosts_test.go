@@ -64,21 +64,6 @@ func TestWorld_ALiveCopyOfAHostIsNeverOverwritten(t *testing.T) {
 	})
 }
 
-func TestWorld_AHostsCopyComesAliveAfterTheCommit(t *testing.T) {
-	withEachHost(t, func(t *testing.T, c *lab.Case, _ string) {
-		verified(c)
-		killAt(c, c.Proxy(), reaches("committed"), true, "release")
-		wakeAndChangeHost(c.Target)
-
-		stopped := c.Pivot("move").Expect(5, "/host: its copy differs")
-
-		expectEqual(t, "the source's hosts", len(c.Source.List("BareMetalHost", "")), 1)
-		follow(c, stopped, "pivot move", "live-copy").Expect(0)
-		expectEqual(t, "the live change", lab.Text(c.Target.Get("BareMetalHost", "host"), "spec", "online"), "true")
-		expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
-	})
-}
-
 func TestWorld_AHostIsCopiedAgainOnceItsLiveCopyIsGone(t *testing.T) {
 	withEachHost(t, func(_ *testing.T, c *lab.Case, _ string) {
 		originals := c.Source.Snapshot()

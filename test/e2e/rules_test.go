@@ -154,3 +154,16 @@ func TestDone_IsSaidOfThisRequest(t *testing.T) {
 	c.Target.Wipe()
 	c.Pivot("move", "--cluster", "c1").Expect(3, "/c1: move "+c.Namespace+".c1 brought it to the target, which no longer has it")
 }
+
+func TestWait_WatchesWhatItWaitsFor(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	const blocks = "{metadata: {annotations: {clusterctl.cluster.x-k8s.io/block-move: %s}}}"
+	c.Source.Patch("provider", "LabCluster", "c0", fmt.Sprintf(blocks, "busy"))
+	watchesIt := func(call *lab.Call) bool {
+		return call.IsWatch() && call.URL.Query().Get("fieldSelector") == "metadata.name=c0"
+	}
+	before(c.Proxy(), watchesIt, func() { c.Source.Patch("provider", "LabCluster", "c0", fmt.Sprintf(blocks, "null")) })
+
+	c.Pivot("pause", "--wait=1m").Expect(0)
+}

@@ -56,22 +56,6 @@ func TestWorld_ANamesakeIsGivenNoCopyAsADependent(t *testing.T) {
 	expectEqual(t, "what the source holds", len(c.Source.Snapshot()), len(originals))
 }
 
-func TestWorld_ANamesakeTakesAHostsPlaceAfterTheCommit(t *testing.T) {
-	withEachHost(t, func(t *testing.T, c *lab.Case, host string) {
-		originals := c.Source.Snapshot()
-		killAfterTheCommit(c)
-		c.Target.Remove("BareMetalHost", "host")
-		c.Target.Apply("gitops", host)
-
-		expectStop(t, c.Pivot("move"), "/host: it appeared on the target during the move", removeNamesake)
-
-		expectEqual(t, "the source's hosts", len(c.Source.List("BareMetalHost", "")), 1)
-		c.Target.Remove("BareMetalHost", "host")
-		c.Steps("move")
-		c.ExpectMoved(originals)
-	})
-}
-
 func TestWorld_ANamesakeHidesNoOtherClustersCause(t *testing.T) {
 	c, _ := worldCase(t, func(c *lab.Case) { c.Source.Fleet(2, 1) })
 	killAfterTheCommit(c)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
@@ -37,60 +36,6 @@ func expectKept(c *lab.Case, originals lab.Snapshot, kind, name string) {
 	if kept := c.Source.Get(kind, name); kept == nil || kept.GetUID() != originals[kind+"/"+name].GetUID() {
 		c.T.Fatalf("the original of %s %s is gone", kind, name)
 	}
-}
-
-func TestWorld_ASecretThatALiveClusterNeedsDoesNotLeaveWithAnother(t *testing.T) {
-	t.Parallel()
-	for name, event := range map[string]func(*lab.Case){
-		"replaced": func(c *lab.Case) {
-			c.Target.Remove("Secret", "common")
-			c.Target.Apply("gitops", "{kind: Secret, metadata: {name: common}}")
-		},
-		"rotated on the source": func(c *lab.Case) { c.Source.Patch("rotator", "Secret", "common", "{stringData: {value: rotated}}") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			c, originals := worldCase(t, commonSecret)
-			killAfterTheCommit(c)
-			c.Target.Patch("someone", "Cluster", "c1", "{spec: {paused: false}}")
-			event(c)
-
-			stopped := c.Pivot("move").Expect(5, "/common: its copy differs")
-
-			expectKept(c, originals, "Secret", "common")
-			follow(c, stopped, "live-copy").Expect(0)
-			expectEqual(t, "what the source holds", len(c.Source.Snapshot()), 0)
-		})
-	}
-}
-
-func TestWorld_ALostSecretThatOnlyAnotherClusterNeedsOutlastsATakeover(t *testing.T) {
-	c, originals := worldCase(t, func(c *lab.Case) {
-		twoSmallClusters(c)
-		c.Source.Secret("gitops", "common", c.Source.Get("LabCluster", "c0"), c.Source.Patch("gitops", "LabCluster", "c1", "{spec: {credentialsRef: {name: common}}}"))
-	})
-	proxy := c.Proxy()
-	verified(c)
-	takeOver(c, proxy)
-	c.Target.Remove("Secret", "common")
-
-	stopped := c.Pivot("move").Expect(5, "/common: its copy on the target is gone")
-
-	expectKept(c, originals, "Secret", "common")
-	follow(c, stopped, "last-copy").Expect(0)
-}
-
-func TestWorld_ALiveClustersOwnCAIsNotToBeDeleted(t *testing.T) {
-	c, originals := worldCase(t, plainCluster)
-	killAfterTheCommit(c)
-	c.Target.Patch("someone", "Cluster", "c0", "{spec: {paused: false}}")
-	c.Target.Remove("Secret", "c0-ca")
-	c.Target.Apply("gitops", anotherCA)
-
-	stopped := c.Pivot("move").Expect(5, "/c0-ca: its copy differs")
-
-	expectEqual(t, "the advice to delete it", strings.Contains(stopped.Stdout+stopped.Stderr, "delete or rename"), false)
-	expectKept(c, originals, "Secret", "c0-ca")
-	follow(c, stopped, "live-copy").Expect(0)
 }
 
 func TestWorld_ACAIsReplacedAfterATakeoverWhileTheOriginalsAreMarked(t *testing.T) {
@@ -131,35 +76,6 @@ func TestWorld_AClusterThatATakeoverHasNotWokenCannotBeReplaced(t *testing.T) {
 			c.Pivot("move").Expect(5, "/c0: its copy on the target was replaced")
 
 			expectEqual(t, "what the source holds", fmt.Sprint(c.Source.Snapshot().Names()), fmt.Sprint(originals.Only("/c0").Names()))
-		})
-	}
-}
-
-func TestWorld_ASpareHostWhoseCopyIsLostAfterATakeoverStaysPaused(t *testing.T) {
-	t.Parallel()
-	for presence, event := range map[string]func(*lab.Case){
-		"is gone": func(c *lab.Case) {
-			c.Target.Remove("Secret", "bmc")
-			c.Target.Remove("BareMetalHost", "host")
-		},
-		"is being deleted": func(c *lab.Case) {
-			c.Target.Patch("bmo", "BareMetalHost", "host", "{metadata: {finalizers: [baremetalhost.metal3.io]}}")
-			c.Target.Delete("BareMetalHost", "host")
-		},
-	} {
-		t.Run(presence, func(t *testing.T) {
-			c, originals := worldCase(t, spareHostWithSecret)
-			proxy := c.Proxy()
-			verified(c)
-			takeOver(c, proxy)
-			event(c)
-
-			stopped := c.Pivot("move").Expect(5, "/host: its copy on the target "+presence)
-
-			expectKept(c, originals, "Secret", "bmc")
-			expectEqual(t, "the host's annotations", fmt.Sprint(c.Source.Get("BareMetalHost", "host").GetAnnotations()), "map[baremetalhost.metal3.io/paused:]")
-			follow(c, stopped, "last-copy").Expect(0)
-			expectEqual(t, "the source's hosts", len(c.Source.List("BareMetalHost", "")), 0)
 		})
 	}
 }
