@@ -260,9 +260,12 @@ func TestDecide_RollBack(t *testing.T) {
 		"it has gone to a third cluster":  {[]change{func(s *situation) { s.Pairs[host].Original = Original{Verdict: Missing, MovedOn: true} }}, begins},
 		"a live copy":                     {[]change{live(clusterA, notes)}, "STOP live-copy a/a"},
 		"a host, long after a rollback":   {[]change{in(RolledBack), func(s *situation) { s.Listed = false }, deleted(notes, host)}, "STOP last-copy spare/spare"},
-		"a live namesake":                 {[]change{counterpart(clusterA, Stranger)}, "STOP one-driver a/a"},
-		"a live host that had to stay":    {[]change{cleared, live(host, host), allow(LiveCopy, host)}, "STOP one-driver spare/spare"},
-		"another move holds a copy":       {[]change{func(s *situation) { s.Pairs[clusterB].Copy.OtherHolder = "onward" }}, "STOP held b/b"},
-		"a lost source is not read":       {[]change{sourceLost}, begins},
+		"a member whose Cluster is gone": {
+			[]change{in(RolledBack), func(s *situation) { s.Listed = false }, deleted(clusterA, notes), allow(LastCopy, clusterA)}, "STOP last-copy a/notes",
+		},
+		"a live namesake":              {[]change{counterpart(clusterA, Stranger)}, "STOP one-driver a/a"},
+		"a live host that had to stay": {[]change{cleared, live(host, host), allow(LiveCopy, host)}, "STOP one-driver spare/spare"},
+		"another move holds a copy":    {[]change{func(s *situation) { s.Pairs[clusterB].Copy.OtherHolder = "onward" }}, "STOP held b/b"},
+		"a lost source is not read":    {[]change{sourceLost}, begins},
 	}.run(t, ToRollBack)
 }

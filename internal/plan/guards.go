@@ -191,8 +191,8 @@ func changedAfterTakeover(d *decision, unit object.Key, p *Pair) string {
 }
 
 func withoutOriginal(d *decision, _ object.Key, p *Pair) string {
-	// Only a Cluster's own controllers replace anything on a source that is awake.
-	counts := d.counts(p) || p.Exclusive || !p.IsMember()
+	// On a source that is awake, only a Cluster that is still there can have replaced a member on purpose.
+	counts := d.counts(p) || p.Exclusive || !p.IsMember() || d.head(p.Cluster).Original.Verdict.IsLost()
 	if original := p.Original; p.Copy.Ours && original.Verdict.IsLost() && !original.MovedOn && counts {
 		return "its original on the source " + string(original.Verdict) + ", so the target has the last copy"
 	}

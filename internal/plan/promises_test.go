@@ -22,7 +22,7 @@ func (r run) judgeWrite(made write) string {
 	deletes, wakes := made.verb == remove && here.slot == there, made.verb == wake && p.Exclusive && here.paused && !here.heldByOther
 	givesUpChanges := r.allows(LiveCopy, p.Unit()) || slices.ContainsFunc(p.NeededBy, func(unit object.Key) bool { return r.allows(LiveCopy, unit) })
 	switch {
-	case deletes && other.slot != there && (r.counts(o) || o != notes) && !r.allows(LastCopy, p.Key) && !r.isExcused():
+	case deletes && other.slot != there && (r.counts(o) || o != notes || r.sides[Source].things[clusterA].slot != there) && !r.allows(LastCopy, p.Key) && !r.isExcused():
 		return "9: the last copy is deleted"
 	case deletes && made.side == Source && !r.state.taken && r.sides[Target].things[indexOf(p.Unit())].slot == stranger:
 		return "9: an original is given up although it could be copied again"

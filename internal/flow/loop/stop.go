@@ -10,6 +10,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 )
 
 var headlines = map[plan.Intent]string{
@@ -113,7 +114,11 @@ func (r *run) halt(ctx context.Context, objections []plan.Objection, others []fa
 	}
 	headline := headlines[objections[0].Intent]
 	if objections[0].Guard == plan.OutdatedBackup {
-		headline = "the backup may be out of date, so some Clusters stay paused"
+		clusters := sets.New[object.Key]()
+		for _, objection := range objections {
+			clusters.Insert(objection.Unit)
+		}
+		headline = "the backup may be out of date, so " + selection.List(object.SortedKeys(clusters)) + " stays paused"
 	}
 	cause := fault.WithProblems(fault.CodeFailed, headline, append(problems, others...))
 	halt := r.Adviser.Halt(cause, r.Adviser.Ways(objections)...)
