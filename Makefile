@@ -11,13 +11,14 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 TEST := go test -p 1 -parallel 4 -timeout 50m
 # These have a target of their own, to keep `make test` short.
 WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
-WORLD_TESTS := TestWorld_|TestFaults_|TestExplore_|TestGitOps|TestFence
+INPUT_TESTS := TestGraphs_|TestAcme|TestClusterctl|TestV1beta1_|TestVersions|TestStatus_|TestBackup_|TestRestore_
+WORLD_TESTS := TestWorld_|TestFaults_|TestGitOps|TestFence
 SHARING_TESTS := TestShared_|TestRace_|TestDrift_
 # With SAMPLE=true a target runs only the tests that it gives to this, and with SAMPLE=false only its others.
 sample = $(if $(SAMPLE),$(if $(filter true,$(SAMPLE)),-run,-skip) '$(1)')
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-inputs test-explore test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -56,8 +57,9 @@ demo-argo demo-tekton: demo-%:
 bench:
 	go run ./internal/dev/lab/bench $(BENCH)
 
-test:
-	for module in $(MODULES); do (cd $$module && $(TEST) -count 1 -skip '$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestInstall|TestStore_' ./...) || exit; done
+test: test-unit
+	$(TEST) -count 1 -skip '$(INPUT_TESTS)|$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestInstall|TestStore_' ./test/e2e ./test/shipped ./internal/dev/image
+	for module in $(filter-out .,$(MODULES)); do (cd $$module && $(TEST) -count 1 ./...) || exit; done
 
 # CI, and all that it leaves out. test-install runs alone, since it packs the checkout in which test-engines builds a release.
 test-all:
@@ -67,13 +69,19 @@ test-all:
 	$(MAKE) test-install
 
 test-unit:
-	go test -skip 'TestExplore_' $$(go list ./... | grep -vE '/test/e2e$$|/test/shipped$$|/internal/image$$')
+	go test -count 1 -skip 'TestExplore_' $$(go list ./... | grep -vE '/test/e2e$$|/test/shipped$$|/internal/image$$')
+
+test-inputs:
+	$(TEST) -count 1 -run '$(INPUT_TESTS)' ./test/e2e
+
+test-explore:
+	$(TEST) -count 1 -run TestExplore_ ./internal/plan
 
 test-waves:
 	$(TEST) -count 1 -run '$(WAVE_TESTS)' ./test/e2e
 
 test-world:
-	$(TEST) -count 1 -run '$(WORLD_TESTS)' ./internal/plan ./test/e2e
+	$(TEST) -count 1 -run '$(WORLD_TESTS)' ./test/e2e
 
 test-sharing:
 	$(TEST) -count 1 -run '$(SHARING_TESTS)' ./test/e2e
