@@ -69,7 +69,7 @@ test-all:
 	$(MAKE) test-install
 
 test-unit:
-	go test -count 1 -skip 'TestExplore_' $$(go list ./... | grep -vE '/test/e2e$$|/test/shipped$$|/internal/image$$')
+	go test -count 1 -skip 'TestExplore_' $$(go list ./... | grep -vE '/test/e2e$$|/test/shipped$$|/internal/dev/image$$')
 
 test-inputs:
 	$(TEST) -count 1 -run '$(INPUT_TESTS)' ./test/e2e
