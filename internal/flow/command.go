@@ -11,6 +11,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
@@ -48,7 +49,7 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 	stores := &journal.Stores{}
 	sides := newEndpoints(r, stores, process)
 	if step.Opens == OpensNothing && (!options.DryRun || step.DryRun != NoDryRun) {
-		return step.Command(Parts{Request: r, Endpoints: sides, Out: process.Out, Log: process.Log})(ctx)
+		return step.Command(Parts{Loop: &loop.Loop{Request: r, Endpoints: sides, Out: process.Out}, Log: process.Log})(ctx)
 	}
 	chosen, err := s.choose(step, r, process.Out.Report)
 	if err != nil {

@@ -31,25 +31,12 @@ import (
 
 // Parts are the components of one command, connected to each other. A step's work is a function of them.
 type Parts struct {
-	Request *request.Request
-	Attempt *attempt.Attempt
-	Out     *report.Observer
-	Log     *slog.Logger
-	Adviser *advice.Adviser
-
-	Endpoints *endpoint.Endpoints
+	// Loop has all that reads and writes a move's objects.
+	*loop.Loop
+	Log       *slog.Logger
 	Workload  *endpoint.Workload
 	Source    source.Source
-	Outcomes  *snapshot.Outcomes
-	Snapshots *snapshot.Cache
-	Loader    *journal.Loader
-	Journal   *journal.Journal
 	Directory *journal.Directory
-
-	Checker *admit.Checker
-	Loop    *loop.Loop
-	GitOps  *handover.GitOps
-	Fences  *fence.Finder
 
 	steps Steps
 	// goal is that of the step which is running.
@@ -83,7 +70,7 @@ func newEndpoints(r *request.Request, stores *journal.Stores, process Process) *
 func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *journal.Stores, originals source.Source) Parts {
 	r, out := sides.Request, process.Out
 	a := &attempt.Attempt{Move: r.Name, Selection: r.Asked()}
-	p := Parts{Request: r, Attempt: a, Out: out, Log: process.Log, Endpoints: sides, Source: originals, steps: steps}
+	p := Parts{Loop: &loop.Loop{Request: r, Attempt: a, Endpoints: sides, Out: out}, Log: process.Log, Source: originals, steps: steps}
 	p.Adviser = &advice.Adviser{Request: r, Attempt: a, IsGivenTarget: sides.IsGivenTarget}
 	p.Workload = &endpoint.Workload{Endpoints: sides, Attempt: a, Adviser: p.Adviser, RecordNamespace: r.Options.RecordNamespace}
 
@@ -95,10 +82,10 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 		Request: r, Attempt: a, Stores: stores, Endpoints: sides, Workload: p.Workload, Source: originals, Reader: reader, Recoverer: recoverer,
 		Adviser: p.Adviser, Warn: out.Warn, Stop: process.Stop,
 	}
-	p.Fences = &fence.Finder{}
+	p.Fences = &handover.Fences{Attempt: a, Endpoints: sides, Finder: &fence.Finder{}}
 	p.GitOps = &handover.GitOps{Options: r.Options, Attempt: a, Source: sides.Source, Adviser: p.Adviser, Out: out}
 	p.Journal = &journal.Journal{
-		Loader: p.Loader, Fences: p.Fences,
+		Loader: p.Loader, Fences: p.Fences.Finder,
 		Command: out.Report.Command, Version: out.Report.Version, Plan: process.plan.Digest(),
 	}
 	p.Directory = &journal.Directory{Endpoints: sides, Namespace: r.Options.RecordNamespace, Adviser: p.Adviser, Warn: out.Warn}
@@ -108,7 +95,7 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 	table := rules.Table(rules.Servers{
 		Originals: originals, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace,
 		Held: p.Directory.HeldProblem, Uncleared: p.Loader.Uncleared, TargetDryRuns: onTarget, SourceDryRuns: onSource,
-		Fences: p.Fences, Kubectl: p.Adviser.Kubectl, Out: out,
+		Fences: p.Fences.Finder, Kubectl: p.Adviser.Kubectl, Out: out,
 		Strays: func(ctx context.Context, copies map[object.Key]*object.Object) (map[object.Key][]object.Key, error) {
 			return reader.Strays(ctx, a, copies)
 		},
@@ -119,17 +106,12 @@ func assemble(steps Steps, process Process, sides *endpoint.Endpoints, stores *j
 		Directory: p.Directory, Plan: process.plan, Scanner: process.scanner,
 	}
 
-	deleter := &deletion.Deleter{Attempt: a, Source: originals, Out: out}
-	p.Loop = &loop.Loop{
-		Request: r, Attempt: a, Endpoints: sides, Adviser: p.Adviser, Out: out,
-		Reader: reader, Snapshots: p.Snapshots, Outcomes: p.Outcomes, Recoverer: recoverer, Checker: p.Checker, Mutators: mutators,
-		Loader: p.Loader, Journal: p.Journal, Deleter: deleter, GitOps: p.GitOps,
-		Fences:   &handover.Fences{Attempt: a, Endpoints: sides, Finder: p.Fences},
-		Restored: &restored.Checker{Attempt: a, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace},
-		Pauser:   &write.Pauser{Attempt: a, Source: sides.Source, Journal: p.Journal, Directory: p.Directory, Out: out},
-		Copier:   write.Copier{Attempt: a, Source: originals, Reader: reader, Deleter: deleter, Out: out, Wait: r.Options.Wait},
-		Waker:    &write.Waker{Attempt: a, Adviser: p.Adviser, Out: out},
-		Backups:  backups.Writer{Request: r, Attempt: a, Source: originals, Out: out},
-	}
+	p.Reader, p.Recoverer, p.Mutators = reader, recoverer, mutators
+	p.Restored = &restored.Checker{Attempt: a, Endpoints: sides, RecordNamespace: r.Options.RecordNamespace}
+	p.Deleter = &deletion.Deleter{Attempt: a, Source: originals, Out: out}
+	p.Pauser = &write.Pauser{Attempt: a, Source: sides.Source, Journal: p.Journal, Directory: p.Directory, Out: out}
+	p.Copier = write.Copier{Attempt: a, Source: originals, Reader: reader, Deleter: p.Deleter, Out: out, Wait: r.Options.Wait}
+	p.Waker = &write.Waker{Attempt: a, Adviser: p.Adviser, Out: out}
+	p.Backups = backups.Writer{Request: r, Attempt: a, Source: originals, Out: out}
 	return p
 }

@@ -30,7 +30,7 @@ func run(ctx context.Context, p flow.Parts) error {
 	} else if options.RequireSelection && len(options.Cluster) == 0 && options.Name == "" && !options.All {
 		return fault.Usage("nothing is selected; give cluster or name, or all=true to unfence the whole namespace")
 	}
-	found, err := p.Fences.On(ctx, p.Endpoints.Source)
+	found, err := p.Fences.Finder.On(ctx, p.Endpoints.Source)
 	if err != nil {
 		return err
 	} else if found.Namespace == "" {

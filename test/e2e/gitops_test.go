@@ -27,6 +27,7 @@ func TestGitOps(t *testing.T) {
 		t.Run("pruned", noFlagAcceptsAPrunedCopy)
 		t.Run("namespace", aNamespaceThatWouldBePrunedIsRefused)
 		t.Run("consent", aRiskCoversOnlyTheClustersThatHadIt)
+		t.Run("a wave's consent", aRiskCoversOnlyWhatAWaveBeganWith)
 		t.Run("rights", suspendingNeedsTheRightToPatch)
 	})
 }
@@ -219,4 +220,16 @@ func aRiskCoversOnlyTheClustersThatHadIt(t *testing.T) {
 	c.Pivot("move", "--plan", file).Expect(3, forB)
 	c.Pivot(strings.Fields("move "+forA)...).Expect(3, forB)
 	c.Pivot(strings.Fields("move " + forA + " " + forB)...).Expect(0)
+}
+
+func aRiskCoversOnlyWhatAWaveBeganWith(t *testing.T) {
+	c := parallelCase(t)
+	twoSmallClusters(c)
+	underFlux(c, "Cluster", "c0", "elsewhere")
+	killAt(c, c.Proxy(), reaches("verified"), true, "move", "--batch", "1", "--allow", "gitops")
+
+	underFlux(c, "Cluster", "c1", "elsewhere")
+
+	c.Pivot("move", "--batch", "1", "--allow", "gitops").Expect(5, "--allow gitops=Cluster/"+c.Namespace+"/c1")
+	expectEqual(t, "the Clusters that have moved", len(c.Target.List("Cluster", "")), 1)
 }

@@ -55,26 +55,41 @@ func TestLastCopy_UnpauseNamesWhatTheTargetHasLost(t *testing.T) {
 }
 
 func TestLastCopy_ALateDependentOutlivesAKilledRelease(t *testing.T) {
-	c, proxy, originals := verifiedCase(t)
-	deletesMachine := nth(1, write("source", http.MethodDelete, "machines"))
-	killAt(c, proxy, func(call *lab.Call) bool {
-		if !deletesMachine(call) {
-			return false
-		}
-		originals["Secret/late"] = c.Source.Secret("someone", "late", originals["Machine/c0-0"])
-		return true
-	}, true, "release")
-	c.Source.Remove("Machine", "c0-0")
-	lab.Eventually(t, func() error {
-		if c.Source.Get("Secret", "late") != nil {
-			return errors.New("the garbage collector has not taken the Secret")
-		}
-		return nil
-	})
+	t.Parallel()
+	for name, between := range map[string]func(*lab.Case, *lab.Proxy){
+		"once": func(*lab.Case, *lab.Proxy) {},
+		"again before its copy": func(c *lab.Case, proxy *lab.Proxy) {
+			killAt(c, proxy, write("target", http.MethodPost, "secrets"), false, "release")
+		},
+		"and an early unpause": func(c *lab.Case, _ *lab.Proxy) {
+			c.Source.Wipe()
+			c.Pivot("unpause").Expect(5, "the step release has not finished")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, proxy, originals := verifiedCase(t)
+			deletesMachine := nth(1, write("source", http.MethodDelete, "machines"))
+			killAt(c, proxy, func(call *lab.Call) bool {
+				if !deletesMachine(call) {
+					return false
+				}
+				originals["Secret/late"] = c.Source.Secret("someone", "late", originals["Machine/c0-0"])
+				return true
+			}, true, "release")
+			c.Source.Remove("Machine", "c0-0")
+			lab.Eventually(t, func() error {
+				if c.Source.Get("Secret", "late") != nil {
+					return errors.New("the garbage collector has not taken the Secret")
+				}
+				return nil
+			})
 
-	c.Steps("release", "unpause")
+			between(c, proxy)
+			c.Steps("move")
 
-	c.ExpectMoved(originals)
+			c.ExpectMoved(originals)
+		})
+	}
 }
 
 func TestOneDriver_NoRestoreWakesBesideItsLiveSource(t *testing.T) {
@@ -166,4 +181,16 @@ func TestWait_WatchesWhatItWaitsFor(t *testing.T) {
 	before(c.Proxy(), watchesIt, func() { c.Source.Patch("provider", "LabCluster", "c0", fmt.Sprintf(blocks, "null")) })
 
 	c.Pivot("pause", "--wait=1m").Expect(0)
+}
+
+func TestDone_IsSaidOfThisWave(t *testing.T) {
+	c, _ := worldCase(t, twoSmallClusters)
+	c.Source.Secret("user", "extra")
+	c.Pivot("move", "--batch", "1").Expect(0)
+
+	follow(c, c.Pivot("move", "--batch", "1", "--include", "Secret/extra").Expect(3, "no batch is left"), "--include").Expect(0)
+
+	c.Pivot("move", "--batch", "1", "--include", "Secret/extra").Expect(0)
+	c.Target.Wipe()
+	c.Pivot("move", "--batch", "1").Expect(3, "which no longer has it")
 }

@@ -76,9 +76,10 @@ func (o others) drivers(cluster *record.Entry, machines map[object.Key]*object.O
 		}
 	}
 	var last record.Departure
-	for _, one := range o.departures {
-		if (one.UID == cluster.UID || (one.Cluster == cluster.Path() && one.At.After(o.backedUp))) && !one.At.Before(last.At) {
-			last = one
+	uids := sets.New(cluster.UID) // It gets a new one with each move.
+	for _, one := range slices.SortedFunc(slices.Values(o.departures), func(a, b record.Departure) int { return a.At.Compare(b.At) }) {
+		if uids.Has(one.UID) || (one.Cluster == cluster.Path() && one.At.After(o.backedUp)) {
+			last, uids = one, uids.Insert(one.CopyUID)
 		}
 	}
 	if last.To != "" && last.To != o.target {

@@ -29,7 +29,7 @@ func (c *Checker) Idle(ctx context.Context) (bool, error) {
 	if err != nil || (!finished && !mayBeEmpty()) {
 		return false, err
 	}
-	if empty, err := c.selectsNothing(ctx, finished); !empty || err != nil {
+	if empty, err := c.SelectsNothing(ctx, finished); !empty || err != nil {
 		return false, err
 	}
 	if err := cmp.Or(c.RequireNoneLost(ctx), c.RequireNoOtherOpen(ctx)); err != nil {
@@ -58,7 +58,8 @@ func (c *Checker) isFinished(ctx context.Context) (bool, error) {
 	return recorded.SameMove(asked), nil
 }
 
-func (c *Checker) selectsNothing(ctx context.Context, finished bool) (bool, error) {
+// SelectsNothing reports whether the source has nothing for the move to do. finished says that an earlier run has taken its Clusters.
+func (c *Checker) SelectsNothing(ctx context.Context, finished bool) (bool, error) {
 	if !finished {
 		if err := c.Source.RequireNamespace(ctx, c.Attempt.Selection.Namespace); err != nil {
 			return false, err
@@ -99,7 +100,10 @@ func (c *Checker) RequireArrived(ctx context.Context, receipts ...*record.Record
 			return err
 		}
 		for _, arrival := range arrivals {
-			if there := sides.Copies[arrival.Key()]; there != nil && there.Meta.UID == arrival.CopyUID {
+			if arrival.LeftPaused {
+				c.Out.Warn(fmt.Sprintf("move %s was closed without waking %s", receipt.Name, arrival.Key()))
+			}
+			if there := sides.Copies[arrival.Key()]; arrival.LeftPaused || (there != nil && there.Meta.UID == arrival.CopyUID) {
 				continue
 			}
 			if onward, err := readOnward(); err != nil {
@@ -109,11 +113,6 @@ func (c *Checker) RequireArrived(ctx context.Context, receipts ...*record.Record
 					Rule: plan.Incomplete, Object: arrival.Key().String(), Cause: "move " + receipt.Name + " brought it to the target, which no longer has it",
 					Remedy: "restore it there from a backup; if it was deleted on purpose, give --allow empty",
 				})
-			}
-		}
-		for key, entry := range receipt.Entries {
-			if entry.LeftPaused {
-				c.Out.Warn(fmt.Sprintf("move %s was closed without waking %s", receipt.Name, key))
 			}
 		}
 	}

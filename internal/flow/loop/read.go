@@ -236,7 +236,7 @@ func (r *run) findMovedOn(ctx context.Context, pairs []plan.Pair) error {
 	departures, err := store.Departures(ctx, r.Endpoints.Source, r.Request.Options.RecordNamespace)
 	hasStayed := func(cluster object.Key) bool {
 		uid := r.Attempt.Record.Entries[cluster].UID
-		return !slices.ContainsFunc(departures, func(d record.Departure) bool { return d.UID == uid && d.To != r.Endpoints.Target.ID })
+		return !slices.ContainsFunc(departures, func(d record.Departure) bool { return d.UID == uid && !d.LeftPaused && d.To != r.Endpoints.Target.ID })
 	}
 	for i, p := range pairs {
 		clusters := slices.DeleteFunc(p.Units(), func(unit object.Key) bool { return !unit.Is(object.Cluster) || r.Attempt.Record.Entries[unit] == nil })

@@ -15,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
@@ -58,6 +59,9 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 		Format: record.WaveFormat, Name: a.Move, Plan: strings.ToLower(rand.Text()[:8]), Run: options.RunID, Selection: a.Selection,
 		NotAfter: deadline, FailureBudget: options.FailureBudget, SkipUnready: options.SkipUnready,
 		Skipped: map[string]string{}, Failures: failuresSoFar(previous, fleet),
+	}
+	if len(open) > 0 && previous != nil && plan.Selection.Covered == nil { // A bare risk keeps to what the wave began with.
+		plan.Selection.Covered = previous.Selection.Covered
 	}
 	for _, r := range open {
 		plan.Batches = append(plan.Batches, resumed(r))
@@ -216,11 +220,19 @@ func paths(clusters []*object.Object) []string {
 }
 
 // requireArrived is for a wave that has nothing left to move. The target must still have what its batches have brought there.
-func requireArrived(ctx context.Context, p flow.Parts, batches []*record.Record) error {
+func requireArrived(ctx context.Context, p flow.Parts, batches []*record.Record, hasLastBatch bool) error {
 	var receipts []*record.Record
 	for _, receipt := range append(batches, p.Attempt.Record) {
 		if p.Endpoints.Target != nil && receipt != nil && receipt.Phase == plan.Done && p.Endpoints.IsTarget(receipt.Target) {
 			receipts = append(receipts, receipt)
+		}
+	}
+	if included := p.Attempt.Selection.IncludeObjects; len(included) > 0 && len(receipts) > 0 && !hasLastBatch {
+		if isDone, err := p.Checker.SelectsNothing(ctx, true); !isDone {
+			command := p.Adviser.CommandTo("move", receipts[0].Name, receipts[0].Target) + " " + advice.ShellLine([]string{"--include", strings.Join(included, ",")})
+			return cmp.Or(err, fault.Refuse(fault.Problem{
+				Rule: config.AllowEmpty, Object: "--include", Cause: "no batch is left to bring it", Remedy: "run `" + command + "`",
+			}))
 		}
 	}
 	return p.Checker.RequireArrived(ctx, receipts...)

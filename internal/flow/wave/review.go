@@ -28,8 +28,8 @@ func review(ctx context.Context, p flow.Parts, plan *record.Wave, fleet *selecti
 	}
 	// An open batch has half of its objects on either side. The batches after it are each compared when their turn comes.
 	isResumed := slices.ContainsFunc(plan.Batches, func(batch *record.Batch) bool { return batch.Resumed })
-	if !isResumed && len(whole.Groups) == 0 && !fleet.HasRoots {
-		if err := cmp.Or(p.Checker.RequireNoneLost(ctx), p.Checker.RequireNoOtherOpen(ctx), requireArrived(ctx, p, batches)); err != nil {
+	if !isResumed && len(whole.Groups) == 0 {
+		if err := cmp.Or(p.Checker.RequireNoneLost(ctx), p.Checker.RequireNoOtherOpen(ctx), requireArrived(ctx, p, batches, fleet.HasRoots)); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,8 @@ type Departure struct {
 	To     types.UID `json:"to"`
 	Server string    `json:"server"`
 	At     time.Time `json:"at"`
+	// LeftPaused says that the move ended without waking it. A person may have since.
+	LeftPaused bool `json:"leftPaused,omitempty"`
 }
 
 // Key returns the Cluster's key on the source.
@@ -40,10 +42,10 @@ func (r *Record) Departures() []Departure {
 	}
 	all := slices.Clone(r.Departed)
 	for _, key := range object.SortedKeys(r.Entries) {
-		if entry := r.Entries[key]; key.Is(object.Cluster) && r.Phase.Reached(plan.Committed) && !entry.LeftPaused {
+		if entry := r.Entries[key]; key.Is(object.Cluster) && r.Phase.Reached(plan.Committed) {
 			all = append(all, Departure{
 				Cluster: key.Path(), UID: entry.UID, CopyUID: entry.CopyUID,
-				To: r.Target.ID, Server: r.Target.Server, At: cmp.Or(r.CommittedAt, r.ClosedAt),
+				To: r.Target.ID, Server: r.Target.Server, At: cmp.Or(r.CommittedAt, r.ClosedAt), LeftPaused: entry.LeftPaused,
 			})
 		}
 	}

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 )
 
 // maxEntryBytes bounds what a damaged record can inflate to. 100,000 entries take a twentieth of it.
@@ -93,5 +95,28 @@ func DecodeEntries(r *Record, compressed []byte) error {
 			return fmt.Errorf("its object list cannot be read: %w", err)
 		}
 		r.Entries[entry.Key] = entry
+	}
+}
+
+// migrate brings a record that has just been read up to Format.
+func (r *Record) migrate() {
+	if r.Format == Format {
+		return
+	}
+	r.Format = Format
+	// Format 1 kept these as standing rights. The command now stops again, and names what they are needed for.
+	r.Selection.Allow = slices.DeleteFunc(r.Selection.Allow, plan.Destroys)
+	if r.Listed || (!r.Mirrored && !r.Phase.Reached(plan.Paused)) {
+		return
+	}
+	// Its first records do not say which Clusters need a shared object, so all do.
+	r.Listed = true
+	clusters := slices.DeleteFunc(object.SortedKeys(r.Entries), func(key object.Key) bool { return !key.Is(object.Cluster) })
+	for _, entry := range r.Entries {
+		for _, cluster := range clusters {
+			if !entry.IsMember() {
+				entry.Need(cluster)
+			}
+		}
 	}
 }

@@ -158,7 +158,7 @@ func (j judge) counterpart(entry *record.Entry) plan.Counterpart {
 	}
 	a, mover, o := j.attempt, j.attempt.Record.Mover(), j.Copies[entry.Key]
 	judged := plan.Counterpart{Verdict: j.presence(o), WasLive: entry.WasLive, Adopted: entry.Adopted}
-	if item := j.item(entry); item != nil && !a.Record.Taken && j.isLive(entry) {
+	if item := j.item(entry); item != nil && !a.Record.Taken && j.isLive(entry) && !j.isYetToCome(entry) {
 		judged.Diverged = j.snapshot.Transfer.Diverged(item) || (item.Ownership == transfer.Foreign && !item.Shared)
 	}
 	if o == nil {
@@ -174,6 +174,12 @@ func (j judge) counterpart(entry *record.Entry) plan.Counterpart {
 		judged.Verdict = plan.Unfinished
 	}
 	return judged
+}
+
+// isYetToCome reports whether an entry is of a late dependent that has no finished copy. Even a live Cluster cannot have changed that.
+func (j judge) isYetToCome(entry *record.Entry) bool {
+	o := j.Copies[entry.Key]
+	return IsRemembered(j.snapshot.Plan.Items[entry.Key].Object) && (o == nil || j.attempt.Mover().Marked(o))
 }
 
 // isLive reports whether the object's copy, or that of a Cluster which needs it, has been unpaused.

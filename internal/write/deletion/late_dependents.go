@@ -60,7 +60,9 @@ func NewLateDependents(from *kube.Cluster, a *attempt.Attempt, warn func(string)
 func (l *LateDependents) Watch(ctx context.Context, s *snapshot.Snapshot) {
 	if len(l.tails) == 0 {
 		for _, entry := range l.attempt.Record.Entries {
-			l.listed.Insert(entry.UID)
+			if entry.Verified != "" || s.Plan.Items[entry.Key] != nil { // Any other is a late dependent that a dead process had in its memory.
+				l.listed.Insert(entry.UID)
+			}
 			if entry.Fate == object.Moved {
 				l.owners.Insert(entry.UID)
 			}
