@@ -138,16 +138,6 @@ func (p *Plan) Missing(current []Object, arrived []object.Key) (differences []fa
 	return differences
 }
 
-// NotArrived names the approved Clusters that are not among these, for a move that has nothing left to take.
-func (p *Plan) NotArrived(arrived []object.Key) (differences []fault.Problem) {
-	for _, cluster := range p.Clusters() {
-		if !slices.Contains(arrived, cluster) {
-			differences = append(differences, difference(cluster.String(), noLongerTaken))
-		}
-	}
-	return differences
-}
-
 // NewBreaks names what would break, and did not in the plan.
 func (p *Plan) NewBreaks(current []report.Break) (differences []fault.Problem) {
 	approved := map[[2]object.Key]bool{}

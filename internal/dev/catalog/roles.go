@@ -52,7 +52,7 @@ func providerRoles(root string, profiles []profile.Profile) (map[string]string, 
 	for _, one := range profiles {
 		var patches string
 		for _, rule := range rules {
-			lacking := slices.DeleteFunc(one.Groups(), func(group string) bool { return slices.Contains(rule.APIGroups, group) })
+			lacking := slices.DeleteFunc(groupsOf(one), func(group string) bool { return slices.Contains(rule.APIGroups, group) })
 			if len(lacking) > 0 {
 				patches += fmt.Sprintf(rulePatch, rule.role, strings.Join(lacking, ", "), strings.Join(rule.Verbs, ", "))
 			}
@@ -81,4 +81,16 @@ func readBaseRule(path string) (baseRule, error) {
 		}
 	}
 	return baseRule{}, fmt.Errorf("%s has no ClusterRole with a rule for %s", path, object.Cluster.Group)
+}
+
+// groupsOf returns the API groups that a move of the profile's kinds writes to, in order.
+func groupsOf(p profile.Profile) []string {
+	var groups []string
+	for kind, traits := range p.Kinds {
+		if traits.Refuse.Reason == "" || traits.Refuse.If+traits.Refuse.Unless != "" {
+			groups = append(groups, kind.Group)
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
 }

@@ -109,7 +109,7 @@ func (c *Checker) RequireNoneLost(ctx context.Context) error {
 		return err
 	}
 	arrived, err := c.arrived(ctx, c.Plan.Approved.Clusters())
-	return cmp.Or(err, approval.Refusal(c.Plan.Approved.NotArrived(arrived)))
+	return cmp.Or(err, approval.Refusal(c.Plan.Approved.Missing(nil, arrived)))
 }
 
 // unapproved is the check from the pause until the commit. What is deleted was settled before.

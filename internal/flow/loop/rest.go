@@ -16,7 +16,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
-	"github.com/capi-pivot/capi-pivot/internal/write"
 )
 
 // settling is how long a Cluster has to stay at rest. A provider that finds all well writes nothing, and one that its cloud denies says so within this time.
@@ -32,7 +31,7 @@ func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []
 	}
 	closeNow := r.Adviser.Command("unpause", append(r.Adviser.LostFlags(), "--close")...)
 	what := "the Clusters to come to rest; they are awake on the target, and `" + closeNow + "` ends the move without waiting"
-	nudges := nudger{waker: r.Waker, target: r.Endpoints.Target}
+	nudges, nextNudge := 0, time.Now()
 	isUnsaved := !r.Attempt.Record.WokenAt.IsZero()
 	restingSince := map[object.Key]time.Time{}
 	err := kube.Await(ctx, limit, what, func(wait *kube.Waiter) (pending []fault.Problem, _ error) {
@@ -56,8 +55,13 @@ func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []
 		for _, state := range states {
 			asleep = append(asleep, state.asleep...)
 		}
-		if err := nudges.send(ctx, asleep); err != nil {
-			return nil, err
+		// A Machine's controller does not watch for its Cluster's wake, and with its status in place nothing else changes.
+		if len(asleep) > 0 && !time.Now().Before(nextNudge) {
+			if err := r.Waker.Nudge(ctx, r.Endpoints.Target, asleep); err != nil {
+				return nil, err
+			}
+			nudges++
+			nextNudge = time.Now().Add(time.Second << min(nudges, 6))
 		}
 		checks = held
 		clusters = slices.DeleteFunc(clusters, func(cluster *record.Entry) bool {
@@ -88,25 +92,6 @@ func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []
 	if r.Request.Options.Close && len(fault.Problems(err)) > 0 {
 		return r.Waker.HandOver(ctx, r.Endpoints.Target, checks)
 	}
-	return err
-}
-
-// nudger wakes the Machines that have not seen their Cluster wake. Their controller does not watch for that, and with their status in place nothing else changes.
-type nudger struct {
-	waker  *write.Waker
-	target *kube.Cluster
-	// next is the earliest time of the next nudge. They come ever more rarely.
-	next time.Time
-	sent int
-}
-
-func (n *nudger) send(ctx context.Context, asleep []*object.Object) error {
-	if len(asleep) == 0 || time.Now().Before(n.next) {
-		return nil
-	}
-	err := n.waker.Nudge(ctx, n.target, asleep)
-	n.sent++
-	n.next = time.Now().Add(time.Second << min(n.sent, 6))
 	return err
 }
 

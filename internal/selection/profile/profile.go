@@ -4,7 +4,6 @@
 package profile
 
 import (
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -104,18 +103,6 @@ func (v Verdict) On(o *object.Object) string {
 		return ""
 	}
 	return v.Reason
-}
-
-// Groups returns the API groups that a move of the profile's kinds writes to, in order.
-func (p Profile) Groups() []string {
-	var groups []string
-	for kind, traits := range p.Kinds {
-		if traits.Refuse.Reason == "" || traits.Refuse.If+traits.Refuse.Unless != "" {
-			groups = append(groups, kind.Group)
-		}
-	}
-	slices.Sort(groups)
-	return slices.Compact(groups)
 }
 
 // IsClusterAPIs reports whether a group is one of Cluster API's, in which providers follow its contract.

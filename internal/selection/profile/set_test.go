@@ -111,8 +111,3 @@ func TestSet_IsExclusive(t *testing.T) {
 		expectSame(t, name, own.IsExclusive(objecttest.Key(name)), want)
 	}
 }
-
-func TestProfile_GroupsLeaveOutWhatIsAlwaysRefused(t *testing.T) {
-	one := withKinds(t, "acme", "A.z.example: {}, B.z.example: {}, C.never.example: {refuse: hosted}, D.a.example: {refuse: {reason: busy, if: status.task}}")[0]
-	expectSame(t, "the groups", one.Groups(), []string{"a.example", "z.example"})
-}

@@ -88,12 +88,10 @@ func (r *Reader) Sides(ctx context.Context, relocation selection.Relocation, ori
 func (r *Reader) ToRollBack(ctx context.Context, a *attempt.Attempt, withTarget bool) (Sides, error) {
 	keys := attempt.Keys(a.AllEntries())
 	exclusive := slices.DeleteFunc(slices.Clone(keys), func(key object.Key) bool { return !withTarget || !a.IsExclusive(key) })
-	readTarget := kube.Ahead(func() (map[object.Key]*object.Object, error) {
-		if !withTarget {
-			return nil, nil
-		}
-		return r.Copies(ctx, a.Relocation(), exclusive)
-	})
+	readTarget := func() (map[object.Key]*object.Object, error) { return nil, nil }
+	if withTarget {
+		readTarget = kube.Ahead(func() (map[object.Key]*object.Object, error) { return r.Copies(ctx, a.Relocation(), exclusive) })
+	}
 	sides, err := r.Sides(ctx, a.Relocation(), keys, nil)
 	if r.Endpoints.SourceRebuilt {
 		sides.Originals, sides.askedOriginals = nil, sets.New(keys...)
