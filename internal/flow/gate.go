@@ -14,7 +14,7 @@ func ToGoal(p Parts) Work {
 		if proceed, err := Begin(ctx, p); !proceed {
 			return err
 		}
-		_, err := p.Loop.Run(ctx, p.goal)
+		_, err := p.Run(ctx, p.goal)
 		return err
 	}
 }

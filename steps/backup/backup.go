@@ -62,7 +62,7 @@ func run(ctx context.Context, p flow.Parts) error {
 		}
 	}
 	if p.Attempt.IsOpen() { // The pauses of a run that died.
-		if err := p.Loop.Abandon(ctx); err != nil {
+		if err := p.Abandon(ctx); err != nil {
 			return err
 		}
 	}
@@ -74,7 +74,7 @@ func run(ctx context.Context, p flow.Parts) error {
 	if err != nil {
 		return err
 	}
-	removed, err := p.Loop.Backups.Prune(ctx, written)
+	removed, err := p.Backups.Prune(ctx, written)
 	if removed > 0 {
 		p.Out.Report.Message += fmt.Sprintf(" Removed %s.", report.Count(removed, "older backup"))
 	}
@@ -82,7 +82,7 @@ func run(ctx context.Context, p flow.Parts) error {
 }
 
 func write(ctx context.Context, p flow.Parts, read *snapshot.Snapshot) (backups.Written, error) {
-	written, err := p.Loop.Backups.Write(ctx, read)
+	written, err := p.Backups.Write(ctx, read)
 	p.Out.Sayf("Wrote %s (%s) to %s.", report.Count(len(read.Clusters()), "Cluster"), report.Count(len(read.Plan.Items), "object"), written.Place)
 	return written, err
 }
@@ -91,7 +91,7 @@ func whilePaused(ctx context.Context, p flow.Parts) (written backups.Written, _ 
 	if err := p.Journal.Start(ctx, p.Snapshots.Cached()); err != nil {
 		return written, err
 	}
-	_, err := p.Loop.Run(ctx, plan.ToBackUp)
+	_, err := p.Run(ctx, plan.ToBackUp)
 	if err == nil {
 		written, err = write(ctx, p, p.Snapshots.Cached())
 		p.Attempt.Record.Written = err == nil
@@ -99,7 +99,7 @@ func whilePaused(ctx context.Context, p flow.Parts) (written backups.Written, _ 
 	if ctx.Err() != nil {
 		return written, err
 	}
-	return written, errors.Join(err, p.Loop.Abandon(ctx))
+	return written, errors.Join(err, p.Abandon(ctx))
 }
 
 func whileRunning(ctx context.Context, p flow.Parts) (written backups.Written, _ error) {

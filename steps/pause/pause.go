@@ -43,11 +43,11 @@ func run(ctx context.Context, p flow.Parts) error {
 	if err := suspend(ctx, p); err != nil {
 		return err
 	}
-	_, err := p.Loop.Run(ctx, plan.ToPause)
+	_, err := p.Run(ctx, plan.ToPause)
 	// A deletion that began just before the pause would never end under it.
 	isUnready := slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == config.AllowUnready })
 	if (fault.Code(err) == fault.CodeRefused || isUnready) && p.Attempt.IsIn(plan.Pausing) {
-		return cmp.Or(p.Loop.Abandon(ctx), err)
+		return cmp.Or(p.Abandon(ctx), err)
 	}
 	return err
 }

@@ -35,7 +35,7 @@ func run(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	if p.Attempt.IsOpen() {
-		if _, err := p.Loop.Run(ctx, plan.ToCheck); err != nil && !fault.IsForbidden(err) { // The rule on permissions names a denial.
+		if _, err := p.Run(ctx, plan.ToCheck); err != nil && !fault.IsForbidden(err) { // The rule on permissions names a denial.
 			return err
 		}
 	}

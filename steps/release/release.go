@@ -26,7 +26,7 @@ func run(ctx context.Context, p flow.Parts) error {
 	if err := p.Request.RequireApproval(); err != nil && !p.Attempt.Committed() {
 		return err
 	}
-	last, err := p.Loop.Run(ctx, plan.ToRelease)
+	last, err := p.Run(ctx, plan.ToRelease)
 	if err == nil && len(last.Actions) == 0 {
 		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
 	}

@@ -53,7 +53,7 @@ func undo(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	p.Outcomes.DescribeRecord()
-	last, err := p.Loop.Run(ctx, plan.ToRollBack)
+	last, err := p.Run(ctx, plan.ToRollBack)
 	if errors.Is(err, store.ErrRaced) {
 		if _, err := p.Loader.Refresh(ctx); err != nil {
 			return err
@@ -88,12 +88,12 @@ func clearStranded(ctx context.Context, p flow.Parts) (finished bool, err error)
 	if p.Request.Options.RunID != "" {
 		return false, nil
 	}
-	goesOn := p.Attempt.IsOpen() && p.Loop.ReachesTarget()
+	goesOn := p.Attempt.IsOpen() && p.ReachesTarget()
 	if found, err := p.Journal.UseStrandedMirror(ctx); !found || err != nil {
 		return false, err
 	}
 	p.Outcomes.DescribeRecord()
-	if _, err := p.Loop.Run(ctx, plan.ToRollBack); err != nil {
+	if _, err := p.Run(ctx, plan.ToRollBack); err != nil {
 		return false, err
 	}
 	p.Out.Sayf("The copies that an earlier attempt of move %s had left are cleared from the target.", p.Attempt.Move)

@@ -35,7 +35,7 @@ func run(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	p.Outcomes.DescribeRecord()
-	last, err := p.Loop.Run(ctx, plan.ToUnpause)
+	last, err := p.Run(ctx, plan.ToUnpause)
 	if err != nil {
 		return err
 	}
