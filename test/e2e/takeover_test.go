@@ -18,13 +18,6 @@ func twoSmallClusters(c *lab.Case) {
 	}
 }
 
-// commonSecret is needed by both Clusters, and is a member of c0.
-func commonSecret(c *lab.Case) {
-	twoSmallClusters(c)
-	const refers = "{spec: {credentialsRef: {name: common}}}"
-	c.Source.Secret("gitops", "common", c.Source.Patch("gitops", "LabCluster", "c0", refers), c.Source.Patch("gitops", "LabCluster", "c1", refers))
-}
-
 func spareHostWithSecret(c *lab.Case) {
 	smallCluster(c)
 	c.Source.Apply("admin", spareHost)
