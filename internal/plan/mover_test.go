@@ -19,8 +19,8 @@ type mover struct {
 	// writes are what is left of the last plan, and ends says that it was the goal's last.
 	writes [mostWrites]write
 	// outdated says of each store that it has changed since it was read, so that a save will fail.
-	outdated                        [2]bool
-	ends, loaded, onMirror, cleared bool
+	outdated                                        [2]bool
+	ends, loaded, onMirror, cleared, hasMirrorLease bool
 }
 
 var allowable = [...]Risk{LostOriginal, LiveCopy, LastCopy, StayPaused}
@@ -148,12 +148,13 @@ func (r run) load() *ending {
 	}
 	state, relation := r.rules.merge(own.state(), mirror)
 	r.state, r.relation, r.loaded = store(state), relation, true
+	r.hasMirrorLease = NeedsMirrorLease(state, mirror)
 	r.goal = cmp.Or(map[command]Goal{move: ToPause, unpauseSourceLost: ToUnpause}[r.command], ToRollBack)
 	if home == Source && !state.IsOpen() {
 		r.recoverFromHolds(mirror)
 	}
 	switch {
-	case NeedsMirrorLease(state, mirror) && r.movers[Target].command != none:
+	case r.hasMirrorLease && r.movers[Target].command != none, home == Target && r.movers[Source].hasMirrorLease:
 		return &ending{}
 	case relation == Split && (r.command != move || !r.allows(LiveCopy, keyOfA)):
 		return &ending{objections: []Objection{{Guard: LiveCopy, Unit: keyOfA}, {Guard: LiveCopy, Unit: keyOfB}}}
