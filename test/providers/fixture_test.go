@@ -5,6 +5,8 @@ package providers
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +30,7 @@ const (
 //	$m       likewise each Machine, $c-control and $c-worker
 //	$labels  the label with the Cluster's name
 //	$ns      the test's namespace; $ns-system stands for a provider's own
+//	$site    a word of this test's alone, so that no two share a provider ID
 //	$infra   the beginning of the infrastructure provider's kinds, and $plane of the control plane's and the bootstrap provider's
 type fixture struct {
 	infra, plane string
@@ -69,6 +72,7 @@ func (f fixture) read(t lab.T, namespace string) []*item {
 		lab.Must(t, err)
 		documents, err := lab.Parse(strings.NewReplacer(
 			"$labels", "labels: {cluster.x-k8s.io/cluster-name: $c}", "$ns", namespace, "$infra", f.infra, "$plane", f.plane,
+			"$site", fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(namespace))),
 		).Replace(string(content)))
 		lab.Must(t, err)
 		for _, document := range documents {

@@ -11,7 +11,7 @@ status: {ready: true}
 ---
 kind: AWSMachine
 metadata: {name: $m, finalizers: [awsmachine.infrastructure.cluster.x-k8s.io]}
-spec: {instanceType: m6i.large, instanceID: i-$m, providerID: "aws:///eu-west-1a/i-$m", cloudInit: {secureSecretsBackend: secrets-manager}}
+spec: {instanceType: m6i.large, instanceID: i-$m, providerID: "aws:///eu-west-1a/i-$site-$m", cloudInit: {secureSecretsBackend: secrets-manager}}
 status: {ready: true, instanceState: running}
 ---
 # With its capacity filled in, its controller never turns Paused to True.

@@ -32,7 +32,7 @@ lab: {owners: [AzureCluster/$c], pause: serviceoperator.azure.com/reconcile-poli
 ---
 kind: AzureMachine
 metadata: {name: $m, finalizers: [azuremachine.infrastructure.cluster.x-k8s.io]}
-spec: {vmSize: Standard_D2s_v5, osDisk: {osType: Linux, diskSizeGB: 128}, providerID: "azure:///$m", networkInterfaces: [{subnetName: $c-nodes}]}
+spec: {vmSize: Standard_D2s_v5, osDisk: {osType: Linux, diskSizeGB: 128}, providerID: "azure:///$site-$m", networkInterfaces: [{subnetName: $c-nodes}]}
 status: {ready: true, vmState: Succeeded}
 ---
 {kind: Secret, metadata: {name: $m-azure-json}, lab: {owners: [AzureMachine/$m]}}

@@ -8,7 +8,7 @@ status: {ready: true}
 kind: KubevirtMachine
 metadata: {name: $m, finalizers: [kubevirtmachine.infrastructure.cluster.x-k8s.io]}
 spec:
-  providerID: kubevirt://$m
+  providerID: kubevirt://$site-$m
   # This means a Secret of the cluster that runs the virtual machine.
   virtualMachineTemplate: {spec: {template: {spec: {domain: {devices: {}}, volumes: [{name: keys, secret: {secretName: unrelated}}]}}}}
 status: {ready: true}

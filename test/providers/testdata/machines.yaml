@@ -4,7 +4,7 @@ metadata: {name: $m, $labels, finalizers: [machine.cluster.x-k8s.io]}
 spec:
   clusterName: $c
   version: v1.34.0
-  providerID: lab://$m
+  providerID: lab://$site-$m
   infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: $infraMachine, name: $m}
   bootstrap: {dataSecretName: $m, configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: $planeConfig, name: $m}}
 status: {phase: Running, nodeRef: {name: $m}}

@@ -37,7 +37,7 @@ lab: {owners: [NutanixCluster/$c]}
 ---
 kind: NutanixMachine
 metadata: {name: $m, finalizers: [infrastructure.cluster.x-k8s.io/nutanixmachine]}
-spec: {vcpusPerSocket: 1, vcpuSockets: 2, memorySize: 4Gi, systemDiskSize: 40Gi, cluster: {type: name, name: retired}, image: {type: name, name: ubuntu}, providerID: "nutanix://$m"}
+spec: {vcpusPerSocket: 1, vcpuSockets: 2, memorySize: 4Gi, systemDiskSize: 40Gi, cluster: {type: name, name: retired}, image: {type: name, name: ubuntu}, providerID: "nutanix://$site-$m"}
 status: {ready: true, vmUUID: vm-$m}
 ---
 kind: NutanixMachineTemplate

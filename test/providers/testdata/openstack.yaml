@@ -14,7 +14,7 @@ status: {initialization: {provisioned: true}}
 ---
 kind: OpenStackMachine
 metadata: {name: $m, finalizers: [openstackmachine.infrastructure.cluster.x-k8s.io]}
-spec: {flavor: {filter: {name: m1.large}}, image: {imageRef: {name: ubuntu}}, providerID: "openstack:///$m"}
+spec: {flavor: {filter: {name: m1.large}}, image: {imageRef: {name: ubuntu}}, providerID: "openstack:///$site-$m"}
 status: {instanceID: $m, initialization: {provisioned: true}}
 ---
 kind: OpenStackServer

@@ -43,7 +43,7 @@ lab: {fate: shared}
 ---
 kind: VSphereMachine
 metadata: {name: $m, finalizers: [vspheremachine.infrastructure.cluster.x-k8s.io]}
-spec: {template: ubuntu, providerID: "vsphere://$m", network: {devices: [{networkName: nodes}]}}
+spec: {template: ubuntu, providerID: "vsphere://$site-$m", network: {devices: [{networkName: nodes}]}}
 status: {initialization: {provisioned: true}}
 ---
 kind: VSphereVM
