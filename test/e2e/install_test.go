@@ -44,5 +44,5 @@ func TestInstall_ByVersion(t *testing.T) {
 	lab.Must(t, err)
 	printed, err := exec.Command(filepath.Join(bin, "pivot"), "version").Output()
 	lab.Must(t, err)
-	expectEqual(t, "the version", string(printed), "pivot v0.0.1-install (record format 1)\n")
+	expectEqual(t, "the version", string(printed), "pivot v0.0.1-install (record format 2)\n")
 }

@@ -260,7 +260,7 @@ func TestStore_EachBatchOfAWaveHasItsBackup(t *testing.T) {
 		for _, name := range names {
 			s.Source.Cluster(lab.ClusterSpec{Name: name, Small: true})
 		}
-		s.Pivot("move", "--batch", "1", "--backup", backup, "--recipient", s.recipient).Expect(0)
+		s.Pivot("move", "--batch", "1", "--backup", backup, "--recipient", s.recipient, "--record-namespace", records(s.Case)).Expect(0)
 	}
 
 	move(s.address, "c0", "c1")
@@ -270,6 +270,8 @@ func TestStore_EachBatchOfAWaveHasItsBackup(t *testing.T) {
 	for _, key := range s.keys() {
 		backups = append(backups, "s3://"+lab.Bucket+"/"+key)
 	}
+	// Its receipts would keep the restored Clusters paused.
+	s.Source.Wipe(records(s.Case))
 	for _, backup := range backups {
 		s.read("move", "--from-file", backup, "--to-kubeconfig", s.Kubeconfig, noNodes).Expect(0)
 	}
