@@ -24,6 +24,7 @@ parameters:
   - to-in-cluster
   - to-cluster
   - to-namespace
+  - with-namespace
   - keep-status
   - include-kind
   - abandon-kind
@@ -81,11 +82,12 @@ steps:
     description: "Run the whole move in one pod, and roll it back if it gives up before the commit."}
   - {name: plan, retries: 2, timeout: 30m, parameters: [batch, max-clusters, skip-unready, not-after, failure-budget, parallel, backup, recipient], listsParts: true,
     description: "Split the selection into batches, store that wave plan, and list the parts that can move side by side."}
-  - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost], alone: true, outputs: pivot-rollback}
+  - {name: rollback, retries: 2, timeout: 30m, parameters: [source-lost, target-lost, rebase], alone: true, outputs: pivot-rollback}
   - {name: status, retries: 0, timeout: 5m, parameters: [fail-if-paused-over], alone: true}
   - {name: audit, retries: 2, timeout: 30m, parameters: [source-lost], alone: true}
+  - {name: providers, unpublished: true}
   - {name: unfence, retries: 2, timeout: 5m, alone: true}
-  - {name: rebase, retries: 2, timeout: 30m, alone: true}
+  - {name: rebase, retries: 2, timeout: 24h, parameters: [batch, max-clusters, skip-unready, not-after, failure-budget, parallel], alone: true}
   - {name: backup, retries: 2, timeout: 30m, parameters: [recipient, no-pause, store, keep], alone: true, file: writes,
     description: Write the selected objects to one encrypted file.}
   - {name: restore, retries: 2, timeout: 30m, parameters: [no-rollback, store], alone: true, file: reads}

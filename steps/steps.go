@@ -23,6 +23,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/plan"
 	"github.com/capi-pivot/capi-pivot/steps/preflight"
 	"github.com/capi-pivot/capi-pivot/steps/profiles"
+	"github.com/capi-pivot/capi-pivot/steps/providers"
 	"github.com/capi-pivot/capi-pivot/steps/rebase"
 	"github.com/capi-pivot/capi-pivot/steps/release"
 	"github.com/capi-pivot/capi-pivot/steps/reown"
@@ -51,6 +52,7 @@ var Steps = flow.Steps{
 		rollback.Step,
 		status.Step,
 		audit.Step,
+		providers.Step,
 		unfence.Step,
 		rebase.Step,
 		backup.Step,

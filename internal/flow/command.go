@@ -6,13 +6,13 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
@@ -25,15 +25,43 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/write/backups"
 )
 
-// Run runs one command from start to end, and fills in its report but for the error.
-func (s Steps) Run(ctx context.Context, step Step, options *config.Config, process Process) (err error) {
+// Call is one command as the command line or another program makes it.
+type Call struct {
+	Options *config.Config
+	// Invalid is what is wrong with the options, if anything. It is reported like any other failure.
+	Invalid  error
+	Version  string
+	Progress *report.Progress
+	Log      *slog.Logger
+}
+
+// Run runs one command from start to end. The report has the error too.
+func (s Steps) Run(ctx context.Context, step Step, call Call) (*report.Report, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	now := func() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+	result, err := report.New(step.Name), call.Invalid
+	result.StartedAt, result.Version = now(), call.Version
+	if err == nil {
+		result.Reason, result.Verbose = call.Options.Reason, call.Options.V > 0
+		err = s.run(ctx, step, call.Options, Process{Out: &report.Observer{Report: result, Progress: call.Progress}, Log: call.Log, Stop: stop})
+	}
+	result.FinishedAt = now()
+	result.Close(err)
+	return result, err
+}
+
+func (s Steps) run(ctx context.Context, step Step, options *config.Config, process Process) (err error) {
 	defer func() {
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 	}()
-	if options.Output == config.OutputPrometheus && !step.HasMetrics {
-		return fault.Usage("--output %s is for the command status; use text, json or markdown", options.Output)
+	if at := slices.IndexFunc(s.All, func(other Step) bool { return other.Output == options.Output }); at >= 0 && step.Output != options.Output {
+		return fault.Usage("--output %s is for the command %s; use text, json or markdown", options.Output, s.All[at].Name)
+	}
+	if len(options.MoreTargets) > 0 && !step.SeveralTargets {
+		return fault.Usage("pivot %s has one target; give --to-kubeconfig and --to-kubeconfig-context once", step.Name)
 	}
 	if err := backOff(ctx, options.Retries(), process.Log); err != nil {
 		return err
@@ -42,11 +70,11 @@ func (s Steps) Run(ctx context.Context, step Step, options *config.Config, proce
 	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks}
 	r.Run = cmp.Or(options.RunID, rand.Text())
 	process.scanner = &breakage.Scanner{}
-	if process.plan, err = openPlan(r); err != nil {
+	if process.plan, err = openPlan(step, r); err != nil {
 		return err
 	}
 	process.Out.Report.Plan = process.plan.Digest()
-	stores := &journal.Stores{}
+	stores := newStores(process)
 	sides := newEndpoints(r, stores, process)
 	if step.Opens == OpensNothing && (!options.DryRun || step.DryRun != NoDryRun) {
 		return step.Command(Parts{Loop: &loop.Loop{Request: r, Endpoints: sides, Out: process.Out}, Log: process.Log})(ctx)

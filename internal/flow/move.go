@@ -12,6 +12,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
@@ -88,6 +89,9 @@ func undoIfGivenUp(ctx context.Context, p Parts, err error) error {
 	// A write whose reply never came may have landed, and only the servers know.
 	_, undoErr := p.Loader.Refresh(ctx)
 	if undoErr == nil {
+		if a.IsOpen() {
+			a.Record.Failure = record.Shortened(err.Error())
+		}
 		undoErr = Rollback(ctx, p)
 	}
 	if undoErr == nil {

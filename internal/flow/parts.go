@@ -43,6 +43,15 @@ type Parts struct {
 	goal plan.Goal
 }
 
+// ConnectTarget reaches the target for a command that is about no one move, and so looks for no mirror.
+func (p Parts) ConnectTarget(ctx context.Context) error {
+	kubeconfig, err := p.Workload.TargetConfig(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Endpoints.ConnectTarget(ctx, kubeconfig)
+}
+
 // Bind makes a Step's Wire or Command of a function.
 func Bind(run func(context.Context, Parts) error) func(Parts) Work {
 	return func(p Parts) Work {
@@ -60,6 +69,10 @@ type Process struct {
 	// A wave shares these with its batches.
 	plan    approval.Binding
 	scanner *breakage.Scanner
+}
+
+func newStores(process Process) *journal.Stores {
+	return &journal.Stores{Waiting: func(text string) { process.Out.Doing(text, 0) }}
 }
 
 func newEndpoints(r *request.Request, stores *journal.Stores, process Process) *endpoint.Endpoints {

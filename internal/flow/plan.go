@@ -16,18 +16,26 @@ import (
 )
 
 // openPlan reads the plan of --plan and takes over its options, or begins that of --save-plan.
-func openPlan(r *request.Request) (approval.Binding, error) {
+func openPlan(step Step, r *request.Request) (approval.Binding, error) {
 	switch options := r.Options; {
-	case options.SavePlan != "" && !options.HasTarget():
+	case options.SavePlan != "" && !options.HasTarget() && !step.InPlace:
 		return approval.Binding{}, fault.Usage("--save-plan binds both clusters; name the target with --to-kubeconfig or --to-cluster")
 	case options.SavePlan != "":
-		return approval.Binding{Draft: &approval.Plan{}}, nil
+		return approval.Binding{Draft: &approval.Plan{Rebase: step.InPlace}}, nil
 	case options.Plan == "" || options.Plan == config.RunPlan:
 		return approval.Binding{}, nil
 	}
 	approved, err := approval.Load(r.Options.Plan)
 	if err != nil {
 		return approval.Binding{}, err
+	}
+	switch {
+	case approved.Rebase && step.Undoes:
+		r.Options.Rebase = true
+	case approved.Rebase && !step.InPlace:
+		return approval.Binding{}, fault.Usage("--plan: %s is the plan of a rebase; give it to pivot rebase", r.Options.Plan)
+	case !approved.Rebase && step.InPlace:
+		return approval.Binding{}, fault.Usage("--plan: %s is the plan of a move; save one with pivot rebase --dry-run --save-plan", r.Options.Plan)
 	}
 	r.Follow(approved.Selection)
 	if err := r.Options.Inherit(approved.Options); err != nil {

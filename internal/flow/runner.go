@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/capi-pivot/capi-pivot/internal/journal"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -65,7 +64,7 @@ func Fork(ctx context.Context, wave Parts, batch *record.Batch, stop func(error)
 		Log: wave.Log.With("batch", batch.Name), Stop: stop, plan: wave.Checker.Plan, scanner: wave.Checker.Scanner,
 	}
 	process.Out.Report.Version = wave.Out.Report.Version
-	stores := &journal.Stores{}
+	stores := newStores(process)
 	sides := newEndpoints(wave.Request.ForBatch(batch, wave.Attempt.Selection), stores, process)
 	if err := wave.Endpoints.ShareWith(ctx, sides); err != nil {
 		return Parts{}, err
@@ -99,5 +98,6 @@ func Close(p Parts) {
 			result.Phase = "" // Every backup ends as rolled-back, which would read like a failure.
 		}
 	}
+	result.NoteNamespaceObjects(p.Outcomes.NamespaceObjects...)
 	result.Objects = append(result.Objects, p.Outcomes.List()...)
 }

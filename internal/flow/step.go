@@ -36,8 +36,12 @@ type Step struct {
 	Undoes bool
 	// OnlyLooks says that it sends nothing but gets and lists.
 	OnlyLooks bool
-	// HasMetrics says that its report can be printed for Prometheus.
-	HasMetrics bool
+	// Output is a value of --output that it alone has, or "".
+	Output string
+	// SeveralTargets says that the target's kubeconfig and context may be given more than once.
+	SeveralTargets bool
+	// InPlace says that it changes the source, and has no target.
+	InPlace bool
 	// WholeSelection says that its success is taken to mean that nothing of the selection is left paused, or will be.
 	WholeSelection bool
 

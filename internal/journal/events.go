@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -43,24 +44,13 @@ func (j *Journal) announce(ctx context.Context, clusters []*record.Entry) {
 		return
 	}
 	message := fmt.Sprintf("Move %s %s.", a.Move, announcement.text)
-	if reason := a.Record.Reason(); reason != "" {
-		message += " Reason: " + document.OneLine(reason)
-	}
 	events := make([]corev1.Event, len(clusters))
 	for i, cluster := range clusters {
 		key, uid := cluster.Key, cluster.UID
 		if arrived {
 			key, uid = a.Relocation().Key(key), cluster.CopyUID
 		}
-		now := metav1.Now()
-		events[i] = corev1.Event{
-			ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: fmt.Sprintf("%.200s.%s.%s", key.Name, a.Record.Attempt, phase)},
-			InvolvedObject: corev1.ObjectReference{
-				APIVersion: side.Kinds[object.Cluster].InUse().GroupVersion().String(), Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
-			},
-			Type: corev1.EventTypeNormal, Reason: announcement.reason, Message: message,
-			Source: corev1.EventSource{Component: object.Manager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
-		}
+		events[i] = eventOn(side, key, uid, a.Record.Attempt+"."+string(phase), announcement.reason, withReason(message, a.Record.Reason()))
 	}
 	// A server that has gone away meanwhile must not hold up the command's end.
 	side = side.WithRetryTimeout(eventRetryTimeout)
@@ -73,6 +63,33 @@ func (j *Journal) announce(ctx context.Context, clusters []*record.Entry) {
 		}
 		j.sendEvents(ctx, side, events)
 	}()
+}
+
+// AnnounceRebase puts an Event on a Cluster whose class has been changed.
+func (j *Journal) AnnounceRebase(ctx context.Context, cluster *object.Object, name, reason string) {
+	message := withReason(fmt.Sprintf("Rebase %s has given this Cluster the class %s.", name, cluster.Class().Path()), reason)
+	event := eventOn(j.Endpoints.Source, cluster.Key(), cluster.Meta.UID, "rebased."+cluster.Meta.ResourceVersion, "PivotRebased", message)
+	j.sendEvents(ctx, j.Endpoints.Source.WithRetryTimeout(eventRetryTimeout), []corev1.Event{event})
+}
+
+func withReason(message, reason string) string {
+	if reason == "" {
+		return message
+	}
+	return message + " Reason: " + document.OneLine(reason)
+}
+
+// eventOn returns an Event on a Cluster. Its name ends in occasion, so that it is made only once.
+func eventOn(side *kube.Cluster, key object.Key, uid types.UID, occasion, reason, message string) corev1.Event {
+	now := metav1.Now()
+	return corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: fmt.Sprintf("%.200s.%s", key.Name, occasion)},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: side.Kinds[object.Cluster].InUse().GroupVersion().String(), Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: uid,
+		},
+		Type: corev1.EventTypeNormal, Reason: reason, Message: message,
+		Source: corev1.EventSource{Component: object.Manager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
+	}
 }
 
 // AwaitEvents returns once every Event has been sent, or given up.

@@ -76,17 +76,21 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 	current := j.Attempt.Record
 	current.Selection = j.Attempt.Selection
-	sides := j.Endpoints
-	current.Sign(record.Operator{
-		Time: time.Now().UTC().Truncate(time.Second), Command: j.Command, Version: j.Version,
-		SourceUser: sides.Source.User(), TargetUser: sides.Target.User(), Reason: j.Request.Options.Reason,
-	})
+	current.Sign(j.Operator())
 	if current == j.stranded { // A stranded attempt has only its mirror.
 		err := apply(ctx, current, event, j.Stores.Mirror, nil)
 		j.strandedAs = current.State
 		return err
 	}
 	return j.Stores.Apply(ctx, current, event)
+}
+
+// Operator returns this command as a record names it.
+func (j *Journal) Operator() record.Operator {
+	return record.Operator{
+		Time: time.Now().UTC().Truncate(time.Second), Command: j.Command, Version: j.Version,
+		SourceUser: j.Endpoints.Source.User(), TargetUser: j.Endpoints.Target.User(), Reason: j.Request.Options.Reason,
+	}
 }
 
 // Save records the list of objects.

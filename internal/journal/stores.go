@@ -18,6 +18,8 @@ import (
 type Stores struct {
 	// Mirror is nil while the target is not in reach, and where the record is on the target itself.
 	Record, Mirror *store.Store
+	// Waiting is told while another step has a Lease.
+	Waiting func(string)
 
 	lease       atomic.Pointer[store.Lease]
 	mirrorLease *store.Lease
@@ -109,7 +111,7 @@ func (s *Stores) Revision() string {
 
 // Lock takes the Lease beside the record. lost is called if it cannot be renewed.
 func (s *Stores) Lock(ctx context.Context, duration time.Duration, lost func(error)) error {
-	lease, err := s.Record.Lock(ctx, duration, lost)
+	lease, err := s.Record.Lock(ctx, duration, lost, s.Waiting)
 	if err == nil {
 		s.lease.Store(lease)
 	}
@@ -119,7 +121,7 @@ func (s *Stores) Lock(ctx context.Context, duration time.Duration, lost func(err
 // LockMirror also takes the Lease beside the mirror, and so waits out a command that works on the target alone.
 func (s *Stores) LockMirror(ctx context.Context, duration time.Duration, lost func(error)) (err error) {
 	if s.mirrorLease == nil {
-		s.mirrorLease, err = s.Mirror.Lock(ctx, duration, lost)
+		s.mirrorLease, err = s.Mirror.Lock(ctx, duration, lost, s.Waiting)
 	}
 	return err
 }

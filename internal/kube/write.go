@@ -44,6 +44,24 @@ func (c *Cluster) Update(ctx context.Context, o *object.Object, how Write) (*obj
 	})
 }
 
+// Put creates or replaces something that the mover keeps for itself, whatever is there.
+func (c *Cluster) Put(ctx context.Context, o *object.Object) error {
+	_, err := c.Create(ctx, o, Write{Manager: object.Manager})
+	if apierrors.IsAlreadyExists(err) {
+		_, err = c.Update(ctx, o, Write{Manager: object.Manager})
+	}
+	return err
+}
+
+// Drop deletes something that the mover keeps for itself, if it is there.
+func (c *Cluster) Drop(ctx context.Context, key object.Key) error {
+	found, err := c.Get(ctx, key)
+	if found != nil {
+		_, err = c.Delete(ctx, found)
+	}
+	return err
+}
+
 func (c *Cluster) writeWhole(ctx context.Context, verb string, o *object.Object, how Write, start func() *rest.Request) (*object.Object, error) {
 	body, err := o.MarshalJSON()
 	if err != nil {
@@ -105,6 +123,17 @@ func (c *Cluster) MergePatch(ctx context.Context, key object.Key, body []byte, h
 		return nil, fmt.Errorf("%s on the %s: %w", key, c.Side, ErrGone)
 	}
 	return patched, err
+}
+
+// Apply writes an object's metadata by server-side apply, without force. It takes away what the manager had applied before and o lacks.
+func (c *Cluster) Apply(ctx context.Context, o *object.Object, how Write) (*object.Object, error) {
+	body, err := o.MarshalJSON()
+	if err != nil {
+		return nil, fmt.Errorf("encode %s: %w", o.Key(), err)
+	}
+	return c.sendForObject(ctx, how.verb("apply"), o.Key(), func() *rest.Request {
+		return how.apply(c.at(c.rest.Patch(types.ApplyYAMLPatchType), o.Kind.GroupKind(), o.Meta.Namespace, o.Meta.Name)).Body(body)
+	})
 }
 
 // Delete deletes an object if it is still as it was read. It returns what finalizers keep of it, or nil.

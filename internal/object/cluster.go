@@ -23,6 +23,12 @@ func (o *Object) Class() Key {
 // KubeadmKeys are the endings of the Secrets that kubeadm makes together with the CA.
 var KubeadmKeys = []string{"etcd", "sa", "proxy"}
 
+// Authorities are the endings of the Secrets that a Cluster keeps for life.
+var Authorities = append([]string{"ca"}, KubeadmKeys...)
+
+// SecretNamed returns the key of the Secret that has this Cluster's name and an ending.
+func (k Key) SecretNamed(ending string) Key { return KeyOf(Secret, k.Namespace, k.Name+"-"+ending) }
+
 // SecretPurposes are the endings of the Secrets that Cluster API finds by name alone.
 var SecretPurposes = []string{"kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"}
 

@@ -10,6 +10,9 @@ import (
 // Manager is the field manager for writes that belong to no attempt, such as the record's.
 const Manager = "capi-pivot"
 
+// LeftPaused is the field manager of a pause that a move has left to a person, by which the watchdog finds it.
+const LeftPaused = Manager + "-left-paused"
+
 const copySuffix = "/copy"
 
 // Mover is one attempt at one move. Its field manager names mark what it has created and what it holds.

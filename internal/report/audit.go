@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -13,6 +14,9 @@ const (
 	VerdictYes    = "yes"
 	VerdictNotYet = "not yet"
 )
+
+// NoteEqual is the note on a leftover that has been compared with the target's.
+const NoteEqual = "the target has an equal one"
 
 // Audit is what `pivot audit` saw.
 type Audit struct {
@@ -42,11 +46,20 @@ func (r *Report) auditSections(names names) []document.Section {
 	for _, finding := range r.Audit.Findings {
 		findings.Nest("[" + finding.Rule + "] " + finding.String())
 	}
+	const mostEqual = 20
+	unlisted := 0
 	for _, one := range r.Audit.Leftovers {
 		// A Cluster's own line counts its parts, and a finding has said why the others block.
-		if r.Verbose || (!one.Blocks && one.Cluster.IsZero()) {
+		switch {
+		case !r.Verbose && (one.Blocks || !one.Cluster.IsZero()):
+		case !r.Verbose && one.Note == NoteEqual && len(left.Lines) >= mostEqual:
+			unlisted++
+		default:
 			left.Nest(names.of(one.Key) + ": " + one.Note)
 		}
+	}
+	if unlisted > 0 {
+		left.Nest(fmt.Sprintf("and %d more that the target has too; -v 1 lists them", unlisted))
 	}
 	if !r.Verbose && slices.ContainsFunc(r.Audit.Leftovers, func(one Leftover) bool { return one.Blocks }) {
 		left.Title = "Also on the source, and no obstacle"

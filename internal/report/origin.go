@@ -13,8 +13,10 @@ type Origin struct {
 	FinishedAt time.Time `json:"finishedAt,omitzero"`
 	Source     *Side     `json:"source,omitempty"`
 	Target     *Side     `json:"target,omitempty"`
-	Version    string    `json:"version,omitempty"`
-	Reason     string    `json:"reason,omitempty"`
+	// MoreTargets are an audit's further ones.
+	MoreTargets []*Side `json:"moreTargets,omitempty"`
+	Version     string  `json:"version,omitempty"`
+	Reason      string  `json:"reason,omitempty"`
 	// Plan is the digest of the plan that was saved or followed.
 	Plan string `json:"plan,omitempty"`
 }
@@ -49,10 +51,13 @@ func (o Origin) section() document.Section {
 	if o.Source == nil && o.Target == nil {
 		return section
 	}
-	for _, row := range [][]string{
-		{"Source", o.Source.String()}, {"Target", o.Target.String()}, {"Started", date(o.StartedAt)}, {"Finished", date(o.FinishedAt)},
-		{"Version", o.Version}, {"Reason", o.Reason}, {"Plan", o.Plan},
-	} {
+	rows := [][]string{{"Source", o.Source.String()}, {"Target", o.Target.String()}}
+	for _, target := range o.MoreTargets {
+		rows = append(rows, []string{"Target", target.String()})
+	}
+	for _, row := range append(rows, [][]string{
+		{"Started", date(o.StartedAt)}, {"Finished", date(o.FinishedAt)}, {"Version", o.Version}, {"Reason", o.Reason}, {"Plan", o.Plan},
+	}...) {
 		if row[1] != "" {
 			section.Rows = append(section.Rows, row)
 		}

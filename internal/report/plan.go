@@ -28,7 +28,7 @@ func (r *Report) planSummary(names names) []document.Section {
 			shared.Nest(outcome.line(names))
 		}
 	}
-	return []document.Section{r.clusterTable(names), orNone(risks), orNone(shared), orNone(left), orNone(r.breakList(names))}
+	return []document.Section{r.clusterTable(names), orNone(risks), orNone(shared), orNone(left), r.namespaceList(), orNone(r.breakList(names))}
 }
 
 func orNone(section document.Section) document.Section {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,10 @@ type Progress struct {
 	// File, if set, gets lines of done/total for an engine to read.
 	File string
 
+	// Notify, if set, is told of each change, one at a time.
+	Notify func(Update)
+
+	batch string
 	// prefix begins each line, and terse leaves out all but the waits.
 	prefix string
 	terse  bool
@@ -29,9 +34,35 @@ type Progress struct {
 	shown, published time.Time
 }
 
+// Update is how far a step is.
+type Update struct {
+	// Batch is the move of a wave that the step belongs to, or "".
+	Batch, Step string
+	// Activity is its present work. That covers Total objects, or is a wait if Total is 0.
+	Activity    string
+	Done, Total int
+	// Ended says that the step is over, and Err why it has failed.
+	Ended bool
+	Err   error
+}
+
+func (p *Progress) notify(ended bool, err error) {
+	if p.Notify != nil {
+		p.Notify(Update{Batch: p.batch, Step: p.step, Activity: p.activity, Done: p.done, Total: p.total, Ended: ended, Err: err})
+	}
+}
+
 // Nested returns the progress of one of several moves that run under this one.
 func (p *Progress) Nested(name string, verbose bool) *Progress {
-	return &Progress{Out: p, prefix: name + ": ", terse: !verbose}
+	nested := &Progress{Out: p, batch: name, prefix: name + ": ", terse: !verbose}
+	if p.Notify != nil {
+		nested.Notify = func(update Update) {
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			p.Notify(update)
+		}
+	}
+	return nested
 }
 
 // Start shows that a step has begun.
@@ -39,6 +70,7 @@ func (p *Progress) Start(step string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.step, p.activity, p.done, p.total = step, "started", 0, 0
+	p.notify(false, nil)
 	p.show()
 }
 
@@ -48,6 +80,7 @@ func (p *Progress) Doing(activity string, total int) {
 	defer p.mutex.Unlock()
 	changed := activity != p.activity
 	p.activity, p.done, p.total = activity, 0, total
+	p.notify(false, nil)
 	if p.Terminal || (changed && total == 0) {
 		p.show()
 	}
@@ -58,6 +91,7 @@ func (p *Progress) Tick() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done++
+	p.notify(false, nil)
 	interval := 10 * time.Second
 	if p.Terminal {
 		interval = 100 * time.Millisecond
@@ -74,6 +108,7 @@ func (p *Progress) Tick() {
 func (p *Progress) End(took time.Duration, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	p.notify(true, err)
 	mark, outcome := "✓", "done in"
 	if err != nil {
 		mark, outcome = "✗", "stopped after"
@@ -106,7 +141,7 @@ func (p *Progress) show() {
 	if p.Terminal {
 		p.print("%s… %-13s %.62s", clearLine, p.step, state)
 	} else if !p.terse || strings.HasPrefix(state, "waiting") {
-		p.print("%s%s: %s\n", p.prefix, p.step, state)
+		p.print("%s%s: %s\n", p.prefix, cmp.Or(p.step, "pivot"), state)
 	}
 }
 

@@ -49,6 +49,17 @@ func (r *Report) Prometheus() string {
 			closed.WithLabelValues(withPhase...).Set(seconds(move.ClosedAt))
 		}
 	}
+	earliest := map[[2]string]time.Time{}
+	for _, one := range r.Paused {
+		if key := [2]string{cmp.Or(one.Move, "left-paused"), strconv.FormatBool(one.Incoming)}; earliest[key].IsZero() || one.Since.Before(earliest[key]) {
+			earliest[key] = one.Since
+			since.WithLabelValues(key[0], "", key[1]).Set(seconds(one.Since))
+		}
+	}
+	remaining := gauge("wave_remaining_clusters", "How many Clusters a wave or a rebase has still to do.", "wave", "rebase")
+	for _, wave := range r.Waves {
+		remaining.WithLabelValues(wave.Name, strconv.FormatBool(len(wave.Rebase) > 0)).Set(float64(len(wave.Remaining)))
+	}
 	var text strings.Builder
 	families, _ := registry.Gather() // It has only our own gauges.
 	for _, family := range families {

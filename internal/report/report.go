@@ -49,24 +49,30 @@ type Report struct {
 	// BackupPlain says that the backup which was written or read is not encrypted.
 	BackupPlain bool `json:"backupPlain,omitempty"`
 	// BackupTime is when the backup that was read had been made.
-	BackupTime  time.Time       `json:"backupTime,omitzero"`
-	DryRun      bool            `json:"dryRun,omitempty"`
-	Clusters    []string        `json:"clusters,omitempty"`
-	Kinds       []KindCount     `json:"kinds,omitempty"`
-	Steps       []StepTime      `json:"steps,omitempty"`
-	Objects     []Outcome       `json:"objects,omitempty"`
-	Problems    []fault.Problem `json:"problems,omitempty"`
-	Warnings    []string        `json:"warnings,omitempty"`
-	Moves       []MoveStatus    `json:"moves,omitempty"`
-	AtRest      []Rest          `json:"atRest,omitempty"`
-	Changes     []Change        `json:"changes,omitempty"`
-	Wave        *Wave           `json:"wave,omitempty"`
-	ClusterUIDs []ClusterUID    `json:"clusterUIDs,omitempty"`
-	Profiles    []Profile       `json:"profiles,omitempty"`
-	Fence       *Fence          `json:"fence,omitempty"`
-	GitOps      []GitOps        `json:"gitOps,omitempty"`
-	Breaks      []Break         `json:"breaks,omitempty"`
-	Audit       *Audit          `json:"audit,omitempty"`
+	BackupTime   time.Time       `json:"backupTime,omitzero"`
+	DryRun       bool            `json:"dryRun,omitempty"`
+	Clusters     []string        `json:"clusters,omitempty"`
+	Kinds        []KindCount     `json:"kinds,omitempty"`
+	Steps        []StepTime      `json:"steps,omitempty"`
+	Objects      []Outcome       `json:"objects,omitempty"`
+	Problems     []fault.Problem `json:"problems,omitempty"`
+	Warnings     []string        `json:"warnings,omitempty"`
+	Moves        []MoveStatus    `json:"moves,omitempty"`
+	AtRest       []Rest          `json:"atRest,omitempty"`
+	Changes      []Change        `json:"changes,omitempty"`
+	Wave         *Wave           `json:"wave,omitempty"`
+	ClusterUIDs  []ClusterUID    `json:"clusterUIDs,omitempty"`
+	Profiles     []Profile       `json:"profiles,omitempty"`
+	Fence        *Fence          `json:"fence,omitempty"`
+	GitOps       []GitOps        `json:"gitOps,omitempty"`
+	Breaks       []Break         `json:"breaks,omitempty"`
+	Installation *Installation   `json:"installation,omitempty"`
+	// Waves are those that `pivot status` has found.
+	Waves  []WaveStatus `json:"waves,omitempty"`
+	Paused []Paused     `json:"paused,omitempty"`
+	// NamespaceObjects are what --with-namespace would have carried too.
+	NamespaceObjects []object.Key `json:"namespaceObjects,omitempty"`
+	Audit            *Audit       `json:"audit,omitempty"`
 	// Verbose has a plan list the objects of each Cluster, however many Clusters there are.
 	Verbose bool `json:"-"`
 

@@ -30,10 +30,16 @@ func (r *Report) Patches() string {
 
 // Text is the report for a terminal. A failure's reason is not in it: that goes to standard error.
 func (r *Report) Text() string {
+	if r.Installation != nil {
+		return r.installationComments() + document.Printable(r.Installation.Script)
+	}
 	sections := r.sections()
 	if r.ExitCode == 0 {
 		// The message may be a profile, whose lines must stay as they are.
 		sections = append(sections, document.Section{Block: r.closing()})
+	}
+	if len(r.Moves)+len(r.Waves)+len(r.Paused) > 0 {
+		return document.Wrapped(document.Text(sections...), statusWidth)
 	}
 	return document.Text(sections...)
 }
@@ -64,10 +70,14 @@ func (r *Report) sections() []document.Section {
 	if isPlan {
 		sections = r.planSummary(names)
 	}
+	if r.Installation != nil {
+		sections = append(sections, r.Installation.section(), document.Section{Title: "With clusterctl", Block: r.Installation.Script, Language: "sh"})
+	}
 	for _, change := range r.Changes {
 		sections = append(sections, document.Section{Title: change.Cluster, Bare: true, Block: change.Diff, Language: "diff"})
 	}
-	sections = append(sections, r.statusTable(), r.operatorTable(), r.profileTable(), r.backupTable(), r.Wave.section(),
+	sections = append(sections, r.statusSections()...)
+	sections = append(sections, r.operatorList(), r.profileTable(), r.backupTable(), r.Wave.section(),
 		document.Table("At rest", []string{"Cluster", "At rest after"}, r.AtRest, func(rest Rest) []string { return []string{rest.Cluster, duration(rest.Seconds)} }))
 	if isPlan {
 		sections = append(sections, r.trees(names)...)
@@ -78,11 +88,11 @@ func (r *Report) sections() []document.Section {
 	if r.ExitCode == 0 && !isPlan {
 		sections = append(sections, r.stepTable())
 	}
-	if len(r.Moves) == 0 && len(r.Changes) == 0 && r.ExitCode != fault.CodeUsage {
+	if len(r.Moves)+len(r.Waves) == 0 && r.ExitCode != fault.CodeUsage {
 		sections = append(sections, r.section())
 	}
 	if !isPlan {
-		sections = append(sections, r.leftBehind(names), r.breakList(names))
+		sections = append(sections, r.leftBehind(names), r.namespaceList(), r.breakList(names))
 	}
 	sections = append(sections, r.gitOpsSection(names))
 	if r.ExitCode == 0 {

@@ -70,8 +70,11 @@ Cluster fleet/a  (moved: named)
 		}, errors.New("broken"), left + "Warning: a\nWarning: b\n"},
 		"status marks a mirror": {func(r *Report) {
 			r.Objects, r.Message, r.Moves = nil, "", []MoveStatus{{Name: "m", Phase: "copied", Mirror: true, OpenedAt: time.Unix(0, 0), Clusters: []string{"fleet/a"}, ObjectCount: 6, PausedSeconds: 1.234, Next: "reown"}}
-		}, nil, `MOVE           PHASE    OPENED                 CLOSED   CLUSTERS   OBJECTS   PAUSED FOR   NEXT
-m (incoming)   copied   1970-01-01T00:00:00Z   -        fleet/a    6         1.23s        reown
+		}, nil, `MOVE           PHASE    PAUSED FOR   OPENED                 CLUSTERS
+m (incoming)   copied   1.23s        1970-01-01T00:00:00Z   fleet/a
+
+Move m
+  Next: reown
 `},
 		"a wave accounts for every Cluster": {func(r *Report) {
 			r.Objects, r.PausedSeconds, r.Wave = nil, 2, &Wave{

@@ -152,7 +152,8 @@ func (s *selector) keepListed() {
 			s.take(link{to: o, reason: "selected when the move began"}, listed.Fate, listed.Cluster)
 			// It stays shared even if another move has since removed the other owning Cluster: the copy may still serve that Cluster.
 			if listed.Fate == object.Shared {
-				s.plan.Items[key].Fate, s.plan.Items[key].MayLeave = object.Shared, listed.MayLeave
+				item := s.plan.Items[key]
+				item.Fate, item.MayLeave, item.OfNamespace = object.Shared, listed.MayLeave, listed.OfNamespace
 			}
 		}
 		if listed.Fate == object.Moved {

@@ -62,9 +62,9 @@ func Split(inventory *Inventory, scope Scope, splitPools bool) *Fleet {
 			fleet.Groups = append(fleet.Groups, *group)
 		}
 	}
-	fleet.HasRoots = !scope.narrows() && slices.ContainsFunc(s.roots, func(root *object.Object) bool {
+	fleet.HasRoots = !scope.narrows() && (scope.WithNamespace || slices.ContainsFunc(s.roots, func(root *object.Object) bool {
 		return s.isLocal(root) && s.travels(root) && s.isCommon(root)
-	})
+	}))
 	return fleet
 }
 

@@ -210,12 +210,16 @@ func (x *index) owned(owner object.Key, uid types.UID) []link {
 	return links
 }
 
-// SelectsCluster reports whether an add-on's spec.clusterSelector matches a Cluster of its namespace.
+// SelectsCluster reports whether an add-on's spec.clusterSelector matches a Cluster: of its namespace, or of any if it is cluster-scoped.
 func SelectsCluster(addon, cluster *object.Object) bool {
-	selector := selectorAt(addon, "spec", "clusterSelector")
-	if addon.Meta.Namespace != cluster.Meta.Namespace || selector == nil {
+	isGlobal := addon.Meta.Namespace == ""
+	if !isGlobal && addon.Meta.Namespace != cluster.Meta.Namespace {
 		return false
 	}
-	// A resource set's empty selector matches nothing; that of other add-ons matches all.
-	return (!selector.Empty() || !addon.Is(object.ResourceSet)) && selector.Matches(labels.Set(cluster.Meta.Labels))
+	selector := selectorAt(addon, "spec", "clusterSelector")
+	if written := addon.Text("spec", "clusterSelector"); written != "" { // As the first version of Sveltos has it.
+		selector, _ = labels.Parse(written) // It is nil with an error.
+	}
+	// The empty selector of a resource set, or of one for all namespaces, matches nothing. That of other add-ons matches all.
+	return selector != nil && (!selector.Empty() || (!isGlobal && !addon.Is(object.ResourceSet))) && selector.Matches(labels.Set(cluster.Meta.Labels))
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
@@ -26,6 +28,10 @@ type Inspection struct {
 	References *References
 	// Unready says what work on an object is half done, or "" if none is.
 	Unready func(*object.Object) string
+	// OfNamespaces returns what --with-namespace would carry of them.
+	OfNamespaces func(namespaces sets.Set[string]) []*object.Object
+	// Related returns what else may matter to Clusters, given their namespaces and the kinds that they use.
+	Related func(namespaces sets.Set[string], used sets.Set[schema.GroupKind]) []*object.Object
 	Unseen  Unseen
 }
 
@@ -78,7 +84,7 @@ func Inspect(inventory *Inventory, scope Scope) *Inspection {
 	for _, o := range rest {
 		in.Unused, in.Orphaned = append(in.Unused, o), append(in.Orphaned, s.missingOwnersOf(o)...)
 	}
-	in.Pools, in.Unseen = s.pools(), s.unseen
+	in.Pools, in.Unseen, in.OfNamespaces, in.Related = s.pools(), s.unseen, s.namespaceObjects, s.related
 	return in
 }
 
@@ -94,6 +100,26 @@ func (s *selector) isUnused(o *object.Object) bool {
 		return false
 	}
 	return s.isProviders(kind) || s.isRoot(o) || (o.Key().IsData() && o.ClusterName() != "")
+}
+
+// related returns the objects of any group that have a Cluster's name, and the custom ones that are in one of the namespaces,
+// of one of the kinds, or of a provider's group. Of one that has an owner, that owner is the one to ask about.
+func (x *index) related(namespaces sets.Set[string], used sets.Set[schema.GroupKind]) (found []*object.Object) {
+	groups := sets.New[string]()
+	for kind := range x.Kinds {
+		if x.isProviders(kind) {
+			groups.Insert(kind.Group)
+		}
+	}
+	for _, o := range x.sorted {
+		kind := o.Kind.GroupKind()
+		isOwned := slices.ContainsFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return x.byUID[owner.UID] != nil })
+		isNear := x.Kinds[kind].Custom && (namespaces.Has(o.Meta.Namespace) || used.Has(kind) || groups.Has(kind.Group)) && !strings.HasSuffix(kind.Kind, "Report")
+		if (isNear || o.ClusterName() != "") && !isOwned && x.isCommon(o) && !o.Is(object.Cluster) && !x.isMadeHere(o) {
+			found = append(found, o)
+		}
+	}
+	return found
 }
 
 // isInstallation reports whether an object came with a provider, or with cert-manager, and so is made anew on the target.

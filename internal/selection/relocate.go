@@ -47,12 +47,32 @@ func (r Relocation) Apply(o *object.Object, references *References) *object.Obje
 			m.holder[m.field] = r.To + "/" + name
 		}
 	})
+	if moved.Is(object.RoleBinding) && moved.Has("subjects") {
+		moved.Body["subjects"] = runtime.DeepCopyJSONValue(moved.Body["subjects"])
+		for _, subject := range moved.Elements("subjects") {
+			r.relocateSubject(subject.Body)
+		}
+	}
 	for _, rule := range from.rules {
 		if namespace, name := splitPath(moved.Meta.Annotations[rule.Annotation]); namespace == r.From {
 			moved.Meta.Annotations[rule.Annotation] = r.To + "/" + name
 		}
 	}
 	return moved
+}
+
+// relocateSubject keeps a binding from granting its rights to whoever has the old namespace on the target.
+func (r Relocation) relocateSubject(subject map[string]any) {
+	const user, group = "system:serviceaccount:", "system:serviceaccounts:"
+	account, isUser := strings.CutPrefix(text(subject, "name"), user+r.From+":")
+	switch {
+	case subject["namespace"] == r.From:
+		subject["namespace"] = r.To
+	case subject["name"] == group+r.From:
+		subject["name"] = group + r.To
+	case isUser:
+		subject["name"] = user + r.To + ":" + account
+	}
 }
 
 // Breaks returns a provider ID of the object's that holds the old namespace, or "". A Node keeps its provider ID

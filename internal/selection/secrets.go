@@ -12,10 +12,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 )
 
-func secretOf(cluster object.Key, ending string) object.Key {
-	return object.KeyOf(object.Secret, cluster.Namespace, cluster.Name+"-"+ending)
-}
-
 // joinNamedSecrets gives a Cluster the Secrets that its controllers find by name, whoever owns them.
 func (x *index) joinNamedSecrets(cluster object.Key) {
 	endings := slices.Clone(object.SecretPurposes)
@@ -25,7 +21,7 @@ func (x *index) joinNamedSecrets(cluster object.Key) {
 	}
 	slices.Sort(endings)
 	for _, ending := range slices.Compact(endings) {
-		secret := x.Objects[secretOf(cluster, ending)]
+		secret := x.Objects[cluster.SecretNamed(ending)]
 		if secret == nil || (!x.isCommon(secret) && x.namesAnother(secret, cluster)) {
 			continue
 		}
@@ -122,13 +118,13 @@ func (s *selector) requireSecrets() {
 		if cluster == nil || (cluster.Unprovisioned() != "" && !hasMachines.Has(key)) {
 			continue
 		}
-		if ca := secretOf(key, "ca"); hasMachines.Has(key) && s.scope.Strict && !s.scope.Excludes(ca) {
+		if ca := key.SecretNamed("ca"); hasMachines.Has(key) && s.scope.Strict && !s.scope.Excludes(ca) {
 			required = append(required, "ca")
 		} else if hasMachines.Has(key) && s.Objects[ca] == nil && !slices.Contains(required, "ca") {
 			s.warnf("%s has control-plane Machines and no %s, so the target may make a new CA", key, ca)
 		}
 		for _, ending := range required {
-			if secret := secretOf(key, ending); s.Objects[secret] == nil && s.scope.FromBackup {
+			if secret := key.SecretNamed(ending); s.Objects[secret] == nil && s.scope.FromBackup {
 				cluster.lack(secret)
 			} else if s.Objects[secret] == nil {
 				s.plan.Omitted[secret] = key
@@ -140,7 +136,7 @@ func (s *selector) requireSecrets() {
 // hasMadeKeys reports whether a kubeadm control plane has been at work. It makes all its keys at once.
 func (s *selector) hasMadeKeys(controlPlane *Item) bool {
 	return controlPlane.Condition(clusterv1.PausedCondition).Present ||
-		slices.ContainsFunc(object.KubeadmKeys, func(ending string) bool { return s.Objects[secretOf(controlPlane.Cluster, ending)] != nil })
+		slices.ContainsFunc(object.KubeadmKeys, func(ending string) bool { return s.Objects[controlPlane.Cluster.SecretNamed(ending)] != nil })
 }
 
 func isControlPlaneMachine(o, cluster *object.Object) bool {

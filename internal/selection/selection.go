@@ -47,6 +47,9 @@ type Scope struct {
 	// Objects and Exclude hold the keys of --include and --exclude. One without a namespace stands for that name in any.
 	Objects, Exclude sets.Set[object.Key]
 	Profiles         profile.Set
+	// WithNamespace also takes what makes a namespace usable. Namespaces are those for which it does so although they have no Cluster left.
+	WithNamespace bool
+	Namespaces    sets.Set[string]
 	// Strict makes a problem of each doubt.
 	Strict bool
 	// OnlyCopies says that nothing leaves the source, as in a backup or a restore.
@@ -74,10 +77,11 @@ type Scope struct {
 
 // Listed is what an open move knows of one of its objects.
 type Listed struct {
-	UID      types.UID
-	Fate     object.Fate
-	Cluster  object.Key
-	MayLeave bool
+	UID         types.UID
+	Fate        object.Fate
+	Cluster     object.Key
+	MayLeave    bool
+	OfNamespace bool
 	// Annotated says that it has been given Cluster API's paused annotation, for a reason that may be gone by now.
 	Annotated bool
 	// Released says that the move has deleted it.
@@ -111,6 +115,8 @@ type Item struct {
 	InUse bool
 	// NeededBy are the selected Clusters that cannot do without the object.
 	NeededBy []object.Key
+	// OfNamespace says that only --with-namespace has brought it.
+	OfNamespace bool
 	// OfClass says that the object is a class, or one of a class's templates.
 	OfClass bool
 	// Traits are what the profiles say of its kind.
@@ -162,6 +168,9 @@ type Plan struct {
 	Items map[object.Key]*Item
 	// Left are the objects that look related and stay.
 	Left []Item
+	// Namespaces are those that --with-namespace is about, and NamespaceObjects what stays there for want of it.
+	Namespaces       sets.Set[string]
+	NamespaceObjects []object.Key
 	// Omitted are the essential objects that are missing or kept out, each with a Cluster that needs it.
 	Omitted map[object.Key]object.Key
 	// Bystanders are the objects that stay, and lose an owner.
@@ -208,7 +217,9 @@ func Select(inventory *Inventory, scope Scope) *Plan {
 	s.keepListed()
 	s.takeIncluded()
 	s.takeNeeds()
-	s.takeRest(s.takeSpares())
+	leftOut := s.takeSpares()
+	s.takeNamespaces()
+	s.takeRest(leftOut)
 	s.keepMembers()
 	s.shareWithRemaining()
 	s.annotate()

@@ -77,21 +77,6 @@ func (c *Copier) DropUnfinished() {
 	})
 }
 
-func (c *Copier) createNamespaces(ctx context.Context) error {
-	target, namespaces := c.Target, c.snapshot.Namespaces()
-	return kube.Each(ctx, target.Concurrency, slices.Sorted(maps.Keys(namespaces)), func(ctx context.Context, name string) error {
-		if there, err := target.HasNamespace(ctx, name); there || err != nil {
-			return err
-		}
-		meta, err := c.Source.Namespace(ctx, namespaces[name])
-		if err != nil {
-			return err
-		}
-		meta.Name = name
-		return target.EnsureNamespace(ctx, meta)
-	})
-}
-
 // awaitClasses waits until the target has reconciled each class that the source had. Until then Cluster API's
 // webhooks stall on every write to a Cluster, and skip its variables.
 func (c *Copier) awaitClasses(ctx context.Context) error {

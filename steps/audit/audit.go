@@ -19,18 +19,19 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
 // Step is the command audit.
 var Step = flow.Step{
 	Name: "audit", Group: flow.Moves, Summary: "Check that the target is whole, and whether the source can be switched off",
-	Examples: []string{"pivot audit -n fleet --to-kubeconfig target.yaml", "pivot audit -A --to-kubeconfig target.yaml -o markdown"},
+	Examples: []string{"pivot audit -n fleet --to-kubeconfig target.yaml", "pivot audit -A --to-kubeconfig east.yaml --to-kubeconfig west.yaml -o markdown"},
 	Shows:    []config.Group{config.Sides, config.Reporting},
 	Flags: []string{
 		"namespace", "all-namespaces", "cluster", "selector", "to-namespace", "exclude", "abandon-kind", "profile", "allow", "plan", "record-namespace", "source-lost",
 	},
-	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true,
+	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, SeveralTargets: true,
 	Command: flow.Bind(run),
 }
 
@@ -40,7 +41,8 @@ func run(ctx context.Context, p flow.Parts) error {
 	if !options.HasTarget() && !givesVerdict {
 		return fault.Usage("an audit checks the target; name it with --to-kubeconfig, or give -A alone to see what is left on the source")
 	}
-	if err := reachTarget(ctx, p); err != nil {
+	targets, err := reachTargets(ctx, p)
+	if err != nil {
 		return err
 	}
 	in := audit.Input{Relocation: p.Attempt.Relocation(), Plan: p.Checker.Plan.Approved, MayBeEmpty: asked.Allows(config.AllowEmpty)}
@@ -55,37 +57,50 @@ func run(ctx context.Context, p flow.Parts) error {
 		}
 		users = p.Checker.Scanner.Begin(ctx, p.Endpoints.Source, "")
 	}
-	target := kube.Ahead(func() (*audit.Side, error) {
-		return read(ctx, p, p.Endpoints.Target, cmp.Or(asked.ToNamespace, asked.Namespace))
-	})
-	var sourceErr, targetErr error
-	in.Source, sourceErr = read(ctx, p, p.Endpoints.Source, asked.Namespace)
-	in.Target, targetErr = target()
+	var readTargets []func() (*audit.Side, error)
+	for _, target := range targets {
+		readTargets = append(readTargets, kube.Ahead(func() (*audit.Side, error) { return read(ctx, p, target, cmp.Or(asked.ToNamespace, asked.Namespace)) }))
+	}
+	in.Source, err = read(ctx, p, p.Endpoints.Source, asked.Namespace)
+	for _, readTarget := range readTargets {
+		side, targetErr := readTarget()
+		in.Targets, err = append(in.Targets, side), cmp.Or(err, targetErr)
+	}
 	if givesVerdict {
 		in.Users = new(users())
 	}
-	if err := cmp.Or(sourceErr, targetErr, ctx.Err()); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	result, warnings := audit.Run(in)
-	p.Out.Report.Audit = &result
-	p.Out.WarnAll(warnings)
-	return conclude(p, result)
-}
-
-func reachTarget(ctx context.Context, p flow.Parts) error {
-	if !p.Request.Options.HasTarget() {
-		p.Out.Warn("no target was given, so nothing shows that the Clusters have arrived whole")
-		return nil
-	}
-	kubeconfig, err := p.Workload.TargetConfig(ctx)
-	if err == nil {
-		err = p.Endpoints.ConnectTarget(ctx, kubeconfig)
-	}
+	result, warnings, err := audit.Run(ctx, in)
 	if err != nil {
 		return err
 	}
-	return p.Checker.RequireTarget()
+	p.Out.Report.Audit = &result
+	p.Out.WarnAll(warnings)
+	return conclude(p, result, len(targets))
+}
+
+func reachTargets(ctx context.Context, p flow.Parts) ([]*kube.Cluster, error) {
+	if !p.Request.Options.HasTarget() {
+		p.Out.Warn("no target was given, so nothing shows that the Clusters have arrived whole")
+		return nil, nil
+	}
+	if err := p.ConnectTarget(ctx); err != nil {
+		return nil, err
+	}
+	targets := []*kube.Cluster{p.Endpoints.Target}
+	for _, more := range p.Request.Options.MoreTargets {
+		target, err := p.Endpoints.ConnectAnother(ctx, more)
+		if err != nil {
+			return nil, err
+		} else if slices.ContainsFunc(targets, func(known *kube.Cluster) bool { return known.ID == target.ID }) {
+			return nil, fault.Usage("the target at %s is given twice; check the kubeconfigs and their contexts", target.Config.Host)
+		}
+		targets = append(targets, target)
+		p.Out.Report.MoreTargets = append(p.Out.Report.MoreTargets, endpoint.Describe(target))
+	}
+	return targets, p.Checker.RequireTarget()
 }
 
 func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace string) (*audit.Side, error) {
@@ -94,7 +109,7 @@ func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace st
 	}
 	// A kind that an option names may be on either side alone.
 	kinds := object.Kinds{}
-	for _, side := range []*kube.Cluster{p.Endpoints.Source, p.Endpoints.Target} {
+	for _, side := range []*kube.Cluster{p.Endpoints.Source, p.Endpoints.Target, cluster} {
 		if side != nil {
 			maps.Copy(kinds, side.Kinds)
 		}
@@ -103,7 +118,7 @@ func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace st
 	if err != nil {
 		return nil, err
 	}
-	if cluster == p.Endpoints.Target {
+	if cluster != p.Endpoints.Source {
 		scope.Clusters = slices.Clone(scope.Clusters)
 		for i, name := range scope.Clusters {
 			if from, name, isPath := strings.Cut(name, "/"); isPath {
@@ -114,12 +129,15 @@ func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace st
 	return audit.Read(ctx, cluster, namespace, p.Request.Options.RecordNamespace, scope)
 }
 
-func conclude(p flow.Parts, result report.Audit) error {
+func conclude(p flow.Parts, result report.Audit, targets int) error {
 	if len(result.Findings) == 0 {
-		if p.Endpoints.Target == nil {
+		switch clusters := report.Count(len(result.Clusters), "Cluster"); targets {
+		case 0:
 			p.Out.Sayf("Nothing on the source is in the way.")
-		} else {
-			p.Out.Sayf("No fault was found in %s on the target.", report.Count(len(result.Clusters), "Cluster"))
+		case 1:
+			p.Out.Sayf("No fault was found in %s on the target.", clusters)
+		default:
+			p.Out.Sayf("No fault was found in %s on %d targets.", clusters, targets)
 		}
 		return nil
 	}

@@ -31,7 +31,7 @@ var Step = flow.Step{
 	},
 	Shows: []config.Group{config.WritingBackups, config.Selecting, config.Waiting, config.Reporting},
 	Flags: []string{
-		"kubeconfig", "kubeconfig-context", "include-kind", "abandon-kind", "include", "exclude", "profile", "strict", "ignore-field", "dry-run", "allow", "require-encryption", "store",
+		"kubeconfig", "kubeconfig-context", "with-namespace", "include-kind", "abandon-kind", "include", "exclude", "profile", "strict", "ignore-field", "dry-run", "allow", "require-encryption", "store",
 	},
 	DryRun: flow.DryRunOwn,
 	Wire:   flow.Bind(run),

@@ -6,16 +6,30 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
+	"github.com/capi-pivot/capi-pivot/internal/flow/rebase"
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
+	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
 
 // undoMoveOrBatches undoes a move or, since a wave has the name of its selection too, that wave's open batches.
 func undoMoveOrBatches(ctx context.Context, p flow.Parts) error {
+	if p.Request.Options.Rebase && p.Request.Mode != request.Move {
+		return fault.Usage("--rebase works on one cluster; leave out the options of a restore or a lost side")
+	} else if p.Request.Options.Rebase {
+		return rebase.Undo(ctx, p)
+	}
 	if p.Attempt.IsOpen() || !p.Request.Mode.HasSource() || len(p.Loader.Uncleared()) > 0 {
 		return flow.Rollback(ctx, p)
 	}
 	open, err := p.Directory.Batches(ctx, p.Attempt.Move)
+	if len(open) == 0 && err == nil && p.Attempt.Record == nil && p.Request.IsRollbackByHand() {
+		if isMeant, err := meansRebase(ctx, p); err != nil {
+			return err
+		} else if isMeant {
+			return rebase.Undo(ctx, p)
+		}
+	}
 	open = slices.DeleteFunc(open, func(r *record.Record) bool { return !r.IsOpen() && (!r.Uncleared || !p.Endpoints.IsTarget(r.Target)) })
 	if err != nil && !fault.IsForbidden(err) { // A user who may not list records cannot have run a wave.
 		return err
@@ -34,4 +48,20 @@ func undoMoveOrBatches(ctx context.Context, p flow.Parts) error {
 		return fault.WithProblems(fault.CodeFailed, "another move still has Clusters of this selection paused", problems)
 	}
 	return err
+}
+
+// meansRebase reports whether a rollback of a selection that has had no move is for its rebase. One that names a target may be
+// a script's answer to a refused move, and must not replace Machines, unless it also has that rebase's --class-map.
+func meansRebase(ctx context.Context, p flow.Parts) (bool, error) {
+	stored, err := rebase.Stored(ctx, p)
+	if stored == nil {
+		return false, err
+	}
+	if !p.Request.Options.HasTarget() || slices.Equal(p.Request.Asked().ClassMap, stored.Selection.ClassMap) {
+		return true, nil
+	}
+	if !stored.Rebase.Undoing {
+		p.Out.Warn("the selection has had a rebase, which `" + p.Adviser.UndoRebase(stored.Name) + "` undoes")
+	}
+	return false, nil
 }

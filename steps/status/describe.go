@@ -17,11 +17,25 @@ func describe(listed store.Listed, next string) report.MoveStatus {
 		OpenedAt: listed.OpenedAt, CommittedAt: listed.CommittedAt, WokenAt: listed.WokenAt, ClosedAt: listed.ClosedAt, MayPause: listed.MayPause(),
 		Clusters: clustersOf(listed.Record), ClusterCount: listed.ClusterCount, ObjectCount: listed.ObjectCount,
 		PausedSeconds: report.Seconds(listed.PausedFor()), Next: next, Source: sideOf(listed.Source), Target: sideOf(listed.Target), Plan: listed.Plan,
+		Wave: listed.Wave, Failure: failureOf(listed.Record),
 	}
 	for _, operator := range listed.Operators {
 		status.Operators = append(status.Operators, report.Operator(operator))
 	}
 	return status
+}
+
+// failureOf says why a move was turned back.
+func failureOf(r *record.Record) string {
+	switch {
+	case r.Backup || !r.Phase.Undoing():
+		return ""
+	case r.Failure != "":
+		return r.Failure
+	case len(r.Operators) > 0 && r.Operators[len(r.Operators)-1].Reason != "":
+		return "a rollback was run, with the reason " + r.Operators[len(r.Operators)-1].Reason
+	}
+	return "a rollback was run"
 }
 
 func sideOf(side record.Side) *report.Side {

@@ -1,18 +1,22 @@
-// Package status shows each move that a cluster has a record or a mirror of, its phase, and what to run next.
+// Package status shows each wave, each move that a cluster has a record or a mirror of, and what to run next.
 //
 // It fails for a record that cannot be read, and for a pause that has lasted too long.
 package status
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -21,23 +25,19 @@ import (
 
 // Step is the command status.
 var Step = flow.Step{
-	Name: "status", Group: flow.Moves, Summary: "Show each move, its phase, and what to run next",
+	Name: "status", Group: flow.Moves, Summary: "Show each wave and each move, and what to run next",
 	Examples: []string{"pivot status --fail-if-paused-over 30m"},
 	Flags: []string{
 		"kubeconfig", "kubeconfig-context", "to-kubeconfig", "to-kubeconfig-context", "namespace", "name", "record-namespace", "fail-if-paused-over", "output",
 	},
-	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, HasMetrics: true,
+	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, Output: config.OutputPrometheus,
 	Command: flow.Bind(run),
 }
 
 func run(ctx context.Context, p flow.Parts) error {
 	options := p.Request.Options
 	if options.HasTarget() && options.ToCluster == "" {
-		kubeconfig, err := p.Workload.TargetConfig(ctx)
-		if err == nil {
-			err = p.Endpoints.ConnectTarget(ctx, kubeconfig)
-		}
-		if err != nil {
+		if err := p.ConnectTarget(ctx); err != nil {
 			p.Out.Warn("the mirrors on the target were not read: " + err.Error())
 		}
 	}
@@ -56,26 +56,51 @@ func run(ctx context.Context, p flow.Parts) error {
 			p.GitOps.Report(listed.Record)
 		}
 	}
-	if err := warnOfLostRecords(ctx, p, records); err != nil {
+	clusters, err := listClusters(ctx, p.Endpoints.Source)
+	theirs, targetErr := listClusters(ctx, p.Endpoints.Target)
+	if err := cmp.Or(err, targetErr, warnOfLostRecords(ctx, p, records), showWaves(ctx, p, records, clusters)); err != nil {
 		return err
 	}
-	if len(problems) > 0 {
+	if p.Endpoints.Target != nil && p.Endpoints.Target.ID != p.Endpoints.Source.ID {
+		problems = append(problems, showPaused(p, records, theirs, kube.Target)...)
+	}
+	if problems = append(problems, showPaused(p, records, clusters, kube.Source)...); len(problems) > 0 {
 		return fault.WithProblems(fault.CodeFailed, "a move needs attention", problems)
 	}
-	moves := p.Out.Report.Moves
-	open := slices.DeleteFunc(slices.Clone(moves), func(status report.MoveStatus) bool { return !status.Open })
-	shown := report.Count(len(moves), "move")
+	conclude(p)
+	return nil
+}
+
+// conclude counts a wave that has Clusters to go as open, and its batches as part of it.
+func conclude(p flow.Parts) {
+	options, result, open := p.Request.Options, p.Out.Report, sets.New[string]()
+	for _, move := range result.Moves {
+		if move.Open {
+			open.Insert(cmp.Or(move.Wave, move.Name))
+		}
+	}
+	for _, wave := range result.Waves {
+		if wave.Open {
+			open.Insert(wave.Name)
+		}
+	}
+	for _, paused := range result.Paused {
+		open.Insert(cmp.Or(paused.Move, paused.Cluster))
+	}
+	shown := report.Count(len(result.Moves), "move")
+	if len(result.Waves) > 0 {
+		shown = report.Count(len(result.Waves), "wave") + " and " + shown
+	}
 	if options.Name == "" && options.Namespace != "" {
 		shown += " of namespace " + options.Namespace + ", recorded"
 	}
 	p.Out.Sayf("%s in namespace %s, %d open.", shown, options.RecordNamespace, len(open))
-	return nil
 }
 
 func isAskedFor(p flow.Parts, listed store.Listed) bool {
 	options := p.Request.Options
 	if options.Name != "" {
-		return listed.Name == options.Name
+		return listed.Name == options.Name || listed.Wave == options.Name
 	}
 	return options.Namespace == "" || touches(listed, options.Namespace)
 }

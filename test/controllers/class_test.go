@@ -7,8 +7,10 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
@@ -221,7 +223,7 @@ func TestRebase(t *testing.T) {
 	var conflict sync.Once
 	proxy := c.Proxy()
 	proxy.Hook(func(call *lab.Call) {
-		if !call.IsWrite() {
+		if !call.IsWrite() || call.Resource != "clusters" {
 			return
 		}
 		conflict.Do(func() { c.Source.Patch("someone", "Cluster", "small", `{"metadata":{"annotations":{"seen":"yes"}}}`) })
@@ -241,4 +243,57 @@ func TestRebase(t *testing.T) {
 		t.Errorf("the owners are %s, want %s; the metadata is %v", got, want, rebased.Object["metadata"])
 	}
 	c.Source.Apply("gitops", capi.Topology{Name: "small", Class: "new", Variables: "{name: gigabytes, value: 3}", Spec: "paused: true"}.Manifest())
+}
+
+func TestRebase_WaitsForEachRolloutAndRollsBack(t *testing.T) {
+	c := parallelCase(t)
+	c.ToKubeconfig = ""
+	sized := func(name string) capi.Class {
+		return capi.Class{Name: name, Variables: variable(name+"Size", true, "type: string"), Patches: `{name: size, definitions: [{
+  selector: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: LabMachineTemplate, matchResources: {machineDeploymentClass: {names: [default]}}},
+  jsonPatches: [{op: add, path: /spec/template/spec/size, valueFrom: {variable: ` + name + "Size}}]}]}"}
+	}
+	sized("old").Apply(c.Source)
+	sized("new").Apply(c.Source)
+	for _, name := range []string{"a", "b"} {
+		capi.Kubeconfig(c.Source, name, kubeconfigOf(rig.Workload))
+		c.Source.Apply("gitops", capi.Topology{Name: name, Class: "old", Variables: "{name: oldSize, value: small}"}.Manifest())
+	}
+	capi.AwaitRest(c.Source)
+	// sizes has those of the workers that exist at this moment.
+	sizes := func() (all []string) {
+		for _, machine := range c.Source.List("LabMachine", "cluster.x-k8s.io/deployment-name") {
+			all = append(all, machine.GetLabels()["cluster.x-k8s.io/cluster-name"]+"="+lab.Text(&machine, "spec", "size"))
+		}
+		return all
+	}
+	expectSizes := func(want string) {
+		t.Helper()
+		if got := strings.Join(sizes(), " "); got != want {
+			t.Fatalf("the workers are %s, want %s", got, want)
+		}
+	}
+	var isFull atomic.Bool
+	isFull.Store(true)
+	c.Source.Webhook("labmachines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+		if request.Operation == admissionv1.Create && isFull.Load() {
+			return lab.Verdict{Denial: "the cloud is full"}
+		}
+		return lab.Verdict{}
+	})
+	rebase := []string{"rebase", "--class-map=old=new", "--conversion-yaml={drop: [oldSize], set: {newSize: huge}}", "--allow=rollout", "--failure-budget=5"}
+
+	c.Pivot(append(rebase, "--wait=20s")...).Expect(5, "not enough to come to rest", "the canary, failed")
+	c.Pivot(append(rebase, "--wait=1s")...).Expect(5, "the canary, failed")
+	c.Pivot("status").Expect(0, "0 Clusters rebased, 2 remaining")
+	if got := variablesOf(c.Source, "b"); got != "[map[name:oldSize value:small]]" {
+		t.Fatalf("the Cluster after a failed canary has %s", got)
+	}
+
+	isFull.Store(false)
+	c.Pivot(rebase...).Expect(0, "Rebased 2 Clusters")
+	expectSizes("a=huge b=huge")
+
+	c.Pivot("rollback").Expect(0, "Rolled back 2 Clusters")
+	expectSizes("a=small b=small")
 }

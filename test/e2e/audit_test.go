@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
@@ -109,5 +112,63 @@ func TestWorld_AuditSaysWhenTheSourceCanBeSwitchedOff(t *testing.T) {
 	c.Pivot("audit").Expect(5, "switched off: not yet", "Deployment "+c.Namespace+"/reader: it uses Secret")
 
 	c.Target.Apply("user", reader)
-	c.Pivot("audit", "--exclude", "MachineDrainRule/rule").Expect(0, "switched off: yes", "reader: the target has one of its name", "rule: given up by --exclude")
+	c.Pivot("audit", "--exclude", "MachineDrainRule/rule").Expect(0, "switched off: yes", "reader: the target has an equal one", "rule: given up by --exclude")
+}
+
+func TestWorld_AuditSaysYesOnlyOfWhatItHasCompared(t *testing.T) {
+	own, err := lab.Start(context.Background(), lab.MustParse(t, lab.CRD{Group: "metal.test", Kind: "Server", ClusterScoped: true}.Manifest())...)
+	lab.Must(t, err)
+	t.Cleanup(own.Stop)
+	second, err := own.BareSide(t.Context(), "second")
+	lab.Must(t, errors.Join(err, own.InstallClusterAPI(t.Context(), second)))
+	c := own.Case(t)
+	c.Env = []string{"PIVOT_NAMESPACE=", "PIVOT_ALL_NAMESPACES=true"}
+	vault := c.Source.In("vault").Create()
+	vault.Secret("user", "account")
+	twoSmallClusters(c)
+	c.Source.Apply("user", "{kind: Server, metadata: {name: used}, spec: {rack: 1}}")
+	c.Source.Patch("user", "LabCluster", "aa", "{spec: {secretRef: {name: account, namespace: vault}, serverRef: {kind: Server, name: used}}}")
+	c.Source.Tenant()
+	both := []string{"--to-kubeconfig", c.ToKubeconfig, "--to-kubeconfig", second.Kubeconfig}
+
+	c.Pivot("move", "--cluster", "aa", withNamespace).Expect(0)
+	c.Pivot("move", "--cluster", "bb", "--to-kubeconfig", second.Kubeconfig).Expect(0)
+	expectEqual(t, "with one target", findingsOf(t, c), "not-audited: Cluster bb")
+	c.Pivot(append([]string{"audit"}, both...)...).Expect(5, "RoleBinding "+c.Namespace+"/operators: the target at "+second.Config.Host+" lacks it")
+	c.Pivot("move", withNamespace, "--to-kubeconfig", second.Kubeconfig).Expect(0)
+	c.Pivot(append([]string{"audit"}, both...)...).Expect(0, "switched off: yes", "2 Clusters on 2 targets")
+	c.Pivot(append([]string{"move"}, both...)...).Expect(4, "has one target")
+
+	create := func(space lab.Space, manifest string) func() func() {
+		return func() func() {
+			o := space.Apply("user", manifest)
+			return func() { space.Remove(o.GetKind(), o.GetName()) }
+		}
+	}
+	change := func(space lab.Space, kind, name, patch string) func() func() {
+		return func() func() {
+			before := space.Get(kind, name)
+			before.SetResourceVersion(space.Patch("user", kind, name, patch).GetResourceVersion())
+			return func() {
+				_, err := space.Client(kind).Update(t.Context(), before, metav1.UpdateOptions{})
+				lab.Must(t, err)
+			}
+		}
+	}
+	for want, plant := range map[string]func() (mend func()){
+		"leftover: RoleBinding late":            create(c.Source, "{kind: RoleBinding, metadata: {name: late}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}}"),
+		"leftover: Server spare":                create(c.Source, "{kind: Server, metadata: {name: spare}}"),
+		"leftover: BareMetalHost spare":         create(c.Source, "{kind: BareMetalHost, metadata: {name: spare}}"),
+		"leftover: Gadget vault/labelled":       create(vault, "{kind: Gadget, metadata: {name: labelled, labels: {cluster.x-k8s.io/cluster-name: aa}}}"),
+		"leftover: Namespace " + c.Namespace:    change(c.Target, "Namespace", c.Namespace, "{metadata: {labels: {team: null}}}"),
+		"namesake: Secret vault/account":        change(c.Target.In("vault"), "Secret", "account", "{stringData: {value: other}}"),
+		"namesake: Secret aa-ca":                change(c.Target, "Secret", "aa-ca", "{stringData: {value: other}}"),
+		"namesake: Role operator":               change(c.Target, "Role", "operator", "{rules: null}"),
+		"provider: provider infrastructure-lab": create(vault, deployment("manager", "cluster.x-k8s.io/provider: infrastructure-lab")),
+	} {
+		mend := plant()
+		expectEqual(t, "the findings", findingsOf(t, c, both...), want)
+		mend()
+	}
+	expectEqual(t, "the findings at last", findingsOf(t, c, both...), "")
 }

@@ -96,3 +96,15 @@ func TestBackup_RestoresWhole(t *testing.T) {
 		return firstRestored
 	})
 }
+
+func TestMove_WithItsNamespaceNeedsThatComponent(t *testing.T) {
+	t.Parallel()
+	f := providers["vsphere"].create(t)
+	f.Source.Tenant()
+	f.Target.Create()
+
+	f.between(rig.Source, rig.Target, "").Pivot("move", "--with-namespace").Expect(3, "rolebindings.rbac.authorization.k8s.io", "escalate")
+	f.between(rig.Source, rig.Target, withNamespace).Pivot("move", "--with-namespace").Expect(0)
+
+	f.Target.AwaitRights("get patch")
+}

@@ -17,7 +17,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
-const recordNamespace = "capi-pivot"
+const recordNamespace, withNamespace = "capi-pivot", "with-namespace"
 
 // grant is the shipped roles of a source or of a target, with a provider's component or with none.
 type grant struct{ role, component string }
@@ -50,7 +50,11 @@ func (g grant) render(t lab.T) []*lab.Object {
 	lab.Must(t, err)
 	overlay := fmt.Sprintf("nameSuffix: %s\nresources: [%q]\n", g.suffix(), filepath.Join(rbac, g.role))
 	if g.component != "" {
-		overlay += fmt.Sprintf("components: [%q]\n", filepath.Join(rbac, "providers", g.component))
+		folder := filepath.Join(rbac, "providers", g.component)
+		if g.component == withNamespace {
+			folder = filepath.Join(rbac, g.component)
+		}
+		overlay += fmt.Sprintf("components: [%q]\n", folder)
 	}
 	lab.Must(t, lab.WriteFile(filepath.Join(dir, "kustomization.yaml"), strings.NewReader(overlay), 0o600))
 	kubectl, err := lab.Program(t.Context(), "kubectl", "kubernetes-client")

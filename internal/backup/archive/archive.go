@@ -34,12 +34,22 @@ type Manifest struct {
 	Entries []Entry  `json:"objects"`
 }
 
-// Provider is one entry of clusterctl's inventory.
+// Provider is a provider as its management cluster shows it: in clusterctl's inventory, the Operator's objects or a Deployment.
 type Provider struct {
-	Label   string `json:"label"`
-	Name    string `json:"name"`
-	Type    string `json:"type"`
-	Version string `json:"version"`
+	// Label is its value of cluster.x-k8s.io/provider. Type and Version are "" where nothing shows them.
+	Label     string `json:"label"`
+	Name      string `json:"name"`
+	Type      string `json:"type"`
+	Version   string `json:"version"`
+	Namespace string `json:"namespace,omitempty"`
+	// Deployed says that it has a Deployment. FeatureGates and the names of its Secrets come from that.
+	Deployed     bool            `json:"deployed,omitempty"`
+	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+	Secrets      []string        `json:"secrets,omitempty"`
+	// ConfigSecret has its variables, if the Operator has installed it.
+	ConfigSecret object.Key `json:"configSecret,omitzero"`
+	// Unavailable are those of its Deployments that do not run.
+	Unavailable []object.Key `json:"-"`
 }
 
 // Entry is one object of a backup.
@@ -48,6 +58,8 @@ type Entry struct {
 	File string `json:"file"`
 	// Checksum is of the parsed object, so it survives reformatting.
 	Checksum string `json:"checksum"`
+	// OfNamespace says that only --with-namespace has brought it, so that a restore has to ask for it too.
+	OfNamespace bool `json:"ofNamespace,omitempty"`
 	// Displaced is what a Cluster's spec.paused was. In a backup it is always true.
 	Displaced *object.Displaced `json:"displaced,omitempty"`
 }

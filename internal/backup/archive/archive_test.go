@@ -40,7 +40,7 @@ func expectSample(t *testing.T, got *Backup, err error) {
 	t.Helper()
 	lab.Must(t, err)
 	pool := got.Objects[object.Key{Group: "one.test", Kind: "Pool", Namespace: "ns", Name: "p"}]
-	if summary := fmt.Sprint(len(got.Objects), len(got.Entries), pool.Body, got.Providers); summary != "3 3 map[spec:map[big:9007199254740993]] [{cluster-api   v1.14.2}]" {
+	if summary := fmt.Sprint(len(got.Objects), len(got.Entries), pool.Body, len(got.Providers), got.Providers[0].Version); summary != "3 3 map[spec:map[big:9007199254740993]] 1v1.14.2" {
 		t.Errorf("got %s", summary)
 	}
 }

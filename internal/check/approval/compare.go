@@ -31,6 +31,9 @@ func difference(subject, cause string) fault.Problem {
 	return fault.Problem{Rule: Rule, Object: subject, Cause: cause, Remedy: approveAgain}
 }
 
+// Gone is the difference of an approved object that the command no longer takes.
+func Gone(key object.Key) fault.Problem { return difference(key.String(), noLongerTaken) }
+
 // CompareSide compares identities, because one cluster can have many addresses.
 func CompareSide(name string, approved, reached report.Side) []fault.Problem {
 	if approved.ID == reached.ID {
@@ -66,6 +69,7 @@ func flagsOf(s record.Selection) map[string]string {
 		"keep-status": list(s.KeepStatus), "include-kind": list(s.Include), "abandon-kind": list(s.Abandon), "exclude": list(s.Exclude), "allow": list(s.Allow),
 		"drop-manager": list(s.DropManagers), "class-map": list(s.ClassMap), "conversion": strings.TrimSpace(s.Conversion), "ignore-field": list(s.IgnoreFields),
 		"include": list(s.IncludeObjects), "profile": string(profiles), "strict": fmt.Sprint(s.Strict), "suspend-gitops": fmt.Sprint(s.SuspendGitOps),
+		"with-namespace": fmt.Sprint(s.WithNamespace),
 	}
 }
 
@@ -130,7 +134,7 @@ func (p *Plan) Missing(current []Object, arrived []object.Key) (differences []fa
 		case then.Sums == nil, slices.Contains(arrived, then.Key):
 		case len(arrived) > 0 && !then.Is(object.Cluster): // It may have gone with them.
 		case !is:
-			differences = append(differences, difference(then.String(), noLongerTaken))
+			differences = append(differences, Gone(then.Key))
 		case then.Leaves && !now.Leaves:
 			differences = append(differences, difference(then.String(), "it would stay on the source too, where the plan deletes it"))
 		}

@@ -36,6 +36,8 @@ type Plan struct {
 	Version string      `json:"version,omitempty"`
 	Source  report.Side `json:"source"`
 	Target  report.Side `json:"target"`
+	// Rebase says that it is the plan of a rebase, whose target is its source.
+	Rebase bool `json:"rebase,omitempty"`
 	// Selection binds. Options are flags that a run takes over unless it gives its own: the move's name, and the pace of a wave.
 	Selection record.Selection  `json:"selection"`
 	Options   map[string]string `json:"options,omitempty"`
@@ -97,6 +99,14 @@ func ObjectsOf(selected *selection.Plan, isAdopted func(object.Key) bool) []Obje
 	}
 	for _, left := range selected.Left {
 		objects = append(objects, Object{Key: left.Key(), Fate: object.Left})
+	}
+	return objects
+}
+
+// InPlace lists the objects that a rebase reads or writes, none of which leaves.
+func InPlace(bound map[object.Key]*object.Object) (objects []Object) {
+	for _, key := range object.SortedKeys(bound) {
+		objects = append(objects, Object{Key: key, Fate: object.Shared, Sums: sums(&selection.Item{Object: bound[key]})})
 	}
 	return objects
 }

@@ -57,10 +57,7 @@ func (s RunStore) Save(ctx context.Context, p *Plan) error {
 	if err != nil {
 		return err
 	}
-	if _, err = s.Source.Create(ctx, secret, kube.Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
-		_, err = s.Source.Update(ctx, secret, kube.Write{Manager: object.Manager})
-	}
-	if apierrors.IsNotFound(err) {
+	if err = s.Source.Put(ctx, secret); apierrors.IsNotFound(err) {
 		return fault.Usage("the source has no namespace %s to keep the plan in; create it, as `kubectl apply -k rbac/source` does", s.Namespace)
 	}
 	p.Digest = digestOf(encoded)
@@ -91,10 +88,4 @@ func (s RunStore) Load(ctx context.Context) (*Plan, error) {
 }
 
 // Drop deletes the plan, if there is one.
-func (s RunStore) Drop(ctx context.Context) error {
-	found, err := s.Source.Get(ctx, s.key())
-	if found != nil {
-		_, err = s.Source.Delete(ctx, found)
-	}
-	return err
-}
+func (s RunStore) Drop(ctx context.Context) error { return s.Source.Drop(ctx, s.key()) }

@@ -4,16 +4,22 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
+	"github.com/capi-pivot/capi-pivot/internal/side/survey"
 )
 
 // The codes of findings.
@@ -27,6 +33,7 @@ const (
 	RuleMissing    = "missing-cluster"
 	RuleBothSides  = "both-sides"
 	RuleLeftover   = "leftover"
+	RuleNamesake   = "namesake"
 	RuleStillUsed  = "still-used"
 	RuleNotAudited = "not-audited"
 )
@@ -34,13 +41,41 @@ const (
 // Side is what was read of one cluster.
 type Side struct {
 	*selection.Inspection
-	Scope   selection.Scope
-	Records []store.Listed
-	ID      string
-	// HasControllers says that it runs a provider, or has shown that it does.
-	HasControllers bool
+	Scope      selection.Scope
+	Records    []store.Listed
+	ID, Server string
+	Providers  []archive.Provider
 	// Gaps say what could not be read.
 	Gaps []string
+
+	// unread are the objects that a comparison has asked for, and survey reads them.
+	unread sets.Set[object.Key]
+	survey *survey.Survey
+	// ways are the changes of namespace that lead to it.
+	ways []selection.Relocation
+}
+
+// whole returns an object with its body, or nil if there is none. One that has still to be read is nil for this round.
+func (s *Side) whole(key object.Key) *object.Object {
+	o, kind := s.find(key), s.References.Kinds[key.GroupKind()]
+	isListed := kind.Custom || (kind.Namespaced && cmp.Or(s.References.Namespace, key.Namespace) == key.Namespace)
+	switch {
+	case o != nil && o.Body != nil:
+		return o
+	case o != nil || (!isListed && !s.References.Absent.Has(key)):
+		s.unread.Insert(key)
+	}
+	return nil
+}
+
+// hasControllers reports whether it has a provider, or has shown that one runs.
+func (s *Side) hasControllers() bool {
+	wasControlled := func(listed store.Listed) bool {
+		return listed.Err == nil && slices.ContainsFunc(object.SortedKeys(listed.Entries), func(key object.Key) bool {
+			return key.Is(object.Cluster) && listed.Entries[key].Controlled
+		})
+	}
+	return s != nil && (len(s.Providers) > 0 || slices.ContainsFunc(s.Clusters, pausing.Controlled) || slices.ContainsFunc(s.Records, wasControlled))
 }
 
 // withExcluded returns the picked Clusters and those that --exclude names. To keep one out of a move is not to give it up.
@@ -61,10 +96,11 @@ func (s *Side) find(key object.Key) *object.Object {
 	return s.References.Objects[key]
 }
 
-// Input is all that an audit looks at. Source or Target may be nil.
+// Input is all that an audit looks at. It may lack the source, or have no target.
 type Input struct {
-	Source, Target *Side
-	Relocation     selection.Relocation
+	Source     *Side
+	Targets    []*Side
+	Relocation selection.Relocation
 	// Users are set for an audit that gives a verdict on the source.
 	Users *breakage.Candidates
 	// Plan is the approved plan, or nil.
@@ -74,25 +110,58 @@ type Input struct {
 	EndsRun bool
 }
 
+func (in Input) sides() []*Side {
+	return slices.DeleteFunc(append([]*Side{in.Source}, in.Targets...), func(side *Side) bool { return side == nil })
+}
+
 type auditor struct {
 	Input
+	// Target is the one that is being checked.
+	Target *Side
+	// expectsControllers says that it or the source shows one.
+	expectsControllers bool
+	// missing are the Clusters that have been named as that.
+	missing  sets.Set[object.Key]
 	result   report.Audit
 	warnings []string
 }
 
-// Run judges what was read. It sends no request.
-func Run(in Input) (report.Audit, []string) {
-	a := &auditor{Input: in, result: report.Audit{Clusters: []string{}, Findings: []fault.Problem{}}}
-	if in.Target != nil {
+// Run judges what was read. It reads the bodies that a comparison asks for, and judges again.
+func Run(ctx context.Context, in Input) (report.Audit, []string, error) {
+	for {
+		result, warnings := judge(in)
+		unread := slices.DeleteFunc(in.sides(), func(side *Side) bool { return len(side.unread) == 0 })
+		if len(unread) == 0 {
+			return result, warnings, nil
+		}
+		if err := kube.Each(ctx, len(unread), unread, func(ctx context.Context, side *Side) error {
+			defer clear(side.unread)
+			return side.survey.Read(ctx, side.unread.UnsortedList())
+		}); err != nil {
+			return result, nil, fault.RefuseDenial(err)
+		}
+	}
+}
+
+func judge(in Input) (report.Audit, []string) {
+	a := &auditor{Input: in, missing: sets.New[object.Key](), result: report.Audit{Clusters: []string{}, Findings: []fault.Problem{}}}
+	for _, target := range in.Targets {
+		a.Target, a.expectsControllers = target, target.hasControllers() || in.Source.hasControllers()
 		a.checkTarget()
+		a.checkProviders()
 		a.checkArrivals()
-		a.checkRecords(in.Target, kube.Target)
+		a.checkRecords(target, kube.Target)
+		if in.Source != nil {
+			a.checkBothSides()
+		}
+	}
+	a.Target = nil
+	if len(in.Targets) > 0 {
+		a.checkDepartures()
+		a.checkSelected()
 	}
 	if in.Source != nil {
 		a.checkRecords(in.Source, kube.Source)
-	}
-	if in.Source != nil && in.Target != nil {
-		a.checkBothSides()
 	}
 	if in.Users != nil {
 		a.checkSource()
@@ -100,6 +169,8 @@ func Run(in Input) (report.Audit, []string) {
 		if len(a.result.Findings) > 0 {
 			a.result.Verdict = report.VerdictNotYet
 		}
+	} else if in.Source != nil && !in.EndsRun {
+		a.warnOfSource()
 	}
 	slices.SortStableFunc(a.result.Findings, func(x, y fault.Problem) int {
 		return cmp.Or(cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.Object, y.Object))
@@ -129,5 +200,5 @@ func (a *auditor) note(rule, subject, cause, remedy string) {
 }
 
 func (a *auditor) excludes(key object.Key) bool {
-	return (a.Source != nil && a.Source.Scope.Excludes(key)) || (a.Target != nil && a.Target.Scope.Excludes(key))
+	return slices.ContainsFunc(a.sides(), func(side *Side) bool { return side.Scope.Excludes(key) })
 }

@@ -2,25 +2,22 @@ package audit
 
 import (
 	"context"
-	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-var deployment = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-
 // Read lists one side once, and then reads what the listing shows to be missing from it.
 func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace string, scope selection.Scope) (*Side, error) {
-	side := &Side{Scope: scope, ID: string(cluster.ID)}
+	side := &Side{Scope: scope, ID: string(cluster.ID), Server: cluster.Config.Host, unread: sets.New[object.Key]()}
+	providers := kube.Ahead(func() ([]archive.Provider, error) { return source.Live{Cluster: cluster}.Providers(ctx) })
 	records := kube.Ahead(func() ([]store.Listed, error) { return store.List(ctx, cluster, recordNamespace) })
 	surveyed, err := source.Live{Cluster: cluster}.Survey(ctx, source.Query{Namespace: namespace, Scope: scope})
 	if err == nil {
@@ -38,22 +35,9 @@ func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace
 	} else if err != nil {
 		return nil, err
 	}
-	side.HasControllers, err = hasControllers(ctx, cluster, side)
+	side.survey = surveyed
+	if side.Providers, err = providers(); fault.IsForbidden(err) { // A user of one namespace may not.
+		side.Gaps, err = append(side.Gaps, "the "+cluster.Side+"'s providers were not read: "+err.Error()), nil
+	}
 	return side, err
-}
-
-func hasControllers(ctx context.Context, cluster *kube.Cluster, side *Side) (bool, error) {
-	wasControlled := func(listed store.Listed) bool {
-		return listed.Err == nil && slices.ContainsFunc(object.SortedKeys(listed.Entries), func(key object.Key) bool {
-			return key.Is(object.Cluster) && listed.Entries[key].Controlled
-		})
-	}
-	if slices.ContainsFunc(side.Clusters, pausing.Controlled) || slices.ContainsFunc(side.Records, wasControlled) {
-		return true, nil
-	}
-	providers, err := cluster.List(ctx, deployment, "", clusterv1.ProviderNameLabel)
-	if fault.IsForbidden(err) { // A user of one namespace may not.
-		return false, nil
-	}
-	return len(providers.Objects) > 0, err
 }

@@ -4,90 +4,146 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
-	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-// checkSource lists all that is left of Cluster API, and what uses it.
+const orGiveUp = "; or give it up with --exclude"
+
+// leftovers are what the source still has, each object once.
+type leftovers struct {
+	*auditor
+	listed sets.Set[object.Key]
+}
+
+func (l leftovers) list(one report.Leftover) {
+	if !l.listed.Has(one.Key) {
+		l.listed.Insert(one.Key)
+		l.result.Leftovers = append(l.result.Leftovers, one)
+	}
+}
+
+// needEqual makes a finding of an object unless one of the targets has its equal, or the user has given it up.
+func (l leftovers) needEqual(targets []*Side, key object.Key, rule, cause, remedy string) {
+	if l.listed.Has(key) {
+		return
+	}
+	switch rule, cause = l.shortfall(targets, key, rule, cause); {
+	case cause == "":
+		l.list(report.Leftover{Key: key, Note: report.NoteEqual})
+	case l.excludes(key) || l.Source.Scope.Abandon.Has(key.GroupKind()):
+		l.list(report.Leftover{Key: key, Note: "given up by --exclude"})
+	case rule == RuleNamesake:
+		l.list(report.Leftover{Key: key, Blocks: true, Note: cause})
+		l.note(RuleNamesake, key.String(), cause, "make them equal"+orGiveUp)
+	default:
+		l.list(report.Leftover{Key: key, Blocks: true, Note: cause})
+		l.note(rule, key.String(), cause, remedy+orGiveUp)
+	}
+}
+
+// checkSource lists all that is left of Cluster API, what uses it, and what its tenants have.
 func (a *auditor) checkSource() {
-	source, listed := a.Source, map[object.Key]bool{}
-	list := func(one report.Leftover) {
-		if !listed[one.Key] {
-			listed[one.Key] = true
-			a.result.Leftovers = append(a.result.Leftovers, one)
+	source, l := a.Source, leftovers{a, sets.New[object.Key]()}
+	l.clusters()
+	for _, target := range a.Targets {
+		for _, key := range a.otherNeeds(target) {
+			l.needEqual([]*Side{target}, key, RuleLeftover, "the target's is being deleted", "put it back there")
 		}
 	}
-	for _, cluster := range source.withExcluded() {
-		key, members := cluster.Key(), source.Members[cluster.Key()]
-		cause, remedy := "it is still on the source, with "+report.Count(len(members), "object"), "move it"
-		if a.twinOf(key) != nil {
-			remedy = "the target has one of its name too, so see `pivot status` before you delete either"
-		}
-		a.note(RuleLeftover, key.String(), cause, remedy)
-		list(report.Leftover{Key: key, Blocks: true, Note: cause, Cluster: key})
-		for _, member := range members {
-			list(report.Leftover{Key: member.Key(), Blocks: true, Note: "part of " + key.String(), Cluster: key})
-		}
-	}
-	blocks := func(key object.Key, cause string) bool {
-		switch {
-		case listed[key]:
-		case a.twinOf(key) != nil:
-			list(report.Leftover{Key: key, Note: "the target has one of its name"})
-		case a.excludes(key):
-			list(report.Leftover{Key: key, Note: "given up by --exclude"})
-		default:
-			list(report.Leftover{Key: key, Blocks: true, Note: cause})
-			return true
-		}
-		return false
-	}
-	const orGiveUp = "; or give it up with --exclude"
 	for _, o := range source.Needed {
-		if cause := "only the source has it, and a Cluster there uses it"; blocks(o.Key(), cause) {
-			a.note(RuleLeftover, o.Key().String(), cause, "move that Cluster"+orGiveUp)
-		}
+		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it, and a Cluster there uses it", "move that Cluster")
 	}
 	for _, one := range a.departure().Breaks(*a.Users) {
-		if blocks(one.Object, one.Cause) {
-			a.note(RuleStillUsed, one.Object.String(), one.Cause, one.Remedy+orGiveUp)
-		}
+		l.needEqual(a.Targets, one.Object, RuleStillUsed, one.Cause, one.Remedy)
 	}
+	tenants, used := a.tenantsOn(source), source.usedKinds()
+	for key := range a.departures() {
+		tenants.Insert(key.Namespace)
+	}
+	for _, target := range a.Targets {
+		tenants, used = tenants.Union(a.tenantsOn(target)), used.Union(target.usedKinds())
+	}
+	maps.DeleteFunc(tenants, func(name string, _ sets.Empty) bool { return selection.IsSystemNamespace(name) })
 	for _, o := range source.Unused {
-		if cause := "only the source has it"; blocks(o.Key(), cause) {
-			a.note(RuleLeftover, o.Key().String(), cause, "move it with --include"+orGiveUp)
-		}
+		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "move it with --include")
 	}
-	for _, gap := range slices.Concat(a.Users.Gaps, source.Gaps) {
-		a.note(RuleNotAudited, "the source", gap, "")
+	l.namespaces(tenants)
+	for _, o := range source.Related(tenants, used) {
+		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "create it on the target, or move it with --include")
 	}
-	if a.Target == nil && slices.ContainsFunc(source.Records, func(one store.Listed) bool { return one.Err == nil && !one.Mirror && one.Phase == plan.Done }) {
-		a.note(RuleNotAudited, "the source", "what still uses the Clusters that have left it is found only by way of their copies", "give the target")
-	}
-	a.checkReadable(source, "source")
+	a.noteGaps()
 	slices.SortFunc(a.result.Leftovers, func(x, y report.Leftover) int { return x.Compare(y.Key) })
 }
 
-// departure is that of every Cluster, be it still on the source or on the target already.
+func (l leftovers) clusters() {
+	for _, cluster := range l.Source.withExcluded() {
+		key, members := cluster.Key(), l.Source.Members[cluster.Key()]
+		cause, remedy := "it is still on the source, with "+report.Count(len(members), "object"), "move it"
+		for _, target := range l.Targets {
+			if twin, _ := l.twinOn(target, key); twin != nil {
+				remedy = "the target has one of its name too, so see `pivot status` before you delete either"
+			}
+		}
+		l.note(RuleLeftover, key.String(), cause, remedy)
+		l.list(report.Leftover{Key: key, Blocks: true, Note: cause, Cluster: key})
+		for _, member := range members {
+			l.list(report.Leftover{Key: member.Key(), Blocks: true, Note: "part of " + key.String(), Cluster: key})
+		}
+	}
+}
+
+// otherNeeds returns the source's objects of which a target's Clusters use a namesake that differs.
+func (a *auditor) otherNeeds(target *Side) (keys []object.Key) {
+	for _, o := range target.Needed {
+		for _, origin := range a.originsOf(target, o.Key()) {
+			if a.Source.find(origin) == nil {
+				continue
+			}
+			if _, differences := a.compare(target, origin); len(differences) > 0 {
+				keys = append(keys, origin)
+			}
+		}
+	}
+	return keys
+}
+
+func (a *auditor) noteGaps() {
+	for _, gap := range a.Users.Gaps {
+		a.note(RuleNotAudited, "the source", gap, "")
+	}
+	for _, side := range a.sides() {
+		for _, gap := range side.Gaps {
+			a.note(RuleNotAudited, side.Server, gap, "")
+		}
+	}
+	if len(a.Targets) == 0 && len(a.departures()) > 0 {
+		a.note(RuleNotAudited, "the source", "what still uses the Clusters that have left it is found only by way of their copies", "give the target")
+	}
+	a.checkReadable(a.Source, "source")
+}
+
+// departure is that of every Cluster, be it still on the source or on a target already.
 func (a *auditor) departure() breakage.Departure {
 	inventory := *a.Source.References.Inventory
 	inventory.Objects = maps.Clone(inventory.Objects)
 	leaving := map[object.Key]object.Key{}
-	for _, side := range []*Side{a.Source, a.Target} {
-		if side == nil {
-			continue
-		}
+	for _, side := range a.sides() {
 		for _, cluster := range side.Clusters {
 			for _, o := range append([]*object.Object{cluster}, side.Members[cluster.Key()]...) {
-				for _, key := range append(a.originsOf(o.Key()), o.Key()) {
-					leaving[key] = cluster.Key()
-				}
+				leaving[o.Key()] = cluster.Key()
 				if inventory.Objects[o.Key()] == nil {
 					inventory.Objects[o.Key()] = o
+				}
+				if side == a.Source {
+					continue
+				}
+				for _, key := range a.originsOf(side, o.Key()) {
+					leaving[key] = cluster.Key()
 				}
 			}
 		}
@@ -98,12 +154,24 @@ func (a *auditor) departure() breakage.Departure {
 	}
 }
 
-// originsOf returns the keys that an object had on the source, if a move has changed its namespace.
-func (a *auditor) originsOf(key object.Key) (origins []object.Key) {
-	for _, listed := range a.Source.Records {
-		if listed.Err == nil && key.Namespace != "" && listed.Selection.ToNamespace == key.Namespace {
-			origins = append(origins, object.KeyOf(key.GroupKind(), listed.Selection.Namespace, key.Name))
+// warnOfSource names, in an audit without a verdict, what the target's Clusters and their tenants had on the source and do not have now.
+func (a *auditor) warnOfSource() {
+	for _, target := range a.Targets {
+		for _, key := range a.otherNeeds(target) {
+			a.warnings = append(a.warnings, key.String()+": the Clusters on "+a.nameOf(target)+" use one that differs from the source's")
+		}
+		var lacking []object.Key
+		for _, o := range a.Source.OfNamespaces(a.tenantsOn(target)) {
+			if twin, _ := a.twinOn(target, o.Key()); twin == nil && !a.excludes(o.Key()) {
+				lacking = append(lacking, o.Key())
+			}
+		}
+		// What grants access matters most, and the list is cut.
+		slices.SortStableFunc(lacking, func(x, y object.Key) int {
+			return slices.Index(selection.NamespaceKinds, x.GroupKind()) - slices.Index(selection.NamespaceKinds, y.GroupKind())
+		})
+		if len(lacking) > 0 {
+			a.warnings = append(a.warnings, a.nameOf(target)+" lacks what --with-namespace would carry: "+selection.List(lacking))
 		}
 	}
-	return origins
 }

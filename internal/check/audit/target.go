@@ -3,12 +3,17 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
+	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
+	"github.com/capi-pivot/capi-pivot/internal/check/providers"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
@@ -53,11 +58,39 @@ func (a *auditor) checkTarget() {
 	a.checkReadable(target, "target")
 }
 
+// checkProviders finds those that the target's Clusters need, and that do not run there.
+func (a *auditor) checkProviders() {
+	target, kinds := a.Target, []object.Kinds{a.Target.References.Kinds}
+	var ours []archive.Provider
+	if a.Source != nil {
+		ours, kinds = a.Source.Providers, append(kinds, a.Source.References.Kinds)
+	}
+	isLookedAfter := slices.ContainsFunc(target.Clusters, pausing.Controlled)
+	for _, shortfall := range providers.Compare(ours, target.Providers, providers.Unused(target.usedKinds(), kinds...)) {
+		switch {
+		case len(target.Clusters) == 0:
+		case a.EndsRun || (shortfall.Unproven && isLookedAfter):
+			a.warnings = append(a.warnings, shortfall.Object+": "+shortfall.Cause)
+		default:
+			a.result.Findings = append(a.result.Findings, shortfall.Problem)
+		}
+	}
+}
+
+// usedKinds are those of its Clusters, and of all that they have or need.
+func (s *Side) usedKinds() sets.Set[schema.GroupKind] {
+	used := sets.New[schema.GroupKind]()
+	for _, objects := range slices.AppendSeq([][]*object.Object{s.Clusters, s.Needed}, maps.Values(s.Members)) {
+		for _, o := range objects {
+			used.Insert(o.Kind.GroupKind())
+		}
+	}
+	return used
+}
+
 // essentialSecrets are those that a Cluster's controllers find by name, so that no reference shows their loss.
 func (a *auditor) essentialSecrets(cluster *object.Object, members []*object.Object) (keys []object.Key) {
-	secret := func(ending string) object.Key {
-		return object.KeyOf(object.Secret, cluster.Meta.Namespace, cluster.Meta.Name+"-"+ending)
-	}
+	secret := cluster.Key().SecretNamed
 	present := len(slices.DeleteFunc(slices.Clone(object.KubeadmKeys), func(ending string) bool { return a.Target.find(secret(ending)) == nil }))
 	var endings []string
 	hasControlPlane := cluster.Has("spec", "controlPlaneRef")
@@ -97,7 +130,7 @@ func (a *auditor) checkRest(cluster *object.Object, members []*object.Object) {
 	case isPaused(cluster):
 		a.inherited(RuleUnrest, key, "it is paused on the target, so nothing looks after it", "finish its move, or lift the pause if it is yours")
 		return
-	case pausing.Controlled(cluster) || (!isLookedAfter && a.expectsControllers()):
+	case pausing.Controlled(cluster) || (!isLookedAfter && a.expectsControllers):
 		if why := pausing.Unrest(cluster); why != "" {
 			a.unready(cluster.Key(), key, why)
 			return
@@ -129,10 +162,6 @@ func (a *auditor) unready(cluster, key object.Key, why string) {
 		note = a.inherited
 	}
 	note(RuleUnrest, key, why, "wait, or look at the logs of the target's controllers")
-}
-
-func (a *auditor) expectsControllers() bool {
-	return a.Target.HasControllers || (a.Source != nil && a.Source.HasControllers)
 }
 
 func isPaused(o *object.Object) bool {

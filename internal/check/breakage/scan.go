@@ -25,6 +25,7 @@ const (
 	mostOfKind   = 5000
 	longestRetry = 10 * time.Second
 	argoClusters = "argocd.argoproj.io/secret-type=cluster"
+	helmReleases = "owner=helm,status=deployed"
 )
 
 var builtIn = []schema.GroupKind{
@@ -116,7 +117,9 @@ func scanKind(ctx context.Context, source *kube.Cluster, kind schema.GroupKind, 
 		if kind != object.Secret {
 			return source.Visit(ctx, kind, namespace, see)
 		}
-		secrets, err := source.ListCached(ctx, kind, namespace, argoClusters)
+		secrets, err := kube.Collect(ctx, 2, []string{argoClusters, helmReleases}, func(ctx context.Context, selector string) ([]*object.Object, error) {
+			return source.ListCached(ctx, kind, namespace, selector)
+		})
 		return see(secrets), err
 	}
 	where := ""
@@ -151,7 +154,7 @@ func trimmed(o *object.Object) *object.Object {
 // addServers reads where each Argo CD cluster Secret leads, unless its labels say. It keeps no credential.
 func addServers(ctx context.Context, source *kube.Cluster, secrets []*object.Object) error {
 	return kube.Each(ctx, source.Concurrency, secrets, func(ctx context.Context, secret *object.Object) error {
-		if secret.Meta.Labels[argoClusterNamespace] != "" {
+		if secret.Meta.Labels[argoClusterNamespace] != "" || releaseIn(secret) != "" {
 			return nil
 		}
 		whole, err := source.With(source.Options).Get(ctx, secret.Key()) // A connection of its own forgets the data.

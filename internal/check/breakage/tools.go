@@ -34,6 +34,20 @@ func registers(secret, cluster *object.Object) bool {
 	return secret.ClusterName() == name || slices.Contains([]string{name, cluster.Key().Path(), cluster.Meta.Namespace + "-" + name}, secret.Text("name"))
 }
 
+// releaseIn returns the Helm release that a Secret is the record of, as namespace/name, or "".
+func releaseIn(secret *object.Object) string {
+	if secret.Meta.Labels["owner"] != "helm" {
+		return ""
+	}
+	return secret.Meta.Namespace + "/" + secret.Meta.Labels["name"]
+}
+
+// isRanchersRecord goes by the labels that Rancher Turtles gives the Cluster which it imports.
+func isRanchersRecord(o *object.Object, cluster object.Key) bool {
+	const owner = "cluster-api.cattle.io/capi-cluster-owner"
+	return o.Meta.Labels[owner] == cluster.Name && cmp.Or(o.Meta.Labels[owner+"-ns"], o.Meta.Namespace) == cluster.Namespace
+}
+
 // drains follows Cluster API: a rule holds in its namespace, and one without terms holds for every Machine.
 func (s search) drains(rule, cluster *object.Object) bool {
 	terms, _ := object.Field[[]any](rule, "spec", "machines")

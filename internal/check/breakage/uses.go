@@ -13,6 +13,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
 )
 
 var (
@@ -119,6 +120,10 @@ func (s search) breaksOf(user *object.Object) (breaks []report.Break) {
 	discovers := discoveryOf(user)
 	for _, cluster := range s.clusters {
 		switch key := cluster.Key(); {
+		case user.Is(object.Secret) && releaseIn(user) != "":
+			if releaseIn(user) == gitops.HelmReleaseOf(cluster) {
+				add(key, fmt.Sprintf("it is the Helm release of %s, which Helm cannot upgrade on the target without it", key), bringAlong(user))
+			}
 		case user.Is(object.Secret):
 			if registers(user, cluster) {
 				add(key, fmt.Sprintf("it registers %s with Argo CD, and nothing here will renew its credential", key),
@@ -129,6 +134,10 @@ func (s search) breaksOf(user *object.Object) (breaks []report.Break) {
 				add(key, fmt.Sprintf("it selects the Machines of %s, which the target would drain without it", key), bringAlong(user))
 			}
 		case slices.ContainsFunc(breaks, func(known report.Break) bool { return known.Cluster == key }):
+		case isRanchersRecord(user, key):
+			add(key, fmt.Sprintf("it is Rancher's record of %s, with its projects and members", key), "import the Cluster into a Rancher on the target, and grant access there anew")
+		case user.Meta.Namespace == "" && user.ClusterName() == key.Name:
+			add(key, fmt.Sprintf("it has the name of %s", key), bringAlong(user))
 		case discovers != nil && discovers(cluster):
 			add(key, fmt.Sprintf("it scales %s, and will no longer find its MachineDeployments", key), "run the autoscaler against the target, and stop this one first")
 		case selection.SelectsCluster(user, cluster):

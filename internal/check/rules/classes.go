@@ -27,7 +27,7 @@ func (s Servers) classes(ctx context.Context, in Input) (Result, error) {
 		brought[item.Desired.Key()] = item.Desired
 	}
 	more, err := ClassUpdates{Old: s.Originals, New: s.Endpoints.Target, Brought: brought, Selection: in.Selection}.Check(ctx, updates)
-	result.add(more)
+	result.Add(more)
 	return result, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/gitops"
 )
@@ -73,6 +74,41 @@ func judgeTrackers(in Input, tools *gitops.Tools, command kubectl) (result Resul
 		result.warnf("%s is part of the Helm release %s, which stays on the source; an upgrade or a rollback of it there would recreate what has moved", releases[release], release)
 	}
 	return result, toSuspend
+}
+
+// WouldUndo refuses a change to Clusters that a tool applies from Git, since that would put the old class back. remedy is the way that works.
+func WouldUndo(ctx context.Context, source *kube.Cluster, s record.Selection, clusters []*object.Object, remedy string) (result Result, _ error) {
+	tools, err := gitops.Read(ctx, source)
+	changed := &selection.Plan{Items: map[object.Key]*selection.Item{}}
+	for _, cluster := range clusters {
+		changed.Items[cluster.Key()] = &selection.Item{Object: cluster, Fate: object.Moved, Cluster: cluster.Key()}
+	}
+	in, tracked := Input{Selection: s}, sets.New[object.Key]()
+	for _, one := range tools.Track(changed, nil, false) {
+		units := one.ByUnit()
+		for _, key := range object.SortedKeys(units) {
+			tracked.Insert(key)
+			obstacles := units[key].Obstacles(!one.IsStopped() && result.accepts(in, config.AllowGitOps, key))
+			if len(obstacles) == 0 {
+				result.warnf("%s applies %s, and would undo the rebase once it runs again; %s", one.Name(), key, remedy)
+				continue
+			}
+			stop := "stop it first"
+			if !slices.ContainsFunc(obstacles, func(link gitops.Link) bool { return link.State >= gitops.Busy }) {
+				stop += ", and give " + in.allow(config.AllowGitOps, key)
+			}
+			result.refuse(fault.Problem{
+				Rule: config.AllowGitOps, Object: key.String(), Remedy: remedy + "; or " + stop,
+				Cause: fmt.Sprintf("%s applies it, and would put its old class back (%s: %s)", one.Name(), obstacles[0].Name, obstacles[0].Why),
+			})
+		}
+	}
+	for _, cluster := range clusters {
+		if release := gitops.HelmReleaseOf(cluster); release != "" && !tracked.Has(cluster.Key()) {
+			result.warnf("%s is part of the Helm release %s, whose next upgrade would undo the rebase; change its values too", cluster.Key(), release)
+		}
+	}
+	return result, err
 }
 
 // recreated returns the problem of one unit.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -56,7 +58,11 @@ func (s Servers) lockedOut(ctx context.Context, in Input) (result Result, _ erro
 		if err != nil {
 			return result, err
 		}
-		result.add(judgeAdmission(in, users[use], in.Survey.Objects[use.identity], inForce, pair))
+		if in.Selection.WithNamespace && in.Plan.Namespaces.Has(use.namespace) { // It will get the labels that it lacks.
+			pair.arrival = pair.arrival.Clone()
+			pair.arrival.Meta.Labels = labels.Merge(pair.original.Meta.Labels, pair.arrival.Meta.Labels)
+		}
+		result.Add(judgeAdmission(in, users[use], in.Survey.Objects[use.identity], inForce, pair))
 	}
 	return result, nil
 }

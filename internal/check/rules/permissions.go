@@ -74,9 +74,12 @@ func (n needs) add(groupKind schema.GroupKind, namespace string, verbs ...string
 func neededAccess(in Input, recordNamespace string) (onSource, onTarget needs) {
 	onSource = newNeeds(in.SourceKinds, in.Selection.Namespace, recordNamespace)
 	onTarget = newNeeds(in.TargetKinds, in.relocation().Key(object.Key{Namespace: in.Selection.Namespace}).Namespace, recordNamespace)
-	onTarget.add(deploymentKind, "", "list")
+	onTarget.add(source.DeploymentKind, "", "list")
 	if in.Selection.ToCluster != "" {
 		onSource.add(object.Secret, recordNamespace, "get", "create", "update", "delete")
+	}
+	if in.Selection.WithNamespace {
+		onTarget.add(object.Namespace, "", "patch")
 	}
 	if in.Snapshot == nil {
 		return onSource, onTarget
@@ -91,6 +94,12 @@ func neededAccess(in Input, recordNamespace string) (onSource, onTarget needs) {
 		}
 		onTarget.namespaces.Insert(there)
 		onTarget.add(kind, there, "get", "list", "create", "update", "patch", "delete")
+		// Without these, the server lets a user grant only the rights that it has itself.
+		if kind == object.Role {
+			onTarget.add(kind, there, "escalate")
+		} else if role := item.Text("roleRef", "kind"); kind == object.RoleBinding {
+			onTarget.add(schema.GroupKind{Group: kind.Group, Kind: role}, there, "bind")
+		}
 		if in.Transfer != nil && in.Transfer.Items[key].Status != transfer.DropStatus && item.Has("status") && in.TargetKinds[kind].HasStatus(in.Transfer.Items[key].Desired.Kind.Version) {
 			onTarget.add(kind, there, "update/status")
 		}

@@ -1,84 +1,142 @@
 package rules
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/version"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
+	"github.com/capi-pivot/capi-pivot/internal/check/providers"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/kube/admission"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
 )
 
-var deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment").GroupKind()
-
-// providers refuses a target whose controllers are missing, older or down. Where a side has no clusterctl
-// inventory, as after an install by Helm, the rule about kinds has the last word on what is missing.
-func (s Servers) providers(ctx context.Context, in Input) (Result, error) {
-	ours, oursErr := s.Originals.Providers(ctx)
+// providers refuses a target whose controllers are missing, older or down. Whatever shows a provider on the source,
+// the target has to show that it runs one too: by an available Deployment, or by a webhook that answers.
+func (s Servers) providers(ctx context.Context, in Input) (result Result, _ error) {
+	readOurs := kube.Ahead(func() ([]archive.Provider, error) { return s.Originals.Providers(ctx) })
 	theirs, theirsErr := source.Live{Cluster: s.Endpoints.Target}.Providers(ctx)
-	deployments, deploymentsErr := s.Endpoints.Target.List(ctx, deploymentKind, "", clusterv1.ProviderNameLabel)
-	for _, err := range []error{oursErr, theirsErr, deploymentsErr} {
-		if err != nil && !fault.IsForbidden(err) { // A denied list is left to the rule about permissions.
-			return Result{}, err
+	ours, oursErr := readOurs()
+	for _, err := range []error{oursErr, theirsErr} {
+		if err != nil && !fault.IsForbidden(err) {
+			return result, err
 		}
 	}
-	return judgeProviders(in, ours, theirs, deployments.Objects), nil
+	if theirsErr != nil { // That is left to the rule on permissions.
+		return result, nil
+	}
+	onSource, onTarget := newWebhooks(ctx, s.Endpoints.Source), newWebhooks(ctx, s.Endpoints.Target)
+	result = judgeProviders(in, ours, theirs, signs{onSource.has, func(kind schema.GroupKind) bool { return onTarget.answers(ctx, kind) }})
+	return result, context.Cause(ctx)
 }
 
-func judgeProviders(in Input, ours, theirs []archive.Provider, deployments []*object.Object) (result Result) {
-	unused := unusedProviders(in)
-	for _, provider := range ours {
-		if cause := shortfall(provider, theirs); cause != "" && len(theirs) > 0 && !unused.Has(provider.Label) {
-			result.refuse(fault.Problem{
-				Rule: Provider, Object: "provider " + provider.Label, Cause: cause,
-				Remedy: "install " + provider.Version + " or later on the target",
-			})
+// signs ask whether a kind has a provider's webhook on the source, and whether one answers on the target.
+type signs struct{ onSource, answers func(schema.GroupKind) bool }
+
+// kindsOfProvider are the selected kinds of one provider.
+type kindsOfProvider struct {
+	all, controlled sets.Set[schema.GroupKind]
+	// isUnserved says that the rule on kinds has named the provider already.
+	isUnserved bool
+}
+
+func judgeProviders(in Input, ours, theirs []archive.Provider, ask signs) (result Result) {
+	used, byProvider := sets.New[schema.GroupKind](), map[string]kindsOfProvider{}
+	for key, item := range in.Plan.Items {
+		kind := key.GroupKind()
+		isControlled := pausing.Controlled(item.Object) || (key.Is(object.Cluster) && item.Has("status", "observedGeneration"))
+		if used.Has(kind) && !isControlled {
+			continue
+		}
+		used.Insert(kind)
+		name := in.providerOf(kind)
+		kinds := byProvider[name]
+		if _, isServed := in.TargetKinds[kind]; !isServed {
+			kinds.isUnserved = true
+		}
+		if kinds.all = kinds.all.Union(sets.New(kind)); isControlled {
+			kinds.controlled = kinds.controlled.Union(sets.New(kind))
+		}
+		byProvider[name] = kinds
+	}
+	isAnswered := func(name string) bool {
+		kinds := byProvider[name]
+		return slices.ContainsFunc(kinds.controlled.UnsortedList(), ask.answers) || slices.ContainsFunc(kinds.all.Difference(kinds.controlled).UnsortedList(), ask.answers)
+	}
+	named := sets.New[string]()
+	for _, shortfall := range providers.Compare(ours, theirs, providers.Unused(used, in.SourceKinds, in.TargetKinds)) {
+		switch named.Insert(shortfall.Label); {
+		case byProvider[shortfall.Label].isUnserved:
+		case !shortfall.Unproven:
+			result.refuse(shortfall.Problem)
+		case !isAnswered(shortfall.Label):
+			result.doubt(in, shortfall.Problem)
 		}
 	}
-	for _, deployment := range deployments {
-		scaledDown := deployment.Has("spec", "replicas") && !deployment.Has("status", "availableReplicas")
-		if (!deployment.Condition(string(appsv1.DeploymentAvailable)).True || scaledDown) && !unused.Has(deployment.Meta.Labels[clusterv1.ProviderNameLabel]) {
-			result.refuse(fault.Problem{
-				Rule: Provider, Object: deployment.Key().String(), Cause: "this provider is not available on the target",
-				Remedy: "wait for it, or look at its pods",
+	for _, name := range slices.Sorted(maps.Keys(byProvider)) {
+		kinds := byProvider[name]
+		if twin, _ := providers.Find(theirs, name); twin.Deployed || named.Has(name) || kinds.isUnserved {
+			continue
+		}
+		// Cluster API cannot run without its webhooks. Another provider may have none, and then nothing would show it.
+		if (kinds.controlled.Has(object.Cluster) || slices.ContainsFunc(kinds.controlled.UnsortedList(), ask.onSource)) && !isAnswered(name) {
+			result.doubt(in, fault.Problem{
+				Rule: providers.Rule, Object: "provider " + name, Remedy: "install and start it there; " + providers.HowToInstall,
+				Cause: "its controller runs on the source, and the target has neither a Deployment of it nor a webhook that answers",
 			})
 		}
 	}
 	return result
 }
 
-// unusedProviders are those whose CRDs are known, and of which no object is selected.
-func unusedProviders(in Input) sets.Set[string] {
-	unused := sets.New[string]()
-	for _, kinds := range []object.Kinds{in.SourceKinds, in.TargetKinds} {
-		for _, kind := range kinds {
-			unused.Insert(kind.Labels[clusterv1.ProviderNameLabel])
-		}
-	}
-	for key := range in.Plan.Items {
-		unused.Delete(in.SourceKinds[key.GroupKind()].Labels[clusterv1.ProviderNameLabel], in.TargetKinds[key.GroupKind()].Labels[clusterv1.ProviderNameLabel])
-	}
-	return unused
+// providerOf names a kind's provider by its label, or else by the kind's group.
+func (in Input) providerOf(kind schema.GroupKind) string {
+	return cmp.Or(providers.Of(kind, in.SourceKinds, in.TargetKinds), "of "+kind.Group)
 }
 
-func shortfall(provider archive.Provider, inventory []archive.Provider) string {
-	at := slices.IndexFunc(inventory, func(other archive.Provider) bool {
-		return other.Name == provider.Name && other.Type == provider.Type
+// webhooks are those of one side. They are read only if a Deployment does not settle the question.
+type webhooks struct {
+	side *kube.Cluster
+	read func() admission.Controllers
+}
+
+func newWebhooks(ctx context.Context, side *kube.Cluster) webhooks {
+	return webhooks{side, sync.OnceValue(func() (all admission.Controllers) {
+		all, _ = admission.Read(ctx, side) // What cannot be read is no evidence.
+		return all
+	})}
+}
+
+func (w webhooks) has(kind schema.GroupKind) bool {
+	return w.side != nil && slices.ContainsFunc(w.read().For(admissionv1.Create, w.side.Kinds[kind]), func(one admission.Controller) bool {
+		return one.OfProvider || strings.HasSuffix(one.Name, "."+object.Cluster.Group)
 	})
-	if at < 0 {
-		return "the target does not have it"
+}
+
+// answers sends an empty object as a dry run. Even a denial shows that the webhook runs.
+func (w webhooks) answers(ctx context.Context, kind schema.GroupKind) bool {
+	if !w.has(kind) {
+		return false
 	}
-	needed, neededErr := version.ParseSemantic(provider.Version)
-	has, hasErr := version.ParseSemantic(inventory[at].Version)
-	if neededErr == nil && hasErr == nil && has.LessThan(needed) {
-		return fmt.Sprintf("the target has %s, which is older than the source's", inventory[at].Version)
+	probe := &object.Object{Kind: w.side.Kinds[kind].InUse(), Meta: metav1.ObjectMeta{Name: object.Manager + "-probe"}, Body: map[string]any{"spec": map[string]any{}}}
+	if w.side.Kinds[kind].Namespaced {
+		probe.Meta.Namespace = metav1.NamespaceDefault
 	}
-	return ""
+	options := w.side.Options
+	options.RetryTimeout, options.Warn = min(options.RetryTimeout, 2*time.Second), func(string) {}
+	_, err := w.side.With(options).Create(ctx, probe, kube.Write{Manager: object.Manager, DryRun: true})
+	return fault.Code(err) != fault.CodeTemporary
 }

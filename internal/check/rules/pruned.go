@@ -42,8 +42,8 @@ func (s Servers) pruned(ctx context.Context, in Input) (result Result, _ error) 
 	for _, pair := range pairs { // Its deletion would take every copy along, whoever has created it.
 		arriving[pair.original.Key()] = gitops.Arrival{Object: pair.arrival, IsThere: pair.isThere}
 	}
-	result.add(s.judgePruners(arriving, kube.Target, onTarget, onTarget.PrunersOf))
-	result.add(s.judgePruners(arriving, kube.Source, onSource, onSource.RemotePrunersOf))
+	result.Add(s.judgePruners(arriving, kube.Target, onTarget, onTarget.PrunersOf))
+	result.Add(s.judgePruners(arriving, kube.Source, onSource, onSource.RemotePrunersOf))
 	return result, err
 }
 

@@ -103,7 +103,7 @@ func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ e
 		})
 		mutex.Lock()
 		defer mutex.Unlock()
-		result.add(found)
+		result.Add(found)
 		if len(found.Problems) == 0 && err == nil {
 			d.passed[key] = passing
 		}

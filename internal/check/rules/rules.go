@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/capi-pivot/capi-pivot/internal/check/providers"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
@@ -50,7 +53,8 @@ const (
 	Unheld     = "unheld-field"
 	Kind       = "kind"
 	Permission = "permission"
-	Provider   = "provider"
+	Provider   = providers.Rule
+	Quota      = "quota"
 )
 
 // Rule is one reason to refuse.
@@ -105,6 +109,8 @@ func Table(s Servers) Rules {
 		{"uncleared", OfServers, pure(func(Input) Result { return Result{Problems: s.Uncleared()} })},
 		{Permission, OfServers, s.permissions},
 		{Provider, OfServers, s.providers},
+		{Quota, OfServers, s.quotas},
+		{"cluster-role", OfServers, s.clusterRoles},
 		{"extension-hook", OfServers, s.hooks},
 		{"denied-delete", OfServers, s.SourceDryRuns.check},
 		{"class", OfEachObject, s.classes},
@@ -121,7 +127,7 @@ type Input struct {
 	Mover     object.Mover
 	// Open says that the move has a record, and ListedKinds are then the kinds in it. InWave says that it is a batch.
 	Open, InWave bool
-	// Finished says that an earlier move has taken the selected Clusters, and this one only brings what --include names.
+	// Finished says that an earlier move has taken the selected Clusters, and this one only brings what --include or --with-namespace ask for.
 	Finished                 bool
 	ListedKinds              sets.Set[schema.GroupKind]
 	SourceKinds, TargetKinds object.Kinds
@@ -169,7 +175,7 @@ func (in Input) allow(risk string, key object.Key) string {
 func (r *Result) accepts(in Input, risk string, key object.Key) bool {
 	isAccepted := in.Selection.Allows(risk, key, in.unitOf(key))
 	if isAccepted {
-		r.add(Result{Accepted: plan.Risks{risk: sets.New(in.unitOf(key))}})
+		r.Add(Result{Accepted: plan.Risks{risk: sets.New(in.unitOf(key))}})
 	}
 	return isAccepted
 }
@@ -185,7 +191,8 @@ func (r *Result) doubt(in Input, problem fault.Problem) {
 	r.refuseUnless(!in.Selection.Strict, problem)
 }
 
-func (r *Result) add(other Result) {
+// Add takes in another result.
+func (r *Result) Add(other Result) {
 	r.Problems, r.Warnings = append(r.Problems, other.Problems...), append(r.Warnings, other.Warnings...)
 	for risk, units := range other.Accepted {
 		if r.Accepted == nil {
@@ -215,19 +222,30 @@ func (rules Rules) Named(names ...string) Rules {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(names, rule.Name) })
 }
 
+// grace is how long the other rules go on once a provider is known to be missing or down. A dry run would wait minutes for its webhook.
+const grace = 5 * time.Second
+
 // Run runs the rules side by side, since several wait for a server. With an error it returns only the warnings.
 func (rules Rules) Run(ctx context.Context, in Input) (Result, error) {
 	results, errs := make([]Result, len(rules)), make([]error, len(rules))
+	asking, stop := context.WithCancel(ctx)
+	defer stop()
 	var running sync.WaitGroup
+	var lacksProvider atomic.Bool
 	for i, rule := range rules {
-		running.Go(func() { results[i], errs[i] = rule.Check(ctx, in) })
+		running.Go(func() {
+			if results[i], errs[i] = rule.Check(asking, in); rule.Name == Provider && len(results[i].Problems) > 0 {
+				lacksProvider.Store(true)
+				time.AfterFunc(grace, stop)
+			}
+		})
 	}
 	running.Wait()
 	var all Result
 	for _, result := range results {
-		all.add(result)
+		all.Add(result)
 	}
-	if err := cmp.Or(errs...); err != nil {
+	if err := cmp.Or(errs...); err != nil && (!lacksProvider.Load() || ctx.Err() != nil) {
 		return Result{Warnings: all.Warnings}, err
 	}
 	return all, nil

@@ -32,7 +32,7 @@ func TestServedKinds(t *testing.T) {
 		return servedKinds(in)
 	}
 	expect(t, "one more version", with(func(kind *object.Kind) { kind.Versions = []string{"v1", "v1beta2"} }))
-	expect(t, "no such kind", with(func(kind *object.Kind) { kind.Kind = "Other" }), "kind: LabMachine fleet/m: the target does not serve")
+	expect(t, "no such kind", with(func(kind *object.Kind) { kind.Kind = "Other" }), "kind: provider of infrastructure.cluster.x-k8s.io: the target does not serve LabMachine")
 	expect(t, "no shared version", with(func(kind *object.Kind) { kind.Version, kind.Versions = "v1", []string{"v1"} }), "kind: .* as v1beta2 and the target as v1;")
 	expect(t, "another scope", with(func(kind *object.Kind) { kind.Namespaced = false }), "kind: ")
 }
@@ -69,18 +69,48 @@ func TestProviders(t *testing.T) {
 	using := func(lines ...string) Input {
 		in, kind := all(lines...), objecttest.Kind("LabCluster")
 		kind.Labels = map[string]string{clusterv1.ProviderNameLabel: "lab"}
-		in.SourceKinds[kind.GroupKind] = kind
+		in.SourceKinds[kind.GroupKind], in.Selection.Strict = kind, true
 		return in
 	}
-	in, others := using(plainCluster, "LabCluster a: {owners: [Cluster a]}"), []archive.Provider{{Name: "aws"}}
-	down := []*object.Object{objecttest.New("Deployment manager: {metadata: {labels: {cluster.x-k8s.io/provider: lab}}}")}
+	in, others := using(plainCluster, "LabCluster a: {owners: [Cluster a]}"), []archive.Provider{{Label: "aws"}}
+	deployed := func(unavailable ...object.Key) []archive.Provider {
+		return []archive.Provider{{Label: "lab", Version: "v1.0.0", Deployed: true, Unavailable: unavailable}}
+	}
+	down := deployed(objecttest.Key("Deployment manager"))
+	never, always := func(schema.GroupKind) bool { return false }, func(schema.GroupKind) bool { return true }
+	silent, answering := signs{never, never}, signs{never, always}
+	const acknowledged = "status: {conditions: [{type: Paused, status: 'False'}]}"
+	controlled := using("Cluster a: {" + acknowledged + "}")
+	ofProvider := using(plainCluster, "LabCluster a: {owners: [Cluster a], "+acknowledged+"}")
 
-	expect(t, "a newer one", judgeProviders(in, lab("v1.9.0"), lab("v1.10.0"), nil))
-	expect(t, "an older one", judgeProviders(in, lab("v1.10.0"), lab("v1.9.0"), nil), "provider: .*older than the source's; install v1.10.0")
-	expect(t, "none", judgeProviders(in, lab("v1.0.0"), others, nil), "provider: provider lab: the target does not have it")
-	expect(t, "no inventory", judgeProviders(in, lab("v1.0.0"), nil, nil))
-	expect(t, "one that is down", judgeProviders(in, nil, nil, down), "provider: Deployment fleet/manager: this provider is not available")
-	expect(t, "one that nothing selected needs", judgeProviders(using(plainCluster), lab("v1.0.0"), others, down))
+	expect(t, "a newer one", judgeProviders(in, lab("v1.9.0"), lab("v1.10.0"), silent))
+	expect(t, "an older one", judgeProviders(in, lab("v1.10.0"), lab("v1.9.0"), answering), "provider: .*older than the source's; install v1.10.0")
+	expect(t, "only others", judgeProviders(in, lab("v1.0.0"), others, answering), "provider: provider lab: the target does not have it")
+	expect(t, "none at all", judgeProviders(in, lab("v1.0.0"), nil, silent), "provider: provider lab: the target does not have it")
+	expect(t, "none, but its webhook answers", judgeProviders(in, lab("v1.0.0"), nil, answering))
+	expect(t, "only its name", judgeProviders(in, deployed(), lab("v1.0.0"), silent), "provider: provider lab: the target lists it, and has no Deployment")
+	expect(t, "one that is down", judgeProviders(in, nil, down, answering), "provider: Deployment fleet/manager: this provider is not available")
+	expect(t, "one that nothing selected needs", judgeProviders(using(plainCluster), lab("v1.0.0"), down, silent))
+	expect(t, "a controller on the source alone", judgeProviders(controlled, nil, nil, silent), "provider: provider cluster-api: its controller runs on the source")
+	expect(t, "and a webhook on the target", judgeProviders(controlled, nil, nil, answering))
+	expect(t, "and a Deployment there", judgeProviders(controlled, nil, []archive.Provider{{Label: "cluster-api", Deployed: true}}, silent))
+	expect(t, "a provider's controller and webhook", judgeProviders(ofProvider, nil, nil, signs{always, never}), "provider: provider lab: its controller runs")
+	expect(t, "a provider that never had a webhook", judgeProviders(ofProvider, nil, nil, silent))
+}
+
+func TestQuotas(t *testing.T) {
+	judge := func(fields string, kind string, adds int64) Result {
+		quota := objecttest.New("ResourceQuota q: {" + fields + "}")
+		place := object.KeyOf(objecttest.Kind(kind).GroupKind, objecttest.Namespace, "")
+		result, _ := judgeQuotas(objecttest.Kinds(), []*object.Object{quota}, map[object.Key]int64{place: adds}, func(object.Key) (int64, error) { return 7, nil })
+		return result
+	}
+	const ten = `spec: {hard: {secrets: "10"}}, status: {used: {secrets: "2"}}`
+	expect(t, "exactly full", judge(ten, "Secret", 8))
+	expect(t, "one over", judge(ten, "Secret", 9), "quota: ResourceQuota fleet/q: it allows 10 secrets .* 2 are in use and the move adds 9; raise its secrets to at least 11")
+	expect(t, "another kind", judge(ten, "ConfigMap", 90))
+	expect(t, "no status yet", judge(`spec: {hard: {count/secrets: "10"}}`, "Secret", 4), "quota: .* 7 are in use")
+	expect(t, "a custom kind", judge(`spec: {hard: {count/machines.cluster.x-k8s.io: 1k}}`, "Machine", 994), "quota: .*it allows 1000 machines")
 }
 
 func TestPermissions_AskForWhatEachFateNeeds(t *testing.T) {

@@ -43,6 +43,14 @@ func Parse(manifest string) ([]*Object, error) {
 	}
 }
 
+// MustParse is Parse that must succeed.
+func MustParse(t T, manifest string) []*Object {
+	t.Helper()
+	objects, err := Parse(manifest)
+	Must(t, err)
+	return objects
+}
+
 // resource finds a kind by its bare name. Custom and core kinds win over Kubernetes' other namesakes.
 func (s *Side) resource(kind string) (resource, error) {
 	s.mutex.Lock()

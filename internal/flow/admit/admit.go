@@ -201,7 +201,7 @@ func (c *Checker) input(s *snapshot.Snapshot) rules.Input {
 		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen(), InWave: c.Request.Wave != "",
 		SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
 	}
-	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && len(a.Selection.IncludeObjects) > 0
+	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && (len(a.Selection.IncludeObjects) > 0 || a.Selection.WithNamespace)
 	if in.Open {
 		in.ListedKinds = a.ListedKinds()
 	}

@@ -140,3 +140,23 @@ func (c *Checker) warn(texts ...string) {
 	}
 	c.Out.WarnAll(texts)
 }
+
+// RequireRoom refuses a whole wave whose copies the target's quotas would not take. All other rules are left to each batch.
+func (c *Checker) RequireRoom(ctx context.Context) error {
+	if err := c.Loader.ConnectTarget(ctx); err != nil {
+		return err
+	}
+	quotas, err := rules.QuotasOn(ctx, c.Endpoints.Target, c.Attempt.Selection)
+	if err != nil || (len(quotas) == 0 && !c.Attempt.Selection.WithNamespace) {
+		return err
+	}
+	s, err := c.Snapshots.Paired(ctx)
+	if err != nil {
+		return err
+	}
+	problems, err := c.run(ctx, c.Rules.Named(rules.Quota), s)
+	if len(problems) > 0 {
+		return fault.Refuse(problems...)
+	}
+	return err
+}

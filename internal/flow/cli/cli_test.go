@@ -44,10 +44,10 @@ func TestHelp_ShowsWhatMattersInGroups(t *testing.T) {
 // Scripts rely on which commands accept a flag, so this list only grows.
 func TestFlags_AreAcceptedAsReleased(t *testing.T) {
 	only := map[string]string{
-		"batch max-clusters skip-unready not-after failure-budget parallel": "move plan", "save parts-file": "plan", "part": "move-part",
+		"batch max-clusters skip-unready not-after failure-budget parallel": "move plan rebase", "rebase": "rollback", "save parts-file": "plan", "part": "move-part",
 		"to-directory to-file no-pause": "backup move", "backup": "move release preflight plan move-part",
 		"recipient": "backup move release preflight plan move-part", "keep": "backup move release", "store": "backup restore drill", "max-age": "drill",
-		"save-plan": "move plan preflight", "approval pipeline-run": "await-approval", "require-encryption": "backup",
+		"save-plan": "move plan preflight rebase", "approval pipeline-run": "await-approval", "require-encryption": "backup",
 		"no-rollback": "move restore", "source-lost": "rollback unpause audit", "close": "unpause", "target-lost": "rollback", "fail-if-paused-over": "status",
 		"approved": "move-part release pause", "manifest": "submit", "kubeconfig-file": "await-cluster",
 	}
@@ -71,7 +71,7 @@ func TestFlags_AreAcceptedAsReleased(t *testing.T) {
 
 func TestFlags_ACommandRefusesWhatItDoesNotUse(t *testing.T) {
 	unused := map[string]string{
-		"status": "cluster allow from-file lease", "audit": "suspend-gitops settle", "rebase": "from-file plan", "unfence": "selector exclude",
+		"status": "cluster allow from-file lease", "audit": "suspend-gitops settle", "rebase": "from-file settle", "unfence": "selector exclude",
 		"backups": "kubeconfig namespace", "check-backup": "cluster to-kubeconfig", "profiles": "kubeconfig strict", "submit": "allow", "move": "config",
 	}
 	for _, command := range newRoot(steps.Steps, "", nil).Commands() {

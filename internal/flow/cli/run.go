@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -33,23 +32,12 @@ func run(ctx context.Context, all flow.Steps, step flow.Step, flags *pflag.FlagS
 
 // try shares nothing with an earlier try, so that it is the same as a new process.
 func try(ctx context.Context, all flow.Steps, step flow.Step, flags *pflag.FlagSet, version string, retries int) (*report.Report, *config.Config) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	result := report.New(step.Name)
 	options, err := config.Load(ctx, flags, os.Getenv)
-	result.StartedAt, result.Version = now(), version
-	if err == nil {
-		options.Program, options.RetryCount = program(), options.RetryCount+retries
-		result.Reason, result.Verbose = options.Reason, options.V > 0
-		progress := &report.Progress{Out: os.Stderr, Terminal: term.IsTerminal(int(os.Stderr.Fd())), File: options.ProgressFile}
-		err = all.Run(ctx, step, options, flow.Process{Out: &report.Observer{Report: result, Progress: progress}, Log: newLogger(progress, options.V), Stop: stop})
-	}
-	result.FinishedAt = now()
-	result.Close(err)
+	options.Program, options.RetryCount = program(), options.RetryCount+retries
+	progress := &report.Progress{Out: os.Stderr, Terminal: term.IsTerminal(int(os.Stderr.Fd())), File: options.ProgressFile}
+	result, _ := all.Run(ctx, step, flow.Call{Options: options, Invalid: err, Version: version, Progress: progress, Log: newLogger(progress, options.V)})
 	return result, options
 }
-
-func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 func newLogger(out *report.Progress, verbosity int) *slog.Logger {
 	level := slog.LevelInfo
@@ -69,6 +57,8 @@ func publish(result *report.Report, options *config.Config) {
 		fmt.Print(result.Mermaid())
 	case config.OutputPatch:
 		fmt.Print(result.Patches())
+	case config.OutputYAML:
+		fmt.Print(result.Manifests())
 	case config.OutputPrometheus:
 		fmt.Print(result.Prometheus())
 	default:

@@ -78,7 +78,8 @@ func (r *run) original(one snapshot.Found, cluster object.Key) deletion.Candidat
 func (r *run) unused(ctx context.Context, side plan.Side, objects []snapshot.Found) (_ []snapshot.Found, err error) {
 	common, claimed, unused := sets.New[object.Key](), sets.New[object.Key](), sets.New[object.Key]()
 	for _, one := range objects {
-		if side == plan.Target && r.Attempt.Record.Mover().OtherHolder(one.Object) != "" {
+		isRelied := one.Entry.OfNamespace && r.hasNewCluster(one.Meta.Namespace, one.Meta.CreationTimestamp.Time)
+		if side == plan.Target && (isRelied || r.Attempt.Record.Mover().OtherHolder(one.Object) != "") {
 			claimed.Insert(one.Key())
 		} else if !r.protected.Has(one.Key()) {
 			common.Insert(one.Key())

@@ -26,6 +26,8 @@ type reading struct {
 	// found are the objects that a rollback has touched on the side that it has come to, and surveyed all that is there.
 	found    []snapshot.Found
 	surveyed *survey.Survey
+	// theirClusters are those on the target that are not of this move.
+	theirClusters []*object.Object
 	// refusal is why the rules refuse the move.
 	refusal error
 }
@@ -201,6 +203,11 @@ func (r *run) readToRollBack(ctx context.Context) (read reading, err error) {
 	}
 	if clears {
 		read.sides.AddCopies(read.found)
+		for key, o := range read.surveyed.Objects {
+			if key.Is(object.Cluster) && !a.Record.Mover().Created(o) {
+				read.theirClusters = append(read.theirClusters, o)
+			}
+		}
 	}
 	read.Pairs = read.sides.Pairs(a, entries)
 	if clears && r.Request.Mode.HasSource() {

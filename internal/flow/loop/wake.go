@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -32,7 +33,18 @@ func (r *run) leaveTarget(ctx context.Context, action plan.Action) error {
 			r.Out.Warn(r.Attempt.Relocation().Key(p.Key).String() + " stays on the target, where other Clusters have come to use it")
 		}
 	}
+	if err := r.Waker.Unlabel(ctx, r.Endpoints.Target, r.hasNewCluster); err != nil {
+		return err
+	}
 	return r.Waker.Lift(ctx, r.Endpoints.Target, r.objects(action))
+}
+
+// hasNewCluster reports whether a Cluster has come to a namespace of the target since a time, as one of another batch may have.
+// Its tenants then rely on what this move has brought there.
+func (r *run) hasNewCluster(namespace string, since time.Time) bool {
+	return slices.ContainsFunc(r.reading.theirClusters, func(cluster *object.Object) bool {
+		return cluster.Meta.Namespace == namespace && cluster.Meta.CreationTimestamp.After(since)
+	})
 }
 
 // freeSource wakes the originals, and resumes the GitOps tools that the move has suspended.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -22,9 +21,11 @@ type outcome struct {
 	record.Batch
 	skipped map[string]string
 	err     error
+	// target is the address that it has reached.
+	target string
 }
 
-// moveBatch gives a batch its turn. note is called before a batch begins with fewer Clusters than were planned.
+// moveBatch gives a batch its turn.
 func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
 	o := outcome{Batch: batch, skipped: map[string]string{}}
 	o.Message = ""
@@ -54,9 +55,12 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 		}
 		return flow.Move(ctx, move)
 	})
+	if result.Target != nil {
+		o.target = result.Target.Server
+	}
 	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
 	if err != nil {
-		o.State, o.Message = record.BatchFailed, shortened(err.Error())
+		o.State, o.Message = record.BatchFailed, record.Shortened(err.Error())
 	} else if o.State == record.BatchRunning {
 		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
 		if o.ObjectCount+len(o.Groups) == 0 {
@@ -154,13 +158,4 @@ func reasonsToSkip(mover object.Mover, wave *record.Wave, s *snapshot.Snapshot) 
 		reasons[cluster] = cmp.Or(reasons[cluster], why)
 	}
 	return reasons, nil
-}
-
-// shortened keeps a wave plan with many failures within its ConfigMap.
-func shortened(message string) string {
-	const limit = 600
-	if len(message) <= limit {
-		return message
-	}
-	return strings.ToValidUTF8(message[:limit], "") + "... (the batch's log has the rest)"
 }

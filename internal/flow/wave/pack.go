@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
@@ -14,6 +15,16 @@ import (
 type limits struct {
 	// batch is the most Clusters in a batch, and clusters in this run; 0 is no limit for those.
 	batch, clusters int
+}
+
+// PackAlone fills batches with Clusters that do not depend on each other. Given withCanary, the first has only one.
+func PackAlone(plan *record.Wave, options *config.Config, size int, clusters []string, withCanary bool) {
+	groups, most := slices.Collect(slices.Chunk(clusters, 1)), limits{size, options.MaxClusters}
+	if withCanary && len(groups) > 0 {
+		pack(plan, most, groups[:1], false)
+		groups = groups[1:]
+	}
+	pack(plan, most, groups, false)
 }
 
 // pack fills batches with groups, in order, and returns its warnings.

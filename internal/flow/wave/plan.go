@@ -60,6 +60,9 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 		NotAfter: deadline, FailureBudget: options.FailureBudget, SkipUnready: options.SkipUnready,
 		Skipped: map[string]string{}, Failures: failuresSoFar(previous, fleet),
 	}
+	if target := p.Endpoints.Target; target != nil {
+		plan.Target = target.Config.Host
+	}
 	if len(open) > 0 && previous != nil && plan.Selection.Covered == nil { // A bare risk keeps to what the wave began with.
 		plan.Selection.Covered = previous.Selection.Covered
 	}
@@ -67,7 +70,10 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 		plan.Batches = append(plan.Batches, resumed(r))
 	}
 	p.Out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, eligible(p, plan, fleet.Groups), fleet.HasRoots))
-	return plan, review(ctx, p, plan, fleet, batches)
+	if err := review(ctx, p, plan, fleet, batches); err != nil {
+		return plan, err
+	}
+	return plan, requireRoom(ctx, p, plan)
 }
 
 // readFleet reads the selected Clusters, in the groups that must move together.

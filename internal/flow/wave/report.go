@@ -18,7 +18,7 @@ func Describe(r *report.Report, plan *record.Wave) {
 	w := &report.Wave{Batches: []report.Batch{}, Moved: []string{}, Skipped: []report.Skipped{}, Failed: []string{}, Remaining: []string{}}
 	for at, batch := range plan.Batches {
 		w.Batches = append(w.Batches, report.Batch{
-			Number: at + 1, Move: batch.Name, State: string(batch.State), Clusters: append([]string{}, batch.Clusters()...),
+			Number: at + 1, Move: batch.Name, State: stateOf(plan, batch), Clusters: append([]string{}, batch.Clusters()...),
 			Note: noteOn(plan, batch), Message: batch.Message, PausedSeconds: batch.PausedSeconds,
 		})
 		r.PausedSeconds, r.ObjectCount = max(r.PausedSeconds, batch.PausedSeconds), r.ObjectCount+batch.ObjectCount
@@ -38,12 +38,23 @@ func Describe(r *report.Report, plan *record.Wave) {
 	r.Wave, r.Clusters = w, w.Moved
 	r.Message = fmt.Sprintf("Wave %s: %s moved, %d skipped, %d failed, %d remaining.",
 		plan.Name, report.Count(len(w.Moved), "Cluster"), len(w.Skipped), len(w.Failed), len(w.Remaining))
+	if plan.Rebase != nil {
+		r.Message = fmt.Sprintf("%s %s; %d skipped, %d failed, %d remaining.",
+			map[bool]string{false: "Rebased", true: "Rolled back"}[plan.Rebase.Undoing], report.Count(len(w.Moved), "Cluster"), len(w.Skipped), len(w.Failed), len(w.Remaining))
+	}
 	if w.Stopped != "" {
 		r.Message += " No more batches start, because " + w.Stopped + "."
 	}
 	if len(w.Skipped)+len(w.Failed)+len(w.Remaining) > 0 || w.Stopped != "" {
 		r.Next = "the same command goes on from here"
 	}
+}
+
+func stateOf(plan *record.Wave, batch *record.Batch) string {
+	if plan.Rebase != nil && batch.State == record.BatchMoved {
+		return "done"
+	}
+	return string(batch.State)
 }
 
 func noteOn(plan *record.Wave, batch *record.Batch) string {

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
@@ -47,4 +49,23 @@ func review(ctx context.Context, p flow.Parts, plan *record.Wave, fleet *selecti
 		p.Out.Report.Objects = result.Objects
 	}
 	return err
+}
+
+// requireRoom counts all new batches together, since the first ones would fit where the last do not. Any other failure is theirs to meet.
+func requireRoom(ctx context.Context, p flow.Parts, plan *record.Wave) error {
+	all := record.Batch{Name: plan.Name}
+	for _, batch := range plan.Batches {
+		if !batch.Resumed {
+			all.Groups = append(all.Groups, batch.Groups...)
+		}
+	}
+	// An open batch must be finished whatever comes after it.
+	if len(all.Groups) < 2 || plan.Batches[0].Resumed || !p.Request.HasTarget(plan.Selection) {
+		return nil
+	}
+	_, err := withBatch(ctx, p, &all, func(ctx context.Context, move flow.Parts) error { return move.Checker.RequireRoom(ctx) })
+	if slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == rules.Quota }) {
+		return err
+	}
+	return context.Cause(ctx)
 }

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,11 +13,15 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // runner starts the batches that the stored wave plan admits, and notes there what became of them.
 type runner struct {
 	parts flow.Parts
+	store store.WaveStore
+	// work gives a batch its turn. It calls note before a batch begins with fewer Clusters than were planned.
+	work func(ctx context.Context, p flow.Parts, plan *record.Wave, batch record.Batch, note func(outcome) error) outcome
 
 	mutex sync.Mutex
 	// plan is the wave plan as this process last saw it.
@@ -35,29 +40,44 @@ func ReachTarget(ctx context.Context, p flow.Parts, plan *record.Wave) error {
 
 // RunAll runs a whole stored wave plan, and fails if any batch has.
 func RunAll(ctx context.Context, p flow.Parts, plan *record.Wave) error {
-	r, err := run(ctx, p, plan, allParts...)
-	if err != nil {
+	return (&runner{parts: p, plan: plan, store: StoreOf(p), work: moveBatch}).runAll(ctx)
+}
+
+// RunEach is RunAll for a wave whose batches are no moves.
+func RunEach(ctx context.Context, p flow.Parts, stored store.WaveStore, plan *record.Wave, work func(context.Context, record.Batch) error) error {
+	r := &runner{parts: p, plan: plan, store: stored}
+	r.work = func(ctx context.Context, _ flow.Parts, _ *record.Wave, batch record.Batch, _ func(outcome) error) outcome {
+		o := outcome{Batch: batch, err: work(ctx, batch)}
+		if o.State, o.ExitCode, o.Message = record.BatchMoved, fault.Code(o.err), ""; o.err != nil {
+			o.State, o.Message = record.BatchFailed, record.Shortened(o.err.Error())
+		}
+		return o
+	}
+	return r.runAll(ctx)
+}
+
+func (r *runner) runAll(ctx context.Context) error {
+	if err := r.run(ctx, allParts...); err != nil {
 		return err
 	}
-	return Verdict(p.Out.Report, r.plan.Batches, r.errors)
+	return Verdict(r.parts.Out.Report, r.plan.Batches, r.errors)
 }
 
 // RunPart runs one part of a stored wave plan, and fails for the batches of that part alone.
 func RunPart(ctx context.Context, p flow.Parts, plan *record.Wave, part Part) error {
-	r, err := run(ctx, p, plan, part)
-	if err != nil {
+	r := &runner{parts: p, plan: plan, store: StoreOf(p), work: moveBatch}
+	if err := r.run(ctx, part); err != nil {
 		return err
 	}
 	return Verdict(p.Out.Report, part.answersFor(r.plan), r.errors)
 }
 
 // run works through parts, and reports. Its error is never a batch's failure, only what keeps the wave itself from going on.
-func run(ctx context.Context, p flow.Parts, plan *record.Wave, parts ...Part) (r *runner, err error) {
-	started := time.Now()
-	r = &runner{parts: p, plan: plan, errors: map[string]error{}}
-	p.Attempt.Selection = plan.Selection
+func (r *runner) run(ctx context.Context, parts ...Part) (err error) {
+	p, started := r.parts, time.Now()
+	r.errors, p.Attempt.Selection = map[string]error{}, r.plan.Selection
 	p.Out.Progress.Start("wave")
-	p.Out.Doing("batches", len(plan.Batches))
+	p.Out.Doing("batches", len(r.plan.Batches))
 	for _, part := range parts {
 		if err == nil {
 			err = r.runBatchesOf(ctx, part)
@@ -65,7 +85,7 @@ func run(ctx context.Context, p flow.Parts, plan *record.Wave, parts ...Part) (r
 	}
 	p.Out.Progress.End(time.Since(started), err)
 	Describe(p.Out.Report, r.plan)
-	return r, err
+	return err
 }
 
 func (r *runner) runBatchesOf(ctx context.Context, part Part) error {
@@ -99,7 +119,7 @@ func (r *runner) runBatch(ctx context.Context, at int) error {
 	}
 	note := func(o outcome) error {
 		_, err := r.edit(ctx, func(plan *record.Wave) {
-			plan.Batches[at] = &o.Batch
+			plan.Batches[at], plan.Target = &o.Batch, cmp.Or(o.target, plan.Target)
 			maps.Copy(plan.Skipped, o.skipped)
 			if o.err != nil {
 				r.errors[o.Name] = o.err
@@ -107,11 +127,11 @@ func (r *runner) runBatch(ctx context.Context, at int) error {
 		})
 		return err
 	}
-	o := moveBatch(ctx, r.parts, plan, *started, note)
+	o := r.work(ctx, r.parts, plan, *started, note)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	_, _ = fmt.Fprintf(out.Progress, "batch %d of %d: %s (%s)\n", at+1, len(plan.Batches), o.State, report.Count(len(o.Clusters()), "Cluster"))
+	_, _ = fmt.Fprintf(out.Progress, "batch %d of %d: %s (%s)\n", at+1, len(plan.Batches), stateOf(plan, &o.Batch), report.Count(len(o.Clusters()), "Cluster"))
 	return note(o)
 }
 
@@ -126,7 +146,7 @@ func isDue(batch *record.Batch, retries int) bool {
 func (r *runner) edit(ctx context.Context, edit func(*record.Wave)) (*record.Wave, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	plan, err := StoreOf(r.parts).Edit(ctx, r.plan.Plan, edit)
+	plan, err := r.store.Edit(ctx, r.plan.Plan, edit)
 	if err == nil {
 		r.plan = plan
 	}

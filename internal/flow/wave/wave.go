@@ -57,6 +57,7 @@ func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batc
 	p.Out.Report.NoteGitOps(result.GitOps...)
 	p.Out.Report.NoteFence(result.Fence)
 	p.Out.Report.NoteBreaks(result.Breaks...)
+	p.Out.Report.NoteNamespaceObjects(result.NamespaceObjects...)
 	p.Out.Report.NoteTarget(result.Target)
 	if err != nil && result.Next != "" && !errors.Is(err, advice.ErrHalted) {
 		err = fmt.Errorf("%w\nIt is %s: %s", err, result.Phase, result.Next)

@@ -28,7 +28,7 @@ const Namespace = "fleet"
 func Kinds() object.Kinds {
 	kinds := object.Kinds{}
 	for apiVersion, names := range map[string]string{
-		"v1":                       "Secret ConfigMap PersistentVolumeClaim",
+		"v1":                       "Secret ConfigMap PersistentVolumeClaim ResourceQuota ServiceAccount",
 		"apps/v1":                  "Deployment StatefulSet",
 		"example.com/v1":           "Widget Rack Image BootImage Install Courier SecretStore Range GlobalZone",
 		"metal3.io/v1alpha1":       "BareMetalHost",

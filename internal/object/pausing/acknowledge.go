@@ -3,6 +3,7 @@ package pausing
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
@@ -46,7 +47,10 @@ func Stopped(o *object.Object) bool {
 func WasUnpaused(cluster *object.Object) bool {
 	current := owners(cluster, object.PausedPath)
 	// The server gives a field to whoever changes it, so a pause that no move owns was lifted and set again.
-	return !cluster.Paused() || (len(current) > 0 && !slices.ContainsFunc(current, object.IsMovers))
+	isOfMove := func(entry metav1.ManagedFieldsEntry) bool {
+		return object.IsMovers(entry) || entry.Manager == object.LeftPaused
+	}
+	return !cluster.Paused() || (len(current) > 0 && !slices.ContainsFunc(current, isOfMove))
 }
 
 // MayOutlast returns the finalizers that may be on the object at its DELETE, because their controller is known to be stopped.

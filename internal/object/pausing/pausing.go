@@ -81,6 +81,9 @@ func HandedOver(o *object.Object, mover object.Mover) *object.Object {
 		delete(left.Meta.Annotations, clusterctlv1.DeleteForMoveAnnotation)
 	}
 	left.Meta.ManagedFields = slices.DeleteFunc(left.Meta.ManagedFields, mover.Wrote)
+	if o.Is(object.Cluster) && o.Paused() && len(owners(o, object.PausedPath)) > 0 && len(owners(left, object.PausedPath)) == 0 {
+		left.Grant(left.Entry(object.LeftPaused), fieldpath.NewSet(object.PausedPath))
+	}
 	return left
 }
 

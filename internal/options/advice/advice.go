@@ -69,6 +69,25 @@ func (a *Adviser) NextByName(name string) string {
 	return fmt.Sprintf("finish it with `%s`, or undo it with `%s`", a.CommandTo("move", name, record.Side{}), a.CommandTo("rollback", name, record.Side{}))
 }
 
+// UndoRebase returns the command line that rolls back the named rebase.
+func (a *Adviser) UndoRebase(name string) string {
+	return ShellLine(a.program("rollback"), []string{"--rebase", "--name", name}, a.sourceFlags("kubeconfig"), a.recordFlags())
+}
+
+// NextForRebase says how to go on with a rebase, or to undo it. It is "" for one that has been undone.
+func (a *Adviser) NextForRebase(wave *record.Wave) string {
+	undo, isOpen := "`"+a.UndoRebase(wave.Name)+"`", len(wave.Remaining()) > 0
+	switch {
+	case wave.Rebase.Undoing && isOpen:
+		return "finish undoing it with " + undo
+	case wave.Rebase.Undoing:
+		return ""
+	case isOpen:
+		return "the same command goes on from here, and " + undo + " undoes it"
+	}
+	return "nothing, unless you undo it with " + undo
+}
+
 // OutOfOrder returns the refusal of a step that came before another had finished.
 func (a *Adviser) OutOfOrder(missing string) error {
 	return fault.Refuse(fault.Problem{

@@ -22,7 +22,7 @@ const (
 var selectionFlags = []string{
 	"name", "namespace", "all-namespaces", "cluster", "selector", "all", "to-cluster", "to-namespace", "keep-status", "include-kind",
 	"abandon-kind", "exclude", "class-map", "conversion", "conversion-yaml", "drop-manager", "ignore-field", "allow",
-	"include", "profile", "profile-yaml", "strict", "suspend-gitops",
+	"include", "profile", "profile-yaml", "strict", "suspend-gitops", "with-namespace",
 }
 
 // Command returns the command line that runs a step of this move.
@@ -82,6 +82,9 @@ func (a *Adviser) Kubectl(onSource bool, words ...string) string {
 	return ShellLine([]string{"kubectl"}, flags, words)
 }
 
+// TargetKubeconfig returns the flags by which clusterctl reaches the target.
+func (a *Adviser) TargetKubeconfig() []string { return a.targetFlags("kubeconfig", record.Side{}) }
+
 // LostFlags repeats what this command was told of a lost side.
 func (a *Adviser) LostFlags() []string {
 	var flags []string
@@ -100,7 +103,7 @@ func (a *Adviser) LostFlags() []string {
 // inPod reports whether this process's files and Secrets mean nothing to whoever reads its messages.
 func (a *Adviser) inPod() bool {
 	c := a.options()
-	return c.RunID != "" || c.MessageFile != "" || c.KubeconfigSecret != "" || c.ToKubeconfigSecret != "" || c.ToInCluster
+	return c.RunID != "" || c.MessageFile != "" || c.KubeconfigSecret != "" || c.ToKubeconfigSecret != "" || c.ToInCluster || c.Source != nil
 }
 
 // sourceFlags gives this process's --kubeconfig under the name of a flag.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"k8s.io/client-go/rest"
 )
 
 // Config holds every option. A field's env tag, in lower case and with hyphens, is its flag.
@@ -14,7 +16,7 @@ import (
 type Config struct {
 	Kubeconfig          string `env:"KUBECONFIG" group:"source" help:"The source's kubeconfig. Without it, kubectl's rules apply, and then the pod's own cluster."`
 	KubeconfigContext   string `env:"KUBECONFIG_CONTEXT" group:"source" help:"The context to use in the source's kubeconfig."`
-	ToKubeconfig        string `env:"TO_KUBECONFIG" group:"source" help:"The target's kubeconfig."`
+	ToKubeconfig        string `env:"TO_KUBECONFIG" group:"source" help:"The target's kubeconfig. An audit takes it once for each target."`
 	ToKubeconfigContext string `env:"TO_KUBECONFIG_CONTEXT" group:"source" help:"The context to use in the target's kubeconfig."`
 	KubeconfigSecret    string `env:"KUBECONFIG_SECRET" group:"pods" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."`
 	ToKubeconfigSecret  string `env:"TO_KUBECONFIG_SECRET" group:"pods" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the target."`
@@ -28,6 +30,7 @@ type Config struct {
 	All              bool     `env:"ALL" group:"selection" help:"Move the whole namespace."`
 	RequireSelection bool     `env:"REQUIRE_SELECTION" group:"pods" help:"Move a whole namespace only when --all says so. The templates set this."`
 	ToNamespace      string   `env:"TO_NAMESPACE" group:"copies" help:"Put the objects into this namespace on the target."`
+	WithNamespace    bool     `env:"WITH_NAMESPACE" group:"copies" help:"Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."`
 	KeepStatus       []string `env:"KEEP_STATUS" group:"copies" help:"The status of these kinds has to keep still and be equal, and travels even if a profile drops it."`
 	IncludeKind      []string `env:"INCLUDE_KIND" group:"copies" help:"Move dependents of these built-in kinds too."`
 	AbandonKind      []string `env:"ABANDON_KIND" group:"copies" help:"Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."`
@@ -80,6 +83,7 @@ type Config struct {
 	Identity          string        `env:"IDENTITY" group:"reading" help:"The age key file that opens an encrypted backup."`
 	IdentityKey       string        `env:"IDENTITY_KEY" group:"reading" help:"The content of such a file. Give it as a variable, so that no process list shows it."`
 
+	Rebase           bool          `env:"REBASE" group:"safety" own:"true" help:"Undo the selection's last rebase, and not its move."`
 	NoRollback       bool          `env:"NO_ROLLBACK" group:"safety" own:"true" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" group:"safety" own:"true" help:"Work on the target alone, because the source is gone."`
 	Close            bool          `env:"CLOSE" group:"safety" own:"true" help:"End the move without waiting for the Clusters to come to rest. Health checks that are still held stay paused."`
@@ -91,7 +95,7 @@ type Config struct {
 	Manifest         string        `env:"MANIFEST" group:"pods" own:"true" help:"The PipelineRun to start, as YAML."`
 	KubeconfigFile   string        `env:"KUBECONFIG_FILE" group:"pods" own:"true" help:"Write the new Cluster's kubeconfig to this file."`
 
-	Output          string `env:"OUTPUT, default=text" group:"output" short:"o" help:"The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."`
+	Output          string `env:"OUTPUT, default=text" group:"output" short:"o" help:"The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."`
 	V               int    `env:"V" group:"output" short:"v" help:"Log more: from 1, each request and retry. A plan or an audit then lists every object."`
 	HideAPIWarnings string `env:"HIDE_API_WARNINGS, default=default" group:"output" help:"Which of the API servers' warnings to hide: default, all or none."`
 
@@ -106,6 +110,11 @@ type Config struct {
 
 	// Program is no option, but the words that ran this command, such as "kubectl pivot".
 	Program string
+
+	// MoreTargets are those after the first, where the target's flags were repeated.
+	MoreTargets []Target
+	// Source and Target take the place of the kubeconfigs, for a program that embeds the mover.
+	Source, Target func() *rest.Config
 
 	// given holds the value of each flag or variable that was set.
 	given map[string]string
@@ -136,7 +145,8 @@ const (
 	OutputMarkdown = "markdown"
 	OutputMermaid  = "mermaid"
 	OutputPatch    = "patch"
-	// OutputPrometheus is for the command status alone.
+	// OutputYAML is for the command providers alone, and OutputPrometheus for status.
+	OutputYAML       = "yaml"
 	OutputPrometheus = "prometheus"
 )
 
@@ -173,5 +183,5 @@ func (c *Config) Narrows() bool { return len(c.Cluster) > 0 || c.Selector != "" 
 
 // HasTarget reports whether the options name a target. As for clusterctl, a context alone is one of the usual kubeconfig.
 func (c *Config) HasTarget() bool {
-	return c.ToKubeconfig+c.ToKubeconfigContext+c.ToKubeconfigSecret+c.ToCluster != "" || c.ToInCluster
+	return c.ToKubeconfig+c.ToKubeconfigContext+c.ToKubeconfigSecret+c.ToCluster != "" || c.ToInCluster || c.Target != nil
 }

@@ -56,7 +56,7 @@ func (o Option) refusalInOptions() string {
 		return "backups and restores have templates of their own; for a backup just before the commit, give --backup"
 	case is("dry-run"):
 		return "the run shows its plan first; ask for an approval, and do not give it"
-	case is("source-lost", "target-lost", "close", "no-rollback", "fail-if-paused-over", "max-age"):
+	case is("rebase", "source-lost", "target-lost", "close", "no-rollback", "fail-if-paused-over", "max-age"):
 		return "it belongs to another command; run that by itself"
 	case o.Group == InPods || is("plan", "save-plan"):
 		return "the template sets it; leave it out"

@@ -68,6 +68,9 @@ func AddFlags(flags *pflag.FlagSet, takes func(Option) bool) {
 			flags.StringArrayP(option.Flag, option.Short, nil, option.Help)
 		default:
 			flags.StringP(option.Flag, option.Short, "", option.Help)
+			if option.Flag == targetFlag || option.Flag == targetContextFlag {
+				flags.Lookup(option.Flag).Value = &repeated{}
+			}
 		}
 		if option.Default != "" {
 			flags.Lookup(option.Flag).DefValue = option.Default
@@ -109,7 +112,9 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 	}
 	config.given = given
 	config.useStore()
-	return config, cmp.Or(moreErr, blank, config.validate())
+	var err error
+	config.MoreTargets, err = config.moreTargets(flags, more)
+	return config, cmp.Or(moreErr, blank, err, config.validate())
 }
 
 // valueOf returns a flag's value as its variable would have it, or unset if the flag was not given.

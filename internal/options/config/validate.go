@@ -29,7 +29,7 @@ const (
 
 // Choices are the values of the options that take only a few.
 var Choices = map[string][]string{
-	"output":            {OutputText, OutputJSON, OutputMarkdown, OutputMermaid, OutputPatch, OutputPrometheus},
+	"output":            {OutputText, OutputJSON, OutputMarkdown, OutputMermaid, OutputPatch, OutputYAML, OutputPrometheus},
 	"hide-api-warnings": {"default", "all", "none"},
 	"allow": {
 		AllowEmpty, AllowGitOps, AllowRollout, AllowSplitPool, AllowOtherCredentials, AllowDeniedDelete,

@@ -45,7 +45,7 @@ func (c *Config) checkWaves() error {
 		return fault.Usage("--failure-budget is %d; give 0 or more", c.FailureBudget)
 	case c.InWaves() && (c.WritesBackup() || c.ReadsBackup()):
 		return fault.Usage("a backup is written and restored whole, not in batches; give --backup for one of each batch, or leave out the options of a wave")
-	case c.InWaves() && (c.Output == OutputMermaid || c.Output == OutputPatch):
+	case c.InWaves() && c.Output == OutputMermaid:
 		return fault.Usage("--output %s does not show batches; use text, json or markdown", c.Output)
 	}
 	return err

@@ -19,6 +19,7 @@ func (r *Request) ForBatch(batch *record.Batch, s record.Selection) *Request {
 	c.KeepStatus, c.IncludeKind, c.AbandonKind, c.Exclude, c.Allow = s.KeepStatus, s.Include, s.Abandon, s.Exclude, union(s.Allow, c.Allow)
 	c.IgnoreField, c.DropManager, c.ClassMap = s.IgnoreFields, s.DropManagers, s.ClassMap
 	c.Include, c.Strict, c.SuspendGitOps = s.IncludeObjects, s.Strict, s.SuspendGitOps || c.SuspendGitOps
+	c.WithNamespace = s.WithNamespace
 	c.Cluster, c.All = batch.Clusters(), batch.Whole
 	if batch.Whole {
 		c.Cluster = nil
@@ -34,7 +35,7 @@ func (r *Request) FitBatch(wave *Request, batch *record.Batch, stored *record.Re
 	switch {
 	case stored.IsOpen() || (stored != nil && batch.Resumed): // Its own record says what it moves.
 		*r.Options = wave.optionsNamed(batch.Name)
-		r.Profiles = nil
+		r.Profiles, r.Options.WithNamespace = nil, false
 		r.pick(stored.Selection.Clusters)
 	case batch.Whole:
 		r.Options.Allow = union(r.Options.Allow, []string{config.AllowEmpty})

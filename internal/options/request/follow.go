@@ -23,7 +23,7 @@ func (r *Request) Follow(s record.Selection) {
 		c.Strict = s.Strict
 	}
 	c.ToNamespace, c.SuspendGitOps = cmp.Or(c.ToNamespace, s.ToNamespace), c.SuspendGitOps || s.SuspendGitOps
-	c.Allow = union(c.Allow, s.Allow)
+	c.Allow, c.WithNamespace = union(c.Allow, s.Allow), c.WithNamespace || s.WithNamespace
 	r.FollowBackup(s)
 	for list, approved := range map[*[]string][]string{
 		&c.KeepStatus: s.KeepStatus, &c.IncludeKind: s.Include, &c.AbandonKind: s.Abandon, &c.Exclude: s.Exclude, &c.Include: s.IncludeObjects,

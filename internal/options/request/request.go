@@ -54,7 +54,7 @@ func (r *Request) Asked() record.Selection {
 		Allow: slices.DeleteFunc(union(c.Allow), isForOneCommand), IgnoreFields: union(c.IgnoreField),
 		DropManagers: union(c.DropManager), ClassMap: union(c.ClassMap), Conversion: r.Conversion,
 		IncludeObjects: union(c.Include), Profiles: r.Profiles, Strict: c.Strict, SuspendGitOps: c.SuspendGitOps, Spares: r.Spares,
-		Covered: r.Covered, Backup: r.Backup,
+		Covered: r.Covered, Backup: r.Backup, WithNamespace: c.WithNamespace,
 	}
 	if c.ToCluster != "" && !strings.Contains(c.ToCluster, "/") {
 		asked.ToCluster = asked.Namespace + "/" + c.ToCluster
@@ -95,7 +95,7 @@ func (r *Request) Join(stored *record.Record) (record.Selection, error) {
 	joined.SuspendGitOps = asked.SuspendGitOps || (recorded.SuspendGitOps && !startsAnew)
 	if startsAnew {
 		joined.Covered, joined.Backup = asked.Covered, asked.Backup
-		joined.IncludeObjects, joined.Spares = asked.IncludeObjects, asked.Spares
+		joined.IncludeObjects, joined.Spares, joined.WithNamespace = asked.IncludeObjects, asked.Spares, asked.WithNamespace
 		joined.ToNamespace, joined.Exclude = cmp.Or(asked.ToNamespace, recorded.ToNamespace), union(recorded.Exclude, asked.Exclude)
 		joined.ClassMap, joined.Conversion, joined.Allow = asked.ClassMap, asked.Conversion, asked.Allow
 		if c.HasTarget() {
@@ -120,6 +120,8 @@ func (r *Request) contradiction(asked, recorded record.Selection) string {
 		return "class-map"
 	case asked.Conversion != "" && strings.TrimSpace(asked.Conversion) != strings.TrimSpace(recorded.Conversion):
 		return "conversion"
+	case asked.WithNamespace && !recorded.WithNamespace:
+		return "with-namespace"
 	case c.Given("exclude") && !slices.Equal(asked.Exclude, recorded.Exclude):
 		return "exclude"
 	case c.Given("include") && !slices.Equal(asked.IncludeObjects, recorded.IncludeObjects):

@@ -20,7 +20,7 @@ import (
 // Scope resolves the selection against the source's kinds, and adds what the open move has taken on already.
 func (a *Attempt) Scope(kinds object.Kinds) (scope selection.Scope, err error) {
 	scope = selection.Scope{
-		Clusters: a.Selection.Clusters, Profiles: a.Selection.Profiles, Strict: a.Selection.Strict, Now: time.Now(),
+		Clusters: a.Selection.Clusters, Profiles: a.Selection.Profiles, Strict: a.Selection.Strict, Now: time.Now(), WithNamespace: a.Selection.WithNamespace,
 		LeftOut: a.Selection.LeftOut, OnlyNeeded: a.Selection.OnlyNeeded, Listed: map[object.Key]selection.Listed{},
 	}
 	if a.Selection.Selector != "" {
@@ -56,7 +56,10 @@ func (a *Attempt) Scope(kinds object.Kinds) (scope selection.Scope, err error) {
 		scope.Resumed = a.Committed() && !a.CommittedHere
 		for key, entry := range a.Record.Entries {
 			_, deleted := a.deleted.Load(key)
-			scope.Listed[key] = selection.Listed{UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave, Annotated: entry.Annotated, Released: deleted}
+			scope.Listed[key] = selection.Listed{
+				UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave, Annotated: entry.Annotated, Released: deleted,
+				OfNamespace: entry.OfNamespace,
+			}
 		}
 	}
 	_, err = a.IgnoredFields(kinds)

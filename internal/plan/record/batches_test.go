@@ -28,7 +28,7 @@ func TestBlockedReason_KeepsTheOrderAndTheLimits(t *testing.T) {
 		want    string
 	}{
 		"the canary starts":                      {},
-		"others wait for it":                     {earlier: "running", want: "canary, has not moved"},
+		"others wait for it":                     {earlier: "running", want: "canary, has not finished"},
 		"and then run side by side":              {earlier: "moved running"},
 		"its failure stops all, whatever budget": {wave: Wave{FailureBudget: 9}, earlier: "failed", want: "canary, failed"},
 		"failures within the budget":             {wave: Wave{FailureBudget: 1}, earlier: "moved failed"},

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,9 @@ type Departure struct {
 	To     types.UID `json:"to"`
 	Server string    `json:"server"`
 	At     time.Time `json:"at"`
+	// ToNamespace is where it went, if that is another namespace. Keys are its entry's.
+	ToNamespace string            `json:"toNamespace,omitempty"`
+	Keys        map[string]string `json:"keys,omitempty"`
 	// LeftPaused says that the move ended without waking it. A person may have since.
 	LeftPaused bool `json:"leftPaused,omitempty"`
 }
@@ -33,6 +37,19 @@ type Departure struct {
 func (d Departure) Key() object.Key {
 	namespace, name, _ := strings.Cut(d.Cluster, "/")
 	return object.KeyOf(object.Cluster, namespace, name)
+}
+
+// Place returns the Cluster's key on the target.
+func (d Departure) Place() object.Key {
+	key := d.Key()
+	key.Namespace = cmp.Or(d.ToNamespace, key.Namespace)
+	return key
+}
+
+// SumOf returns the checksum of a Cluster's authority. The data has a private key, so no guess can be tried against it.
+func SumOf(secret *object.Object, cluster types.UID) string {
+	data, _ := json.Marshal(secret.Body["data"]) // It was read as JSON.
+	return Digest(append([]byte(cluster), data...))[:16]
 }
 
 // Departures returns the Clusters that moves of this record's name have taken away. r may be nil.
@@ -44,7 +61,7 @@ func (r *Record) Departures() []Departure {
 	for _, key := range object.SortedKeys(r.Entries) {
 		if entry := r.Entries[key]; key.Is(object.Cluster) && r.Phase.Reached(plan.Committed) {
 			all = append(all, Departure{
-				Cluster: key.Path(), UID: entry.UID, CopyUID: entry.CopyUID,
+				Cluster: key.Path(), UID: entry.UID, CopyUID: entry.CopyUID, ToNamespace: r.Selection.ToNamespace, Keys: entry.Keys,
 				To: r.Target.ID, Server: r.Target.Server, At: cmp.Or(r.CommittedAt, r.ClosedAt), LeftPaused: entry.LeftPaused,
 			})
 		}

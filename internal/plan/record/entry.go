@@ -17,6 +17,8 @@ type Entry struct {
 	Fate     object.Fate `json:"fate"`
 	Cluster  object.Key  `json:"cluster,omitzero"`
 	MayLeave bool        `json:"mayLeave,omitempty"`
+	// OfNamespace says that only --with-namespace has brought it.
+	OfNamespace bool `json:"ofNamespace,omitempty"`
 	// NeededBy are the Clusters, other than its own, and the hosts that cannot do without it.
 	NeededBy []object.Key `json:"neededBy,omitempty"`
 	// Named are the risks that the move's last stop offered for it, and Accepted those that the user has since accepted in a move.
@@ -37,6 +39,8 @@ type Entry struct {
 	Verified string `json:"verified,omitempty"`
 	// HadNode says that a controller on the source had found this Machine's Node.
 	HadNode bool `json:"hadNode,omitempty"`
+	// Keys has a checksum for each of this Cluster's authorities, by the ending of its Secret's name.
+	Keys map[string]string `json:"keys,omitempty"`
 	// Lacks are the objects that this Cluster cannot do without, and that its backup does not have.
 	Lacks []object.Key `json:"lacks,omitempty"`
 	// Controlled says that a controller on the source looked after this Cluster, its infrastructure, its control plane or a MachinePool.

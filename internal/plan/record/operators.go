@@ -19,27 +19,37 @@ type Operator struct {
 	Reason     string `json:"reason,omitempty"`
 }
 
-// Sign notes an operator, unless the last one differs only in time. The first, who opened the move, is always kept.
-func (r *Record) Sign(operator Operator) {
-	if len(r.Operators) > 0 {
-		last := r.Operators[len(r.Operators)-1]
+// Operators are the commands that have worked on something, in order.
+type Operators []Operator
+
+// With returns them with one more, unless the last one differs only in time. The first, who began it, is always kept.
+func (all Operators) With(operator Operator) Operators {
+	if len(all) > 0 {
+		last := all[len(all)-1]
 		last.Time = operator.Time
 		if last == operator {
-			return
+			return all
 		}
 	}
-	r.Operators = append(slices.Clone(r.Operators), operator)
-	if len(r.Operators) > mostOperators {
-		r.Operators = slices.Delete(r.Operators, 1, 2)
+	all = append(slices.Clone(all), operator)
+	if len(all) > mostOperators {
+		return slices.Delete(all, 1, 2)
 	}
+	return all
 }
 
-// Reason returns the last --reason that the move was given.
-func (r *Record) Reason() string {
-	for _, operator := range slices.Backward(r.Operators) {
+// Reason returns the last --reason that was given.
+func (all Operators) Reason() string {
+	for _, operator := range slices.Backward(all) {
 		if operator.Reason != "" {
 			return operator.Reason
 		}
 	}
 	return ""
 }
+
+// Sign notes an operator.
+func (r *Record) Sign(operator Operator) { r.Operators = r.Operators.With(operator) }
+
+// Reason returns the last --reason that the move was given.
+func (r *Record) Reason() string { return r.Operators.Reason() }

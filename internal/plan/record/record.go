@@ -47,11 +47,13 @@ type Record struct {
 	Watched map[string]string `json:"watched,omitempty"`
 	// StoppedIn is the run in which a guard last stopped the move. The entries say what it named.
 	StoppedIn string `json:"stoppedIn,omitempty"`
+	// Failure is why the move gave up and rolled back by itself.
+	Failure string `json:"failure,omitempty"`
 	// Departed are the Clusters that earlier moves of this name took away, since this record has replaced their receipts.
 	Departed []Departure `json:"departed,omitempty"`
 	// Operators are the commands that have worked on the attempt, and Plan the digest of the plan that it was admitted by.
-	Operators []Operator `json:"operators,omitempty"`
-	Plan      string     `json:"plan,omitempty"`
+	Operators Operators `json:"operators,omitempty"`
+	Plan      string    `json:"plan,omitempty"`
 
 	OpenedAt     time.Time `json:"openedAt"`
 	CommittedAt  time.Time `json:"committedAt,omitzero"`
@@ -169,4 +171,13 @@ func (r *Record) Enter(state plan.State) {
 		}
 	}
 	r.Entries = receipt
+}
+
+// Shortened keeps a record, or a wave plan with many failures, within its ConfigMap.
+func Shortened(message string) string {
+	const limit = 600
+	if len(message) <= limit {
+		return message
+	}
+	return strings.ToValidUTF8(message[:limit], "") + "... (the command's log has the rest)"
 }

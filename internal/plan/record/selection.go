@@ -33,6 +33,7 @@ type Selection struct {
 	Profiles       profile.Set `json:"profiles,omitempty"`
 	Strict         bool        `json:"strict,omitempty"`
 	SuspendGitOps  bool        `json:"suspendGitOps,omitempty"`
+	WithNamespace  bool        `json:"withNamespace,omitempty"`
 	Spares
 
 	// Covered has, for each risk that Allow has without an object, the units that it was found for when it was given.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -17,8 +18,12 @@ type Wave struct {
 	Format int    `json:"format"`
 	Name   string `json:"name"`
 	// Plan tells this plan from a later one of the same name, and Run is the workflow run that made it.
-	Plan      string    `json:"plan"`
-	Run       string    `json:"run,omitempty"`
+	Plan string `json:"plan"`
+	Run  string `json:"run,omitempty"`
+	// Target is its address, once a batch has reached it.
+	Target string `json:"target,omitempty"`
+	// Rebase is set if the batches change class in place, and move nothing.
+	Rebase    *Rebase   `json:"rebase,omitempty"`
 	Selection Selection `json:"selection"`
 
 	NotAfter      time.Time `json:"notAfter,omitzero"`
@@ -81,6 +86,28 @@ func (w *Wave) Finished() bool {
 	return !slices.ContainsFunc(w.Batches, func(b *Batch) bool { return len(b.Groups) > 0 && b.State != BatchMoved && b.State != BatchEmpty })
 }
 
+// Remaining returns the Clusters that this run has not finished with, for whatever reason.
+func (w *Wave) Remaining() []string {
+	remaining := slices.AppendSeq(slices.Clone(w.Deferred), maps.Keys(w.Skipped))
+	for _, batch := range w.Batches {
+		if batch.State != BatchMoved {
+			remaining = append(remaining, batch.Clusters()...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(remaining)))
+}
+
+// Rebased returns the Clusters that a rebase, or its rollback, has brought to rest in this run and those before.
+func (w *Wave) Rebased() []string {
+	done := slices.Clone(w.Rebase.Earlier)
+	for _, batch := range w.Batches {
+		if batch.State == BatchMoved {
+			done = append(done, batch.Clusters()...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(done)))
+}
+
 // BlockedReason says why a batch may not start now, or "" if it may. A batch that may have paused its Clusters is never blocked.
 func (w *Wave) BlockedReason(batch *Batch, now time.Time) string {
 	failed, unfinished := 0, len(w.Skipped)+len(w.Deferred)
@@ -102,7 +129,7 @@ func (w *Wave) BlockedReason(batch *Batch, now time.Time) string {
 	case !w.NotAfter.IsZero() && now.After(w.NotAfter):
 		return "it is past " + w.NotAfter.Format(time.RFC3339) + " (--not-after)"
 	case canary != batch && canary != nil && canary.State != BatchMoved:
-		return "the first batch, which is the canary, has not moved"
+		return "the first batch, which is the canary, has not finished"
 	case batch.Last && unfinished > 0:
 		return "the last batch waits until every other Cluster has moved"
 	}

@@ -134,11 +134,7 @@ type scope struct {
 // scopes returns the Cluster's own variables first.
 func scopes(topology map[string]any) []scope {
 	all := []scope{{topology, []string{"variables"}}, {topology, []string{"controlPlane", "variables", "overrides"}}}
-	for _, kind := range workerKinds {
-		for _, workers := range entries(topology, "workers", kind) {
-			all = append(all, scope{workers, []string{"variables", "overrides"}})
-		}
-	}
+	eachWorkers(topology, func(_ string, workers scope) { all = append(all, workers) })
 	return all
 }
 

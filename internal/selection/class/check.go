@@ -25,10 +25,21 @@ const Rule = "class"
 
 const supportedVersion = "v1beta2"
 
-// Cluster API's validation reads this gate from a global of its own.
-var enableTopology = sync.OnceValue(func() error {
-	return feature.MutableGates.SetFromMap(map[string]bool{string(feature.ClusterTopology): true})
-})
+var gates sync.Mutex
+
+// withTopology turns on the gate that Cluster API's validation reads from a global of its own, and returns the way to put that back.
+// A program that embeds the mover may have its own use for it.
+func withTopology() (restore func(), _ error) {
+	set := func(on bool) error {
+		return feature.MutableGates.SetFromMap(map[string]bool{string(feature.ClusterTopology): on})
+	}
+	gates.Lock()
+	was := feature.Gates.Enabled(feature.ClusterTopology)
+	return func() {
+		_ = set(was) // It was set a moment ago.
+		gates.Unlock()
+	}, set(true)
+}
 
 // Supported reports whether an object is in the version that Cluster API's validation takes.
 func Supported(o *object.Object) bool { return o.Kind.Version == supportedVersion }
@@ -95,7 +106,9 @@ func (u Update) Check(ctx context.Context) ([]fault.Problem, error) {
 	var before, after clusterv1.Cluster
 	oldClass, oldErr := typedClass(u.OldClass)
 	newClass, newErr := typedClass(u.NewClass)
-	if err := errors.Join(oldErr, newErr, u.Old.Into(&before), u.New.Into(&after), enableTopology()); err != nil {
+	restore, gateErr := withTopology()
+	defer restore()
+	if err := errors.Join(oldErr, newErr, u.Old.Into(&before), u.New.Into(&after), gateErr); err != nil {
 		return nil, err
 	}
 	// The webhook compares classes only if their names differ, and these may be two versions of one.

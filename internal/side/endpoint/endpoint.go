@@ -15,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -70,6 +71,19 @@ func (e *Endpoints) ConnectTarget(ctx context.Context, kubeconfig *rest.Config) 
 	}
 	e.setTarget(target)
 	return nil
+}
+
+// ConnectAnother reaches one more target, for an audit.
+func (e *Endpoints) ConnectAnother(ctx context.Context, target config.Target) (*kube.Cluster, error) {
+	kubeconfig, err := kube.LoadKubeconfig("to-kubeconfig", target.Kubeconfig, target.Context)
+	if err != nil {
+		return nil, err
+	}
+	other := &Endpoints{Source: e.Source, Request: e.Request, Log: e.Log, Warn: e.Warn, MayWrite: e.MayWrite}
+	if err := other.ConnectTarget(ctx, kubeconfig.Config); err != nil {
+		return nil, err
+	}
+	return other.Target, other.RequireTwoClusters()
 }
 
 func (e *Endpoints) setTarget(target *kube.Cluster) {

@@ -23,6 +23,8 @@ func (e *Endpoints) LoadKubeconfigs(ctx context.Context) (namespace string, err 
 	case isRestore && !c.HasTarget() && c.Kubeconfig+c.KubeconfigContext+c.KubeconfigSecret != "":
 		return "", fault.Usage("a restore has no source; name its cluster with --to-kubeconfig, --to-kubeconfig-context or --to-kubeconfig-secret")
 	case isRestore:
+	case c.Source != nil:
+		e.sourceConfig.Config = c.Source()
 	case c.KubeconfigSecret != "":
 		e.sourceConfig, err = e.kubeconfigFromSecret(ctx, "kubeconfig-secret", c.KubeconfigSecret, c.KubeconfigContext)
 	default:
@@ -30,12 +32,14 @@ func (e *Endpoints) LoadKubeconfigs(ctx context.Context) (namespace string, err 
 	}
 	switch {
 	case err != nil:
+	case c.Target != nil:
+		e.targetConfig.Config = c.Target()
 	case c.ToKubeconfigSecret != "":
 		e.targetConfig, err = e.kubeconfigFromSecret(ctx, "to-kubeconfig-secret", c.ToKubeconfigSecret, c.ToKubeconfigContext)
 	case c.ToInCluster:
 		e.targetConfig, err = inClusterConfig("--to-in-cluster")
 	// A restore has only one cluster, so the usual kubeconfig can only mean the target.
-	case c.ToKubeconfig != "" || c.ToKubeconfigContext != "" || isRestore:
+	case c.ToKubeconfig != "" || c.ToKubeconfigContext != "" || (isRestore && !e.Request.OnlyLooks):
 		e.targetConfig, err = kube.LoadKubeconfig("to-kubeconfig", c.ToKubeconfig, c.ToKubeconfigContext)
 	}
 	return e.sourceConfig.Namespace, err

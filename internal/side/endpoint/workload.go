@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -95,19 +94,12 @@ func (w *Workload) KeepCredential(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err = w.Endpoints.Source.Create(ctx, kept, kube.Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
-		_, err = w.Endpoints.Source.Update(ctx, kept, kube.Write{Manager: object.Manager})
-	}
-	return err
+	return w.Endpoints.Source.Put(ctx, kept)
 }
 
 // DropCredential deletes the kept kubeconfig, if there is one.
 func (w *Workload) DropCredential(ctx context.Context) error {
-	kept, err := w.Endpoints.Source.Get(ctx, w.credentialKey())
-	if kept != nil {
-		_, err = w.Endpoints.Source.Delete(ctx, kept)
-	}
-	return err
+	return w.Endpoints.Source.Drop(ctx, w.credentialKey())
 }
 
 // A workload cluster is often out of the operator's reach, and must not hold a restore up for long.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
+	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
@@ -33,8 +34,14 @@ func (s *Snapshot) Export(ctx context.Context, a *attempt.Attempt, from source.S
 		manifest.Namespaces = append(manifest.Namespaces, meta)
 	}
 	var err error
-	manifest.Providers, err = from.Providers(ctx)
-	return archive.New(manifest, objects, displaced), err
+	if manifest.Providers, err = from.Providers(ctx); fault.IsForbidden(err) { // A user of one namespace may still back it up.
+		err = nil
+	}
+	backup := archive.New(manifest, objects, displaced)
+	for i, entry := range backup.Entries {
+		backup.Entries[i].OfNamespace = s.Plan.Items[entry.Key].OfNamespace
+	}
+	return backup, err
 }
 
 // lacks says what keeps a backup of the snapshot from being whole. What the user has kept out does not count.

@@ -45,12 +45,29 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 		}
 	}
 	s.listHostsNeeds(a)
+	s.listKeys(a)
 	for key, current := range s.Copies {
 		if entry := entries[key]; entry != nil && s.Plan.Items[key] == nil && a.Created(entry, current) {
 			entry.CopyUID = current.Meta.UID
 		}
 	}
 	a.Count()
+}
+
+// listKeys lets an audit tell the CA that was moved from another. After the commit, a controller on the source may have made a new one.
+func (s *Snapshot) listKeys(a *attempt.Attempt) {
+	for key, cluster := range a.Record.Entries {
+		if !key.Is(object.Cluster) || s.Plan.Items[key] == nil || a.Committed() {
+			continue
+		}
+		sums := map[string]string{}
+		for _, ending := range object.Authorities {
+			if secret := s.Plan.Items[key.SecretNamed(ending)]; secret != nil && secret.Body != nil {
+				sums[ending] = record.SumOf(secret.Object, cluster.UID)
+			}
+		}
+		cluster.Keys = sums
+	}
 }
 
 // listHostsNeeds notes what each host in no Cluster cannot do without: what it refers to, and what it owns.
@@ -74,6 +91,7 @@ func (s *Snapshot) listHostsNeeds(a *attempt.Attempt) {
 func listOriginal(entry *record.Entry, selected *selection.Item, mayBeUnready bool) {
 	earlier := entry.Cluster
 	entry.UID, entry.Fate, entry.Cluster, entry.MayLeave = selected.Meta.UID, selected.Fate, selected.Cluster, selected.MayLeave
+	entry.OfNamespace = selected.OfNamespace
 	entry.Annotated = selected.Pause != selected.Traits.Pause
 	for _, cluster := range append(slices.Clip(selected.NeededBy), earlier) {
 		entry.Need(cluster)

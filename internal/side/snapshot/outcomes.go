@@ -13,7 +13,9 @@ import (
 // Outcomes collects each object's fate for the report, over all the snapshots of a command.
 type Outcomes struct {
 	Attempt *attempt.Attempt
-	byKey   map[object.Key]report.Outcome
+	// NamespaceObjects are what --with-namespace would carry too.
+	NamespaceObjects []object.Key
+	byKey            map[object.Key]report.Outcome
 }
 
 // Describe takes in a snapshot. After the commit, what a snapshot lacks has been moved, and so is kept.
@@ -21,6 +23,9 @@ func (o *Outcomes) Describe(s *Snapshot) {
 	earlier, committed := o.byKey, o.Attempt.Committed()
 	if !committed || earlier == nil {
 		o.byKey = make(map[object.Key]report.Outcome, len(s.Plan.Items))
+	}
+	if !s.Scope.Fixed {
+		o.NamespaceObjects = s.Plan.NamespaceObjects
 	}
 	if !committed {
 		for key, outcome := range earlier { // After the pause, what only points at a member is no longer looked for.

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
@@ -45,6 +46,9 @@ func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func
 			r.Warn(text)
 		}
 	}
+	if scope.Namespaces, err = r.vacatedNamespaces(ctx, a); err != nil {
+		return nil, err
+	}
 	s := &Snapshot{Scope: scope, FromBackup: r.Request.Mode == request.Restore}
 	if s.Ignored, err = a.IgnoredFields(r.Source.Kinds()); err != nil {
 		return nil, err
@@ -54,6 +58,22 @@ func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func
 		return nil, err
 	}
 	return s, nil
+}
+
+// vacatedNamespaces returns, for a move of everything with --with-namespace, those whose Clusters have gone to the target already.
+func (r *Reader) vacatedNamespaces(ctx context.Context, a *attempt.Attempt) (sets.Set[string], error) {
+	s, target := a.Selection, r.Endpoints.Target
+	if !s.WithNamespace || s.Namespace+s.Selector != "" || len(s.Clusters) > 0 || r.Request.Mode != request.Move || target == nil || a.Committed() {
+		return nil, nil
+	}
+	departures, err := store.Departures(ctx, r.Endpoints.Source, r.Request.Options.RecordNamespace)
+	namespaces := sets.New[string]()
+	for _, departure := range departures {
+		if departure.To == target.ID && departure.ToNamespace == "" {
+			namespaces.Insert(departure.Key().Namespace)
+		}
+	}
+	return namespaces, err
 }
 
 // Sides is what has been read of the move's objects on both sides, by their keys on the source. A nil map is a side that was not read.

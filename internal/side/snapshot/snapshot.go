@@ -51,10 +51,10 @@ func (s *Snapshot) Clusters() []*selection.Item {
 	return slices.DeleteFunc(s.Items(), func(item *selection.Item) bool { return !item.Is(object.Cluster) })
 }
 
-// HasWork reports whether any object would leave the source, or --include names one that the target is not known to have.
+// HasWork reports whether any object would leave the source, or an option asks for one that the target is not known to have.
 func (s *Snapshot) HasWork() bool {
 	for key, item := range s.Plan.Items {
-		if item.Fate == object.Moved || (s.Scope.Includes(key) && (s.Transfer == nil || s.Transfer.Items[key].Ownership != transfer.Adopted)) {
+		if item.Fate == object.Moved || ((s.Scope.Includes(key) || item.OfNamespace) && (s.Transfer == nil || s.Transfer.Items[key].Ownership != transfer.Adopted)) {
 			return true
 		}
 	}

@@ -96,11 +96,22 @@ func (*Backup) RequireNamespace(context.Context, string) error { return nil }
 // Select selects all that the backup holds, unless the query picks some Clusters. Of whole namespaces it selects what a move would.
 func (b *Backup) Select(_ context.Context, query Query) (*survey.Survey, *selection.Plan, error) {
 	query.Scope.FromBackup, query.Scope.FromDump, query.Scope.Everything = true, len(b.Archive.Entries) == 0, !b.Archive.Unselected
-	inventory := &selection.Inventory{Kinds: b.kinds, Objects: b.Archive.Objects}
+	inventory := &selection.Inventory{Kinds: b.kinds, Objects: maps.Clone(b.Archive.Objects)}
 	if len(query.Scope.Clusters) > 0 || query.Scope.Selector != nil {
 		inventory.Namespace = query.Namespace
 	}
-	return &survey.Survey{Inventory: inventory}, selection.Select(inventory, query.Scope), nil
+	var unasked []object.Key
+	for _, entry := range b.Archive.Entries {
+		if entry.OfNamespace && !query.Scope.WithNamespace && !query.Scope.Includes(entry.Key) {
+			unasked = append(unasked, entry.Key)
+			delete(inventory.Objects, entry.Key)
+		}
+	}
+	plan := selection.Select(inventory, query.Scope)
+	plan.NamespaceObjects = slices.DeleteFunc(append(plan.NamespaceObjects, unasked...), func(key object.Key) bool {
+		return plan.Items[key] != nil || !plan.Namespaces.Has(key.Namespace)
+	})
+	return &survey.Survey{Inventory: inventory}, plan, nil
 }
 
 // Objects returns all that it has.

@@ -6,9 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
-	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -17,9 +15,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/survey"
 )
-
-// ProviderKind is the kind of clusterctl's inventory.
-var ProviderKind = clusterctlv1.GroupVersion.WithKind("Provider").GroupKind()
 
 // Live is a management cluster.
 type Live struct{ Cluster *kube.Cluster }
@@ -79,17 +74,4 @@ func (l Live) Namespace(ctx context.Context, name string) (metav1.ObjectMeta, er
 		delete(meta.Labels, corev1.LabelMetadataName)
 	}
 	return meta, err
-}
-
-// Providers reads the inventory, which is empty where clusterctl did not install the providers.
-func (l Live) Providers(ctx context.Context) ([]archive.Provider, error) {
-	if !l.Cluster.Serves(ProviderKind) {
-		return nil, nil
-	}
-	listing, err := l.Cluster.List(ctx, ProviderKind, "", "")
-	var providers []archive.Provider
-	for _, o := range listing.Objects {
-		providers = append(providers, archive.Provider{Label: o.Meta.Name, Name: o.Text("providerName"), Type: o.Text("type"), Version: o.Text("version")})
-	}
-	return providers, err
 }

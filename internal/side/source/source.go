@@ -30,7 +30,7 @@ type Source interface {
 	Objects(ctx context.Context, keys []object.Key) (map[object.Key]*object.Object, error)
 	// Namespace returns what a copy of a namespace should have: its annotations, and its labels, which an identity may select on.
 	Namespace(ctx context.Context, name string) (metav1.ObjectMeta, error)
-	// Providers returns clusterctl's inventory.
+	// Providers returns those that it has installed.
 	Providers(ctx context.Context) ([]archive.Provider, error)
 }
 

@@ -38,7 +38,7 @@ type Lease struct {
 }
 
 // Lock takes the Lease beside the record, waiting out a dead holder. lost is called if it cannot be renewed.
-func (s *Store) Lock(ctx context.Context, duration time.Duration, lost func(error)) (*Lease, error) {
+func (s *Store) Lock(ctx context.Context, duration time.Duration, lost func(error), waiting func(string)) (*Lease, error) {
 	if s.stored == nil {
 		if err := s.cluster.EnsureNamespace(ctx, metav1.ObjectMeta{Name: s.namespace}); err != nil {
 			return nil, err
@@ -72,7 +72,7 @@ func (s *Store) Lock(ctx context.Context, duration time.Duration, lost func(erro
 			lost(errLeaseLost)
 		}
 	}()
-	if err := lease.await(ctx, acquired); err != nil {
+	if err := lease.await(ctx, acquired, waiting); err != nil {
 		lease.Release()
 		return nil, fmt.Errorf("take Lease %s/%s on the %s: %w", s.namespace, s.name, s.cluster.Side, err)
 	}
@@ -80,8 +80,8 @@ func (s *Store) Lock(ctx context.Context, duration time.Duration, lost func(erro
 }
 
 // await waits for the Lease. It gives up if the holder keeps renewing it, because that process is alive.
-func (l *Lease) await(ctx context.Context, acquired <-chan struct{}) error {
-	started := time.Now()
+func (l *Lease) await(ctx context.Context, acquired <-chan struct{}, waiting func(string)) error {
+	started, named := time.Now(), l.Identity()
 	for {
 		select {
 		case <-acquired:
@@ -91,6 +91,10 @@ func (l *Lease) await(ctx context.Context, acquired <-chan struct{}) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(100 * time.Millisecond):
+		}
+		if holder := l.holder.Load(); holder != nil && *holder != "" && *holder != named && *holder != l.Identity() {
+			named = *holder
+			waiting(fmt.Sprintf("waiting %s for a step's Lease to run out, in case it has died (%s)", time.Duration(l.theirs.Load()), named))
 		}
 		if time.Since(started) < 2*max(l.duration, time.Duration(l.theirs.Load()))+2*time.Second {
 			continue
@@ -123,8 +127,8 @@ func (l *Lease) Release() {
 func (l *Lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	state, raw, err := l.Interface.Get(ctx)
 	if err == nil {
-		l.holder.Store(&state.HolderIdentity)
 		l.theirs.Store(int64(time.Duration(state.LeaseDurationSeconds) * time.Second))
+		l.holder.Store(&state.HolderIdentity)
 	}
 	return state, raw, l.noteDenial(err)
 }

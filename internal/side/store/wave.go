@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -26,6 +26,25 @@ type WaveStore struct {
 // WaveOn returns the store of the named wave.
 func WaveOn(source *kube.Cluster, namespace, name string) WaveStore {
 	return WaveStore{cluster: source, key: object.KeyOf(object.ConfigMap, namespace, "wave-"+name)}
+}
+
+// RebaseOn returns the store of the named rebase's wave, and that of its Lease.
+func RebaseOn(source *kube.Cluster, namespace, name string) (WaveStore, *Store) {
+	key := object.KeyOf(object.ConfigMap, namespace, "rebase-"+name)
+	return WaveStore{cluster: source, key: key}, &Store{cluster: source, namespace: namespace, name: key.Name}
+}
+
+// Waves returns a cluster's waves and rebases, and why each other one cannot be read.
+func Waves(ctx context.Context, cluster *kube.Cluster, namespace string) (waves []*record.Wave, unreadable []error, _ error) {
+	listing, err := cluster.List(ctx, object.ConfigMap, namespace, labels.FormatLabels(Labels(waveComponent)))
+	for _, stored := range listing.Objects {
+		if wave, err := (WaveStore{key: stored.Key()}).decode(stored); err != nil {
+			unreadable = append(unreadable, err)
+		} else {
+			waves = append(waves, wave)
+		}
+	}
+	return waves, unreadable, err
 }
 
 // Load reads the wave, and returns nil if there is none.
@@ -56,10 +75,7 @@ func (s WaveStore) Replace(ctx context.Context, wave *record.Wave) error {
 	if err != nil {
 		return err
 	}
-	if _, err = s.cluster.Create(ctx, want, kube.Write{Manager: object.Manager}); apierrors.IsAlreadyExists(err) {
-		_, err = s.cluster.Update(ctx, want, kube.Write{Manager: object.Manager})
-	}
-	return err
+	return s.cluster.Put(ctx, want)
 }
 
 // Edit changes the stored wave by compare-and-swap, if it is still that plan. edit may be called more than once.

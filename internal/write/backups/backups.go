@@ -105,6 +105,9 @@ func (w Writer) series(backup *archive.Backup) bucket.Series {
 	for _, one := range s.Profiles {
 		more = append(more, one.Name)
 	}
+	if s.WithNamespace {
+		more = append(more, "--with-namespace")
+	}
 	// The same options move other Clusters each time, and each such backup is their last on this side.
 	for _, entry := range backup.Entries {
 		if w.Request.Mode != request.Backup && entry.Is(object.Cluster) {

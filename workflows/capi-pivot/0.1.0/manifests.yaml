@@ -25,6 +25,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -103,6 +104,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -147,6 +149,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -223,6 +226,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -267,6 +271,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -343,6 +348,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -387,6 +393,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -463,6 +470,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -507,6 +515,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -583,6 +592,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -627,6 +637,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -703,6 +714,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -747,6 +759,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -826,6 +839,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -871,6 +885,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -949,6 +964,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -995,6 +1011,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1082,6 +1099,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1135,6 +1153,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1222,6 +1241,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1276,6 +1296,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1302,6 +1323,7 @@ spec:
           - {name: v, default: ""}
           - {name: source-lost, default: ""}
           - {name: target-lost, default: ""}
+          - {name: rebase, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1354,6 +1376,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1380,6 +1403,7 @@ spec:
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
           - {name: PIVOT_SOURCE_LOST, value: "{{inputs.parameters.source-lost}}"}
           - {name: PIVOT_TARGET_LOST, value: "{{inputs.parameters.target-lost}}"}
+          - {name: PIVOT_REBASE, value: "{{inputs.parameters.rebase}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -1400,6 +1424,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1472,6 +1497,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1517,6 +1543,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1594,6 +1621,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1639,6 +1667,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1715,6 +1744,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1759,6 +1789,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1783,6 +1814,12 @@ spec:
           - {name: output, default: ""}
           - {name: hide-api-warnings, default: ""}
           - {name: v, default: ""}
+          - {name: batch, default: ""}
+          - {name: max-clusters, default: ""}
+          - {name: skip-unready, default: ""}
+          - {name: not-after, default: ""}
+          - {name: failure-budget, default: ""}
+          - {name: parallel, default: ""}
           - {name: run-id, default: "{{workflow.uid}}"}
       outputs:
         parameters:
@@ -1835,6 +1872,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -1859,6 +1897,12 @@ spec:
           - {name: PIVOT_OUTPUT, value: "{{inputs.parameters.output}}"}
           - {name: PIVOT_HIDE_API_WARNINGS, value: "{{inputs.parameters.hide-api-warnings}}"}
           - {name: PIVOT_V, value: "{{inputs.parameters.v}}"}
+          - {name: PIVOT_BATCH, value: "{{inputs.parameters.batch}}"}
+          - {name: PIVOT_MAX_CLUSTERS, value: "{{inputs.parameters.max-clusters}}"}
+          - {name: PIVOT_SKIP_UNREADY, value: "{{inputs.parameters.skip-unready}}"}
+          - {name: PIVOT_NOT_AFTER, value: "{{inputs.parameters.not-after}}"}
+          - {name: PIVOT_FAILURE_BUDGET, value: "{{inputs.parameters.failure-budget}}"}
+          - {name: PIVOT_PARALLEL, value: "{{inputs.parameters.parallel}}"}
           - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
           - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
           - {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
@@ -1879,6 +1923,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -1963,6 +2008,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2013,6 +2059,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2095,6 +2142,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2144,6 +2192,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2226,6 +2275,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2275,6 +2325,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2351,6 +2402,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2395,6 +2447,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2471,6 +2524,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2515,6 +2569,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2597,6 +2652,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2645,6 +2701,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2721,6 +2778,7 @@ spec:
           - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
           - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
           - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+          - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
           - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
           - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
           - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -2776,6 +2834,7 @@ spec:
           - {name: to-in-cluster, default: ""}
           - {name: to-cluster, default: ""}
           - {name: to-namespace, default: ""}
+          - {name: with-namespace, default: ""}
           - {name: keep-status, default: ""}
           - {name: include-kind, default: ""}
           - {name: abandon-kind, default: ""}
@@ -2846,6 +2905,7 @@ spec:
             - {name: PIVOT_TO_IN_CLUSTER, value: "{{inputs.parameters.to-in-cluster}}"}
             - {name: PIVOT_TO_CLUSTER, value: "{{inputs.parameters.to-cluster}}"}
             - {name: PIVOT_TO_NAMESPACE, value: "{{inputs.parameters.to-namespace}}"}
+            - {name: PIVOT_WITH_NAMESPACE, value: "{{inputs.parameters.with-namespace}}"}
             - {name: PIVOT_KEEP_STATUS, value: "{{inputs.parameters.keep-status}}"}
             - {name: PIVOT_INCLUDE_KIND, value: "{{inputs.parameters.include-kind}}"}
             - {name: PIVOT_ABANDON_KIND, value: "{{inputs.parameters.abandon-kind}}"}
@@ -3364,6 +3424,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -3385,7 +3446,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: approval, value: "", description: "How long to wait for an approval before the commit, such as 30m. Without it, none is asked for."}
@@ -3409,6 +3470,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3450,6 +3512,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3491,6 +3554,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3532,6 +3596,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3573,6 +3638,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3614,6 +3680,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3661,6 +3728,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3703,6 +3771,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3746,6 +3815,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3812,6 +3882,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -3833,7 +3904,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: approval, value: "", description: "How long to wait for an approval before the commit, such as 30m. Without it, none is asked for."}
@@ -3859,6 +3930,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3900,6 +3972,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3943,6 +4016,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -3984,6 +4058,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4025,6 +4100,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4066,6 +4142,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4107,6 +4184,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4148,6 +4226,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4189,6 +4268,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4236,6 +4316,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4278,6 +4359,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4321,6 +4403,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4389,6 +4472,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -4410,7 +4494,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: batch, value: "", description: "Move in a wave, with at most this many Clusters in a batch."}
@@ -4444,6 +4528,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4499,6 +4584,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4545,6 +4631,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4589,6 +4676,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4634,6 +4722,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4699,6 +4788,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -4720,7 +4810,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
@@ -4744,6 +4834,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4780,7 +4871,7 @@ metadata:
     app.kubernetes.io/part-of: capi-pivot
     app.kubernetes.io/version: "0.1.0"
   annotations:
-    workflows.argoproj.io/description: "Undo a move that has not been committed, or a wave's open batches."
+    workflows.argoproj.io/description: "Undo a move that has not been committed, a wave's open batches, or a rebase."
 spec:
   entrypoint: run
   serviceAccountName: capi-pivot
@@ -4812,6 +4903,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -4833,11 +4925,12 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
       - {name: target-lost, value: "", description: "Work on the source alone, because the target is gone."}
+      - {name: rebase, value: "", description: "Undo the selection's last rebase, and not its move."}
   templates:
     - name: run
       steps:
@@ -4857,6 +4950,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -4884,6 +4978,7 @@ spec:
                 - {name: run-id, value: ""}
                 - {name: source-lost, value: "{{workflow.parameters.source-lost}}"}
                 - {name: target-lost, value: "{{workflow.parameters.target-lost}}"}
+                - {name: rebase, value: "{{workflow.parameters.rebase}}"}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -4893,7 +4988,7 @@ metadata:
     app.kubernetes.io/part-of: capi-pivot
     app.kubernetes.io/version: "0.1.0"
   annotations:
-    workflows.argoproj.io/description: "Show each move, its phase, and what to run next."
+    workflows.argoproj.io/description: "Show each wave and each move, and what to run next."
 spec:
   entrypoint: run
   serviceAccountName: capi-pivot
@@ -4925,6 +5020,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -4946,7 +5042,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: fail-if-paused-over, value: "", description: "Exit 5 if a move has kept its Clusters paused for longer than this."}
@@ -4969,6 +5065,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5036,6 +5133,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5057,7 +5155,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: source-lost, value: "", description: "Work on the target alone, because the source is gone."}
@@ -5080,6 +5178,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5147,6 +5246,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5168,7 +5268,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
   templates:
@@ -5190,6 +5290,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5224,7 +5325,7 @@ metadata:
     app.kubernetes.io/part-of: capi-pivot
     app.kubernetes.io/version: "0.1.0"
   annotations:
-    workflows.argoproj.io/description: "Change Clusters' class and variables in place."
+    workflows.argoproj.io/description: "Change Clusters' class and variables in place, a batch at a time."
 spec:
   entrypoint: run
   serviceAccountName: capi-pivot
@@ -5256,6 +5357,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5277,9 +5379,15 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
+      - {name: batch, value: "", description: "Move in a wave, with at most this many Clusters in a batch."}
+      - {name: max-clusters, value: "", description: "Move at most this many Clusters in this run."}
+      - {name: skip-unready, value: "", description: "Leave out the Clusters that a move would wait for, or that another move holds."}
+      - {name: not-after, value: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
+      - {name: failure-budget, value: "", description: "How many batches may fail while new ones still start. Without it, none."}
+      - {name: parallel, value: "", description: "How many batches move at a time."}
   templates:
     - name: run
       steps:
@@ -5299,6 +5407,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5324,6 +5433,12 @@ spec:
                 - {name: hide-api-warnings, value: "{{workflow.parameters.hide-api-warnings}}"}
                 - {name: v, value: "{{workflow.parameters.v}}"}
                 - {name: run-id, value: ""}
+                - {name: batch, value: "{{workflow.parameters.batch}}"}
+                - {name: max-clusters, value: "{{workflow.parameters.max-clusters}}"}
+                - {name: skip-unready, value: "{{workflow.parameters.skip-unready}}"}
+                - {name: not-after, value: "{{workflow.parameters.not-after}}"}
+                - {name: failure-budget, value: "{{workflow.parameters.failure-budget}}"}
+                - {name: parallel, value: "{{workflow.parameters.parallel}}"}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -5365,6 +5480,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5386,7 +5502,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: recipient, value: "", description: "Encrypt the backup's file for these age public keys."}
@@ -5412,6 +5528,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5482,6 +5599,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5503,7 +5621,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: no-rollback, value: "", description: "Keep the state when the move gives up before its commit."}
@@ -5527,6 +5645,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5595,6 +5714,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5616,7 +5736,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
       - {name: store, value: "", description: "Keep the backups at this s3://bucket/prefix/, in place of the engine's artifact or workspace."}
@@ -5640,6 +5760,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}
@@ -5708,6 +5829,7 @@ spec:
       - {name: to-in-cluster, value: "", description: "The target is the cluster that this pod runs in."}
       - {name: to-cluster, value: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
       - {name: to-namespace, value: "", description: "Put the objects into this namespace on the target."}
+      - {name: with-namespace, value: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
       - {name: keep-status, value: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
       - {name: include-kind, value: "", description: "Move dependents of these built-in kinds too."}
       - {name: abandon-kind, value: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -5729,7 +5851,7 @@ spec:
       - {name: concurrency, value: "", description: "The most requests under way to one cluster."}
       - {name: dry-run, value: "", description: "Print the plan and change nothing."}
       - {name: reason, value: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+      - {name: output, value: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
       - {name: hide-api-warnings, value: "", description: "Which of the API servers' warnings to hide: default, all or none."}
       - {name: v, value: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
   templates:
@@ -5751,6 +5873,7 @@ spec:
                 - {name: to-in-cluster, value: "{{workflow.parameters.to-in-cluster}}"}
                 - {name: to-cluster, value: "{{workflow.parameters.to-cluster}}"}
                 - {name: to-namespace, value: "{{workflow.parameters.to-namespace}}"}
+                - {name: with-namespace, value: "{{workflow.parameters.with-namespace}}"}
                 - {name: keep-status, value: "{{workflow.parameters.keep-status}}"}
                 - {name: include-kind, value: "{{workflow.parameters.include-kind}}"}
                 - {name: abandon-kind, value: "{{workflow.parameters.abandon-kind}}"}

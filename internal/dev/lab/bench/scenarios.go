@@ -24,6 +24,7 @@ var scenarios = []scenario{
 	{name: "large", run: large, versionsApart: true},
 	{name: "needle", run: needle},
 	{name: "audit", run: audit},
+	{name: "replace", run: replace},
 	{name: "backup", run: backupAndRestore},
 }
 

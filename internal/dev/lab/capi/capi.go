@@ -82,10 +82,6 @@ func Start(ctx context.Context) (*Rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := Managers(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if r.Lab, err = lab.Start(ctx, crds...); err != nil {
 		return nil, err
 	}
@@ -93,15 +89,7 @@ func Start(ctx context.Context) (*Rig, error) {
 	r.stopProviders = stop
 	var starting errgroup.Group
 	for _, side := range []*lab.Side{r.Source, r.Target} {
-		starting.Go(func() error {
-			for _, manager := range own {
-				if err := manager.Start(ctx, side); err != nil {
-					return err
-				}
-			}
-			go provider{side: side, ledger: r.Ledger}.run(providing)
-			return nil
-		})
+		starting.Go(func() error { return r.Manage(providing, side) })
 	}
 	r.Workload, err = r.BareSide(ctx, "workload")
 	if err = errors.Join(err, starting.Wait()); err == nil {
@@ -112,6 +100,18 @@ func Start(ctx context.Context) (*Rig, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// Manage runs Cluster API's managers and the lab's own provider on a side that has their CRDs. The provider ends with ctx.
+func (r *Rig) Manage(ctx context.Context, side *lab.Side) error {
+	own, err := Managers(ctx)
+	for _, manager := range own {
+		if err := manager.Start(ctx, side); err != nil {
+			return err
+		}
+	}
+	go provider{side: side, ledger: r.Ledger}.run(ctx)
+	return err
 }
 
 // Stop ends the providers and the lab.

@@ -29,6 +29,7 @@ spec:
     - {name: to-in-cluster, type: string, default: "", description: "The target is the cluster that this pod runs in."}
     - {name: to-cluster, type: string, default: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
     - {name: to-namespace, type: string, default: "", description: "Put the objects into this namespace on the target."}
+    - {name: with-namespace, type: string, default: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
     - {name: keep-status, type: string, default: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
     - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
     - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -50,7 +51,7 @@ spec:
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
     - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
     - {name: reason, type: string, default: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-    - {name: output, type: string, default: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+    - {name: output, type: string, default: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
@@ -81,6 +82,7 @@ spec:
     - {name: PIVOT_TO_IN_CLUSTER, value: $(params.to-in-cluster)}
     - {name: PIVOT_TO_CLUSTER, value: $(params.to-cluster)}
     - {name: PIVOT_TO_NAMESPACE, value: $(params.to-namespace)}
+    - {name: PIVOT_WITH_NAMESPACE, value: $(params.with-namespace)}
     - {name: PIVOT_KEEP_STATUS, value: $(params.keep-status)}
     - {name: PIVOT_INCLUDE_KIND, value: $(params.include-kind)}
     - {name: PIVOT_ABANDON_KIND, value: $(params.abandon-kind)}

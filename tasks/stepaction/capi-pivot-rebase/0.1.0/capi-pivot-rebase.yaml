@@ -14,7 +14,7 @@ metadata:
     artifacthub.io/category: integration-delivery
     artifacthub.io/license: Apache-2.0
 spec:
-  description: "Change Clusters' class and variables in place."
+  description: "Change Clusters' class and variables in place, a batch at a time."
   params:
     - {name: image, type: string, default: "capi-pivot:0.1.0", description: The capi-pivot image.}
     - {name: namespace, type: string, default: "", description: "The source namespace. Without it, that of the source's context."}
@@ -29,6 +29,7 @@ spec:
     - {name: to-in-cluster, type: string, default: "", description: "The target is the cluster that this pod runs in."}
     - {name: to-cluster, type: string, default: "", description: "The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."}
     - {name: to-namespace, type: string, default: "", description: "Put the objects into this namespace on the target."}
+    - {name: with-namespace, type: string, default: "", description: "Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."}
     - {name: keep-status, type: string, default: "", description: "The status of these kinds has to keep still and be equal, and travels even if a profile drops it."}
     - {name: include-kind, type: string, default: "", description: "Move dependents of these built-in kinds too."}
     - {name: abandon-kind, type: string, default: "", description: "Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."}
@@ -50,9 +51,15 @@ spec:
     - {name: concurrency, type: string, default: "", description: "The most requests under way to one cluster."}
     - {name: dry-run, type: string, default: "", description: "Print the plan and change nothing."}
     - {name: reason, type: string, default: "", description: "Why this is done, such as a ticket's number. The record, the Events and the report keep it."}
-    - {name: output, type: string, default: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, or prometheus for status."}
+    - {name: output, type: string, default: "", description: "The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."}
     - {name: hide-api-warnings, type: string, default: "", description: "Which of the API servers' warnings to hide: default, all or none."}
     - {name: v, type: string, default: "", description: "Log more: from 1, each request and retry. A plan or an audit then lists every object."}
+    - {name: batch, type: string, default: "", description: "Move in a wave, with at most this many Clusters in a batch."}
+    - {name: max-clusters, type: string, default: "", description: "Move at most this many Clusters in this run."}
+    - {name: skip-unready, type: string, default: "", description: "Leave out the Clusters that a move would wait for, or that another move holds."}
+    - {name: not-after, type: string, default: "", description: "Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."}
+    - {name: failure-budget, type: string, default: "", description: "How many batches may fail while new ones still start. Without it, none."}
+    - {name: parallel, type: string, default: "", description: "How many batches move at a time."}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
     - {name: retry-count, type: string, default: "", description: "Which retry this is, so that the step backs off."}
   results:
@@ -81,6 +88,7 @@ spec:
     - {name: PIVOT_TO_IN_CLUSTER, value: $(params.to-in-cluster)}
     - {name: PIVOT_TO_CLUSTER, value: $(params.to-cluster)}
     - {name: PIVOT_TO_NAMESPACE, value: $(params.to-namespace)}
+    - {name: PIVOT_WITH_NAMESPACE, value: $(params.with-namespace)}
     - {name: PIVOT_KEEP_STATUS, value: $(params.keep-status)}
     - {name: PIVOT_INCLUDE_KIND, value: $(params.include-kind)}
     - {name: PIVOT_ABANDON_KIND, value: $(params.abandon-kind)}
@@ -105,6 +113,12 @@ spec:
     - {name: PIVOT_OUTPUT, value: $(params.output)}
     - {name: PIVOT_HIDE_API_WARNINGS, value: $(params.hide-api-warnings)}
     - {name: PIVOT_V, value: $(params.v)}
+    - {name: PIVOT_BATCH, value: $(params.batch)}
+    - {name: PIVOT_MAX_CLUSTERS, value: $(params.max-clusters)}
+    - {name: PIVOT_SKIP_UNREADY, value: $(params.skip-unready)}
+    - {name: PIVOT_NOT_AFTER, value: $(params.not-after)}
+    - {name: PIVOT_FAILURE_BUDGET, value: $(params.failure-budget)}
+    - {name: PIVOT_PARALLEL, value: $(params.parallel)}
     - {name: PIVOT_REQUIRE_SELECTION, value: "true"}
     - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_RUN_ID, value: $(params.run-id)}

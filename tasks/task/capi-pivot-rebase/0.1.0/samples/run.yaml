@@ -9,7 +9,7 @@ spec:
   serviceAccountName: capi-pivot
   # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
   retries: 2
-  timeout: 30m
+  timeout: 24h
   params:
     - {name: namespace, value: fleet}
     - {name: cluster, value: edge-1}

@@ -1,6 +1,7 @@
 package rebase
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,11 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
-	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/report"
-	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 )
 
 const (
@@ -34,28 +33,51 @@ func topologyOf(cluster *object.Object) map[string]any {
 	return topology
 }
 
+// edit is one write to a Cluster's topology. owners are the field managers that its settings are to have.
+type edit struct {
+	from, to *object.Object
+	owners   []metav1.ManagedFieldsEntry
+}
+
+// settingsOwners returns who owns a Cluster's class, its workers' classes and its variables.
+func settingsOwners(cluster *object.Object) []metav1.ManagedFieldsEntry {
+	owners := cluster.Clone()
+	owners.RewriteFields(func(path fieldpath.Path) fieldpath.Path {
+		isSetting := func(element fieldpath.PathElement) bool {
+			return element.FieldName != nil && slices.Contains([]string{"classRef", "class", "variables"}, *element.FieldName)
+		}
+		if !object.IsWithin(path, topologyPath) || !slices.ContainsFunc(path, isSetting) {
+			return nil
+		}
+		return path
+	})
+	return owners.Meta.ManagedFields
+}
+
+// apply makes an edit, hands its fields back, and reports it.
+func (r *rebase) apply(ctx context.Context, one edit, reason string) error {
+	written, err := r.write(ctx, one, false)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(r.noteChange(one.from, one.to), r.handBack(ctx, written)); err != nil {
+		return err
+	}
+	r.Journal.AnnounceRebase(ctx, written, r.name, reason)
+	return nil
+}
+
 // write changes class and variables in one request, provided that the topology is still the one that was checked.
-func write(ctx context.Context, p flow.Parts, change class.Change, update class.Update, dryRun bool) (*object.Object, error) {
-	return p.Endpoints.Source.OnConflict(ctx, update.Old, func(current *object.Object) (*object.Object, error) {
-		if current.Annotated(ownersAnnotation) && current.Class() == update.New.Class() {
+func (r *rebase) write(ctx context.Context, one edit, dryRun bool) (*object.Object, error) {
+	return r.Endpoints.Source.OnConflict(ctx, one.from, func(current *object.Object) (*object.Object, error) {
+		if current.Annotated(ownersAnnotation) && current.Class() == one.to.Class() {
 			return current, nil // Our own write, whose reply was lost.
 		}
-		if !reflect.DeepEqual(topologyOf(current), topologyOf(update.Old)) || p.Attempt.Mover().OtherHolder(current) != "" {
+		if !reflect.DeepEqual(topologyOf(current), topologyOf(one.from)) || r.Attempt.Mover().OtherHolder(current) != "" {
 			return nil, fault.Temporary("%s changed after it was checked", current.Key())
 		}
-		converted, err := change.Apply(current)
-		if err != nil {
-			return nil, err
-		}
-		owners := converted.Clone()
-		owners.RewriteFields(func(path fieldpath.Path) fieldpath.Path {
-			if !object.IsWithin(path, topologyPath) {
-				return nil
-			}
-			return path
-		})
-		saved, savedErr := json.Marshal(owners.Meta.ManagedFields)
-		patch, err := specPatch(update)
+		saved, savedErr := json.Marshal(one.owners)
+		patch, err := specPatch(one.from, one.to)
 		if err := errors.Join(savedErr, err); err != nil {
 			return nil, err
 		}
@@ -66,13 +88,13 @@ func write(ctx context.Context, p flow.Parts, change class.Change, update class.
 		if err != nil {
 			return nil, err
 		}
-		return p.Endpoints.Source.MergePatch(ctx, current.Key(), body, kube.Write{Manager: manager, DryRun: dryRun})
+		return r.Endpoints.Source.MergePatch(ctx, current.Key(), body, kube.Write{Manager: manager, DryRun: dryRun})
 	})
 }
 
 // handBack gives the topology's fields to the owners that the annotation names, and removes that.
-func handBack(ctx context.Context, p flow.Parts, cluster *object.Object) error {
-	_, err := p.Endpoints.Source.Amend(ctx, cluster, manager, func(current *object.Object) (*object.Object, error) {
+func (r *rebase) handBack(ctx context.Context, cluster *object.Object) error {
+	_, err := r.Endpoints.Source.Amend(ctx, cluster, manager, func(current *object.Object) (*object.Object, error) {
 		if !current.Annotated(ownersAnnotation) {
 			return current, nil
 		}
@@ -95,27 +117,32 @@ func specOnly(cluster *object.Object) map[string]any {
 	return map[string]any{"spec": map[string]any{"topology": topologyOf(cluster)}}
 }
 
-// specPatch returns the update as a JSON merge patch.
-func specPatch(update class.Update) (map[string]any, error) {
-	before, beforeErr := json.Marshal(specOnly(update.Old))
-	after, afterErr := json.Marshal(specOnly(update.New))
+// specPatch returns a change as a JSON merge patch.
+func specPatch(from, to *object.Object) (map[string]any, error) {
+	before, beforeErr := json.Marshal(specOnly(from))
+	after, afterErr := json.Marshal(specOnly(to))
 	encoded, err := jsonpatch.CreateMergePatch(before, after)
 	patch := &object.Object{}
 	err = errors.Join(beforeErr, afterErr, err, patch.UnmarshalJSON(encoded))
 	return patch.Body, err
 }
 
-// describe returns the update as a diff for people, and as a patch that kustomize and kubectl take.
-func describe(update class.Update) (report.Change, error) {
-	key := update.Old.Key()
-	before, beforeErr := yaml.Marshal(specOnly(update.Old))
-	after, afterErr := yaml.Marshal(specOnly(update.New))
-	patch, err := specPatch(update)
+// noteChange reports a change as a diff for people, and as a patch that kustomize and kubectl take.
+func (r *rebase) noteChange(from, to *object.Object) error {
+	key := from.Key()
+	before, beforeErr := yaml.Marshal(specOnly(from))
+	after, afterErr := yaml.Marshal(specOnly(to))
+	patch, err := specPatch(from, to)
 	if err := errors.Join(beforeErr, afterErr, err); err != nil {
-		return report.Change{}, err
+		return err
 	}
-	patch["apiVersion"], patch["kind"] = update.Old.Kind.GroupVersion().String(), key.Kind
+	patch["apiVersion"], patch["kind"] = from.Kind.GroupVersion().String(), key.Kind
 	patch["metadata"] = map[string]string{"name": key.Name, "namespace": key.Namespace}
 	encoded, err := yaml.Marshal(patch)
-	return report.Change{Cluster: key.Path(), Diff: udiff.Unified(key.String(), key.String(), string(before), string(after)), Patch: string(encoded)}, err
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.Out.Report.Changes = append(r.Out.Report.Changes, report.Change{
+		Cluster: key.Path(), Diff: udiff.Unified(key.String(), key.String(), string(before), string(after)), Patch: string(encoded),
+	})
+	return err
 }

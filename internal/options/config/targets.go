@@ -1,0 +1,53 @@
+package config
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+)
+
+// Target is one more management cluster for an audit.
+type Target struct{ Kubeconfig, Context string }
+
+const targetFlag, targetContextFlag = "to-kubeconfig", "to-kubeconfig-context"
+
+// repeated is a string flag that keeps all its values, and stands for the first.
+type repeated []string
+
+func (r *repeated) Type() string { return "string" }
+
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
+	return nil
+}
+
+func (r *repeated) String() string {
+	if len(*r) == 0 {
+		return ""
+	}
+	return (*r)[0]
+}
+
+// moreTargets pairs the kubeconfigs with the contexts. One that is given once goes with each of the others.
+func (c *Config) moreTargets(sets ...*pflag.FlagSet) (targets []Target, _ error) {
+	all := func(name, first string) []string {
+		for _, flags := range sets {
+			if flag := flags.Lookup(name); flag != nil && len(*flag.Value.(*repeated)) > 1 {
+				return *flag.Value.(*repeated)
+			}
+		}
+		return []string{first}
+	}
+	files, contexts := all(targetFlag, c.ToKubeconfig), all(targetContextFlag, c.ToKubeconfigContext)
+	if len(files) > 1 && len(contexts) > 1 && len(files) != len(contexts) {
+		return nil, fault.Usage("--%s is given %d times and --%s %d times; give a context for each kubeconfig", targetFlag, len(files), targetContextFlag, len(contexts))
+	}
+	for i := 1; i < max(len(files), len(contexts)); i++ {
+		one := Target{files[min(i, len(files)-1)], contexts[min(i, len(contexts)-1)]}
+		if one == (Target{}) || !c.HasTarget() {
+			return nil, fault.Usage("--%s or --%s has an empty value; give one, or leave the option out", targetFlag, targetContextFlag)
+		}
+		targets = append(targets, one)
+	}
+	return targets, nil
+}
