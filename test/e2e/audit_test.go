@@ -127,13 +127,13 @@ func TestWorld_AuditSaysYesOnlyOfWhatItHasCompared(t *testing.T) {
 	vault.Secret("user", "account")
 	twoSmallClusters(c)
 	c.Source.Apply("user", "{kind: Server, metadata: {name: used}, spec: {rack: 1}}")
-	c.Source.Patch("user", "LabCluster", "aa", "{spec: {secretRef: {name: account, namespace: vault}, serverRef: {kind: Server, name: used}}}")
+	c.Source.Patch("user", "LabCluster", "c0", "{spec: {secretRef: {name: account, namespace: vault}, serverRef: {kind: Server, name: used}}}")
 	c.Source.Tenant()
 	both := []string{"--to-kubeconfig", c.ToKubeconfig, "--to-kubeconfig", second.Kubeconfig}
 
-	c.Pivot("move", "--cluster", "aa", withNamespace).Expect(0)
-	c.Pivot("move", "--cluster", "bb", "--to-kubeconfig", second.Kubeconfig).Expect(0)
-	expectEqual(t, "with one target", findingsOf(t, c), "not-audited: Cluster bb")
+	c.Pivot("move", "--cluster", "c0", withNamespace).Expect(0)
+	c.Pivot("move", "--cluster", "c1", "--to-kubeconfig", second.Kubeconfig).Expect(0)
+	expectEqual(t, "with one target", findingsOf(t, c), "not-audited: Cluster c1")
 	c.Pivot(append([]string{"audit"}, both...)...).Expect(5, "RoleBinding "+c.Namespace+"/operators: the target at "+second.Config.Host+" lacks it")
 	c.Pivot("move", withNamespace, "--to-kubeconfig", second.Kubeconfig).Expect(0)
 	c.Pivot(append([]string{"audit"}, both...)...).Expect(0, "switched off: yes", "2 Clusters on 2 targets")
@@ -159,10 +159,10 @@ func TestWorld_AuditSaysYesOnlyOfWhatItHasCompared(t *testing.T) {
 		"leftover: RoleBinding late":            create(c.Source, "{kind: RoleBinding, metadata: {name: late}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}}"),
 		"leftover: Server spare":                create(c.Source, "{kind: Server, metadata: {name: spare}}"),
 		"leftover: BareMetalHost spare":         create(c.Source, "{kind: BareMetalHost, metadata: {name: spare}}"),
-		"leftover: Gadget vault/labelled":       create(vault, "{kind: Gadget, metadata: {name: labelled, labels: {cluster.x-k8s.io/cluster-name: aa}}}"),
+		"leftover: Gadget vault/labelled":       create(vault, "{kind: Gadget, metadata: {name: labelled, labels: {cluster.x-k8s.io/cluster-name: c0}}}"),
 		"leftover: Namespace " + c.Namespace:    change(c.Target, "Namespace", c.Namespace, "{metadata: {labels: {team: null}}}"),
 		"namesake: Secret vault/account":        change(c.Target.In("vault"), "Secret", "account", "{stringData: {value: other}}"),
-		"namesake: Secret aa-ca":                change(c.Target, "Secret", "aa-ca", "{stringData: {value: other}}"),
+		"namesake: Secret c0-ca":                change(c.Target, "Secret", "c0-ca", "{stringData: {value: other}}"),
 		"namesake: Role operator":               change(c.Target, "Role", "operator", "{rules: null}"),
 		"provider: provider infrastructure-lab": create(vault, deployment("manager", "cluster.x-k8s.io/provider: infrastructure-lab")),
 	} {

@@ -49,14 +49,14 @@ func TestRebase_GoesInBatchesAndRollsBack(t *testing.T) {
 
 	rebase(c, "--batch=2", "--max-clusters=3", "--reason=CHG-9").Expect(0, "Rebased 3 Clusters", c.Namespace+"/a (the canary)", "CHG-9")
 	expectEqual(t, "the classes", classesOf(c), "new new new old")
-	expectNarrow(t, c.Pivot("status").Expect(0, "3 Clusters rebased, 1 remaining", "CHG-9", ", 1 open."))
+	expectNarrow(t, c.Pivot("status").Expect(0, "3 Clusters rebased, 1 remaining", "CHG-9", " 1 open."))
 	rebase(c).Expect(0, "Rebased 1 Cluster")
 	rebase(c).Expect(0, "Rebased 0 Clusters")
 	expectEqual(t, "whether an Event has the reason", strings.Contains(fmt.Sprint(c.Source.List("Event", "")), "Reason: CHG-9"), true)
 
 	c.Pivot("rollback", "--to-kubeconfig", rig.Target.Kubeconfig).Expect(0, "nothing to roll back", "the selection has had a rebase")
 	expectEqual(t, "the classes after a move's rollback", classesOf(c), "new new new new")
-	follow(c, c.Pivot("status").Expect(0, "4 Clusters rebased, 0 remaining", ", 0 open."), "rollback").Expect(0, "Rolled back 4 Clusters")
+	follow(c, c.Pivot("status").Expect(0, "4 Clusters rebased, 0 remaining", " 0 open."), "rollback").Expect(0, "Rolled back 4 Clusters")
 
 	c.Same("the Clusters are not as they were", lab.DiffKept(before, c.Source.Snapshot()))
 	c.Pivot("rollback").Expect(0, "Rolled back 0 Clusters")

@@ -136,15 +136,17 @@ func (r *rebase) newWave(state record.Rebase) (*record.Wave, error) {
 // plan makes the batches. It also returns the Clusters that an earlier run has rebased and not seen come to rest, which go first.
 func (r *rebase) plan(ctx context.Context, clusters []*object.Object, updates []update) (*record.Wave, map[string]*record.Rebased, error) {
 	options, state := r.Request.Options, record.Rebase{ID: strings.ToLower(rand.Text()[:8])}
+	var failures map[string]int
 	if r.goesOn() {
 		state = *r.previous.Rebase
-		state.Earlier = r.previous.Rebased()
+		state.Earlier, failures = r.previous.Rebased(), r.previous.FailuresSoFar()
 	}
 	state.Batch = options.Batch
 	plan, err := r.newWave(state)
 	if err != nil {
 		return nil, nil, err
 	}
+	plan.Failures = failures
 	waiting, err := r.resume(ctx, plan, clusters)
 	if err != nil {
 		return nil, nil, err

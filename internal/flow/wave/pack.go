@@ -19,6 +19,7 @@ type limits struct {
 
 // PackAlone fills batches with Clusters that do not depend on each other. Given withCanary, the first has only one.
 func PackAlone(plan *record.Wave, options *config.Config, size int, clusters []string, withCanary bool) {
+	clusters = slices.SortedStableFunc(slices.Values(clusters), func(a, b string) int { return cmp.Compare(plan.Failures[a], plan.Failures[b]) })
 	groups, most := slices.Collect(slices.Chunk(clusters, 1)), limits{size, options.MaxClusters}
 	if withCanary && len(groups) > 0 {
 		pack(plan, most, groups[:1], false)

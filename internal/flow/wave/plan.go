@@ -155,23 +155,13 @@ func requireMatches(p flow.Parts, fleet *selection.Fleet, previous *record.Wave,
 	return nil
 }
 
+// failuresSoFar forgets the Clusters that have left.
 func failuresSoFar(previous *record.Wave, fleet *selection.Fleet) map[string]int {
-	failures := map[string]int{}
-	if previous == nil {
-		return failures
-	}
-	justFailed := map[string]int{}
-	for _, batch := range previous.Batches {
-		for _, cluster := range batch.Clusters() {
-			if batch.State == record.BatchFailed {
-				justFailed[cluster] = 1
-			}
-		}
-	}
+	all, failures := previous.FailuresSoFar(), map[string]int{}
 	for _, group := range fleet.Groups {
 		for _, cluster := range paths(group.Clusters) {
-			if count := previous.Failures[cluster] + justFailed[cluster]; count > 0 {
-				failures[cluster] = count
+			if all[cluster] > 0 {
+				failures[cluster] = all[cluster]
 			}
 		}
 	}

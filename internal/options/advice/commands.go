@@ -82,8 +82,13 @@ func (a *Adviser) Kubectl(onSource bool, words ...string) string {
 	return ShellLine([]string{"kubectl"}, flags, words)
 }
 
-// TargetKubeconfig returns the flags by which clusterctl reaches the target.
-func (a *Adviser) TargetKubeconfig() []string { return a.targetFlags("kubeconfig", record.Side{}) }
+// TargetKubeconfig returns the flags by which clusterctl reaches the target, or none if the command has no target.
+func (a *Adviser) TargetKubeconfig() []string {
+	if !a.options().HasTarget() {
+		return nil
+	}
+	return a.targetFlags("kubeconfig", record.Side{})
+}
 
 // LostFlags repeats what this command was told of a lost side.
 func (a *Adviser) LostFlags() []string {

@@ -97,6 +97,23 @@ func (w *Wave) Remaining() []string {
 	return slices.Compact(slices.Sorted(slices.Values(remaining)))
 }
 
+// FailuresSoFar is Failures with those of this run. w may be nil.
+func (w *Wave) FailuresSoFar() map[string]int {
+	failures := map[string]int{}
+	if w == nil {
+		return failures
+	}
+	maps.Copy(failures, w.Failures)
+	for _, batch := range w.Batches {
+		for _, cluster := range batch.Clusters() {
+			if batch.State == BatchFailed {
+				failures[cluster] = w.Failures[cluster] + 1
+			}
+		}
+	}
+	return failures
+}
+
 // Rebased returns the Clusters that a rebase, or its rollback, has brought to rest in this run and those before.
 func (w *Wave) Rebased() []string {
 	done := slices.Clone(w.Rebase.Earlier)
