@@ -45,6 +45,8 @@ type Options struct {
 	Progress func(Progress)
 	// Log gets retries, and at the level Debug each request. It never gets a Secret's data.
 	Log *slog.Logger
+
+	isPlan bool
 }
 
 func (o Options) words() (words []string) {
@@ -71,14 +73,19 @@ func (o Options) words() (words []string) {
 }
 
 // load reads the options as the command line's are read. With an error it still returns a Config.
-func (o Options) load(ctx context.Context, step flow.Step, more []string) (*config.Config, error) {
+func (o Options) load(ctx context.Context, step flow.Step) (*config.Config, error) {
 	all := pflag.NewFlagSet(step.Name, pflag.ContinueOnError)
 	all.SetOutput(io.Discard)
 	config.AddFlags(all, isOffered)
-	if err := all.Parse(append(o.words(), more...)); err != nil {
+	if err := all.Parse(o.words()); err != nil {
 		return &config.Config{}, fault.Usage("Options.Flags: %w", err)
 	} else if all.NArg() > 0 {
 		return &config.Config{}, fault.Usage("Options.Flags: %q is no flag; write each as --name=value", all.Arg(0))
+	}
+	if o.isPlan {
+		if err := all.Set("dry-run", "true"); err != nil {
+			return &config.Config{}, err
+		}
 	}
 	taken := pflag.NewFlagSet(step.Name, pflag.ContinueOnError)
 	for _, option := range config.Options() {

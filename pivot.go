@@ -41,7 +41,8 @@ type (
 
 // Plan checks a move against both sides, and changes nothing. With a nil target it checks the source alone.
 func Plan(ctx context.Context, source, target *rest.Config, options Options) (*Report, error) {
-	return run(ctx, "move", source, target, options, "--dry-run")
+	options.isPlan = true
+	return run(ctx, "move", source, target, options)
 }
 
 // Move moves the selected Clusters, and returns once they are at rest on the target. If it gives up before its commit, it rolls back.
@@ -55,9 +56,16 @@ func Rollback(ctx context.Context, source, target *rest.Config, options Options)
 	return run(ctx, "rollback", source, target, options)
 }
 
-func run(ctx context.Context, command string, source, target *rest.Config, options Options, more ...string) (*Report, error) {
+func run(ctx context.Context, command string, source, target *rest.Config, options Options) (*Report, error) {
+	// The caller's cause must not pass for ours: it may be another call's refusal, which says that nothing has changed.
+	own, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancel(nil)
+	defer context.AfterFunc(ctx, func() { cancel(ctx.Err()) })()
+	if ctx.Err() != nil {
+		cancel(ctx.Err())
+	}
 	step := steps.Steps.Named(command)
-	loaded, err := options.load(ctx, step, more)
+	loaded, err := options.load(own, step)
 	if source == nil {
 		err = fault.Usage("the source's rest.Config is nil; give the management cluster that has the Clusters")
 	}
@@ -68,7 +76,7 @@ func run(ctx context.Context, command string, source, target *rest.Config, optio
 	if target != nil && loaded.ToCluster != "" {
 		err = fault.Usage("--to-cluster and a target's rest.Config exclude each other; leave one out")
 	}
-	result, err := steps.Steps.Run(ctx, step, flow.Call{
+	result, err := steps.Steps.Run(own, step, flow.Call{
 		Options: loaded, Invalid: err, Version: version(),
 		Progress: &report.Progress{Out: io.Discard, Notify: options.Progress}, Log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 	})

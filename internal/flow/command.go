@@ -76,6 +76,10 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 	process.Out.Report.Plan = process.plan.Digest()
 	stores := newStores(process)
 	sides := newEndpoints(r, stores, process)
+	defer func() { // A program that embeds the mover lives on.
+		sides.Source.StopWatches()
+		process.scanner.Stop()
+	}()
 	if step.Opens == OpensNothing && (!options.DryRun || step.DryRun != NoDryRun) {
 		return step.Command(Parts{Loop: &loop.Loop{Request: r, Endpoints: sides, Out: process.Out}, Log: process.Log})(ctx)
 	}

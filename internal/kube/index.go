@@ -126,3 +126,17 @@ func (c *Cluster) count(ctx context.Context, place Place) (listCount, error) {
 	}
 	return counted, nil
 }
+
+// StopWatches ends those that Current has left running. c may be nil.
+func (c *Cluster) StopWatches() {
+	if c == nil {
+		return
+	}
+	c.index.mutex.Lock()
+	defer c.index.mutex.Unlock()
+	for _, cache := range c.index.caches {
+		if cache != nil {
+			cache.stop()
+		}
+	}
+}

@@ -113,19 +113,34 @@ func (x *index) related(namespaces sets.Set[string], used sets.Set[schema.GroupK
 	}
 	for _, o := range x.sorted {
 		kind := o.Kind.GroupKind()
-		isOwned := slices.ContainsFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return x.byUID[owner.UID] != nil })
 		isNear := x.Kinds[kind].Custom && (namespaces.Has(o.Meta.Namespace) || used.Has(kind) || groups.Has(kind.Group)) && !strings.HasSuffix(kind.Kind, "Report")
-		if (isNear || o.ClusterName() != "") && !isOwned && x.isCommon(o) && !o.Is(object.Cluster) && !x.isMadeHere(o) {
-			found = append(found, o)
+		if (!isNear && o.ClusterName() == "") || !x.isCommon(o) {
+			continue
+		}
+		if top := x.topOwner(o); x.isCommon(top) && !top.Is(object.Cluster) && !x.isMadeHere(top) {
+			found = append(found, top)
 		}
 	}
 	return found
 }
 
+// topOwner follows the owners that are in view, and returns the object itself if it has none.
+func (x *index) topOwner(o *object.Object) *object.Object {
+	for seen := sets.New(o); ; seen.Insert(o) {
+		at := slices.IndexFunc(o.Meta.OwnerReferences, func(owner metav1.OwnerReference) bool {
+			return x.byUID[owner.UID] != nil && !seen.Has(x.byUID[owner.UID])
+		})
+		if at < 0 {
+			return o
+		}
+		o = x.byUID[o.Meta.OwnerReferences[at].UID]
+	}
+}
+
 // isInstallation reports whether an object came with a provider, or with cert-manager, and so is made anew on the target.
 func (x *index) isInstallation(o *object.Object) bool {
 	_, isProviders := o.Meta.Labels[clusterv1.ProviderNameLabel]
-	_, isCore := x.Kinds[o.Kind.GroupKind()].Labels[clusterctlv1.ClusterctlCoreLabel]
+	_, isCore := o.Meta.Labels[clusterctlv1.ClusterctlCoreLabel]
 	group, _ := strings.CutSuffix(o.Kind.Group, "."+object.Cluster.Group)
 	return (isProviders || isCore || group == "clusterctl" || group == "operator") && moveLabelIn(o.Meta.Labels) == ""
 }

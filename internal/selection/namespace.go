@@ -48,7 +48,7 @@ func (s *selector) takeNamespaces() {
 	}
 	for _, o := range s.namespaceObjects(s.plan.Namespaces) {
 		switch {
-		case s.taken(o), s.scope.Excludes(o.Key()), s.scope.Abandon.Has(o.Kind.GroupKind()):
+		case s.taken(o), s.left.Has(o.Key()), s.scope.Excludes(o.Key()), s.scope.Abandon.Has(o.Kind.GroupKind()):
 		case s.scope.WithNamespace:
 			s.take(link{to: o, reason: "in the namespace, by --with-namespace"}, object.Shared, object.Key{})
 			s.itemOf[o].OfNamespace = true

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+
 	"github.com/capi-pivot/capi-pivot/internal/check/audit"
 	"github.com/capi-pivot/capi-pivot/internal/check/breakage"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -55,6 +57,11 @@ func run(ctx context.Context, p flow.Parts) error {
 		if err := (source.Live{Cluster: p.Endpoints.Source}).RequireNamespace(ctx, ""); err != nil {
 			return err
 		}
+		scope, err := scopeOf(p, p.Endpoints.Source)
+		if err != nil {
+			return err
+		}
+		p.Checker.Scanner.Whole, p.Checker.Scanner.Abandoned = true, scope.Abandon
 		users = p.Checker.Scanner.Begin(ctx, p.Endpoints.Source, "")
 	}
 	var readTargets []func() (*audit.Side, error)
@@ -107,14 +114,7 @@ func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace st
 	if cluster == nil {
 		return nil, nil
 	}
-	// A kind that an option names may be on either side alone.
-	kinds := object.Kinds{}
-	for _, side := range []*kube.Cluster{p.Endpoints.Source, p.Endpoints.Target, cluster} {
-		if side != nil {
-			maps.Copy(kinds, side.Kinds)
-		}
-	}
-	scope, err := p.Attempt.Scope(kinds)
+	scope, err := scopeOf(p, cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +127,17 @@ func read(ctx context.Context, p flow.Parts, cluster *kube.Cluster, namespace st
 		}
 	}
 	return audit.Read(ctx, cluster, namespace, p.Request.Options.RecordNamespace, scope)
+}
+
+func scopeOf(p flow.Parts, cluster *kube.Cluster) (selection.Scope, error) {
+	// A kind that an option names may be on either side alone.
+	kinds := object.Kinds{}
+	for _, side := range []*kube.Cluster{p.Endpoints.Source, p.Endpoints.Target, cluster} {
+		if side != nil {
+			maps.Copy(kinds, side.Kinds)
+		}
+	}
+	return p.Attempt.Scope(kinds)
 }
 
 func conclude(p flow.Parts, result report.Audit, targets int) error {

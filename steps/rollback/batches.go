@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/rebase"
@@ -50,15 +53,17 @@ func undoMoveOrBatches(ctx context.Context, p flow.Parts) error {
 	return err
 }
 
-// meansRebase reports whether a rollback of a selection that has had no move is for its rebase. One that names a target may be
-// a script's answer to a refused move, and must not replace Machines, unless it also has that rebase's --class-map.
+// meansRebase reports whether a rollback of a selection that has had no move is for its rebase. It must not replace Machines
+// where it may be the answer to a refused move or to a backup, unless it has that rebase's --class-map. A program's is never for one.
 func meansRebase(ctx context.Context, p flow.Parts) (bool, error) {
+	options := p.Request.Options
 	stored, err := rebase.Stored(ctx, p)
-	if stored == nil {
+	if stored == nil || options.Source != nil {
 		return false, err
 	}
-	if !p.Request.Options.HasTarget() || slices.Equal(p.Request.Asked().ClassMap, stored.Selection.ClassMap) {
-		return true, nil
+	backup, err := store.OnSource(p.Endpoints.Source, options.RecordNamespace, p.Attempt.Move+config.BackupSuffix).Load(ctx)
+	if err != nil || (!options.HasTarget() && backup == nil) || slices.Equal(p.Request.Asked().ClassMap, stored.Selection.ClassMap) {
+		return err == nil, err
 	}
 	if !stored.Rebase.Undoing {
 		p.Out.Warn("the selection has had a rebase, which `" + p.Adviser.UndoRebase(stored.Name) + "` undoes")

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -18,17 +20,21 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-// listClusters reads their metadata, and returns nil only where that cannot be done. cluster may be nil.
-func listClusters(ctx context.Context, cluster *kube.Cluster) ([]*object.Object, error) {
+// listClusters reads their metadata: of all namespaces, or else of the one that the options name. cluster may be nil.
+// The watchdog fails where it may not look, since it would stay green for ever.
+func listClusters(ctx context.Context, options *config.Config, cluster *kube.Cluster) (clusters []*object.Object, isWhole bool, _ error) {
 	if cluster == nil || !cluster.Serves(object.Cluster) {
-		return nil, nil
+		return nil, false, nil
 	}
 	listing, err := cluster.ListMetadata(ctx, object.Cluster, "")
-	if fault.IsForbidden(err) {
-		cluster.Warn("the " + cluster.Side + "'s Clusters were not read, so a pause without a record would go unseen: " + err.Error())
-		return nil, nil
+	if isWhole = err == nil; fault.IsForbidden(err) && options.Namespace != "" {
+		listing, err = cluster.ListMetadata(ctx, object.Cluster, options.Namespace)
 	}
-	return append([]*object.Object{}, listing.Objects...), err
+	if fault.IsForbidden(err) && !options.Given("fail-if-paused-over") {
+		cluster.Warn("the " + cluster.Side + "'s Clusters were not read, so a pause without a record would go unseen: " + err.Error())
+		err = nil
+	}
+	return listing.Objects, isWhole, fault.RefuseDenial(err)
 }
 
 // showPaused goes by the Clusters themselves. It adds those that a move has left paused and that no open record accounts for,

@@ -56,9 +56,9 @@ func run(ctx context.Context, p flow.Parts) error {
 			p.GitOps.Report(listed.Record)
 		}
 	}
-	clusters, err := listClusters(ctx, p.Endpoints.Source)
-	theirs, targetErr := listClusters(ctx, p.Endpoints.Target)
-	if err := cmp.Or(err, targetErr, warnOfLostRecords(ctx, p, records), showWaves(ctx, p, records, clusters)); err != nil {
+	clusters, isWhole, err := listClusters(ctx, options, p.Endpoints.Source)
+	theirs, _, targetErr := listClusters(ctx, options, p.Endpoints.Target)
+	if err := cmp.Or(err, targetErr, warnOfLostRecords(ctx, p, records), showWaves(ctx, p, records, clusters, isWhole)); err != nil {
 		return err
 	}
 	if p.Endpoints.Target != nil && p.Endpoints.Target.ID != p.Endpoints.Source.ID {

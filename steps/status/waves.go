@@ -19,8 +19,8 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-// showWaves adds each wave and each rebase that the options ask for. clusters are those on the source, or nil if they are not known.
-func showWaves(ctx context.Context, p flow.Parts, records []store.Listed, clusters []*object.Object) error {
+// showWaves adds each wave and each rebase that the options ask for. isWhole says that clusters are all that the source has.
+func showWaves(ctx context.Context, p flow.Parts, records []store.Listed, clusters []*object.Object, isWhole bool) error {
 	options, onSource := p.Request.Options, sets.New[string]()
 	for _, cluster := range clusters {
 		onSource.Insert(cluster.Key().Path())
@@ -30,7 +30,7 @@ func showWaves(ctx context.Context, p flow.Parts, records []store.Listed, cluste
 		p.Out.Warn(why.Error())
 	}
 	for _, wave := range waves {
-		status := describeWave(wave, records, func(cluster string) bool { return clusters == nil || onSource.Has(cluster) })
+		status := describeWave(wave, records, func(cluster string) bool { return !isWhole || onSource.Has(cluster) })
 		if wave.Rebase != nil {
 			status.Next = p.Adviser.NextForRebase(wave)
 		}
@@ -68,10 +68,15 @@ func describeWave(wave *record.Wave, records []store.Listed, isOnSource func(clu
 		done.Insert(wave.Rebased()...)
 	}
 	for _, batch := range wave.Batches {
+		// The last batch has no Cluster, and takes what belongs to none.
+		isDone := slices.ContainsFunc(records, func(listed store.Listed) bool {
+			return listed.Err == nil && listed.Phase == plan.Done && (listed.Name == batch.Name || listed.Name == wave.Name)
+		})
+		status.Open = status.Open || (batch.Whole && batch.State == record.BatchWaiting && !isDone)
 		if batch.State == record.BatchFailed {
 			isRolledBack := failures[batch.Name].RolledBack && batch.ExitCode != fault.CodeRefused
 			failures[batch.Name] = report.Failure{Batch: batch.Name, Clusters: batch.Clusters(), RolledBack: isRolledBack, Message: batch.Message}
-		} else if batch.State == record.BatchWaiting && len(batch.Groups) > 0 {
+		} else if batch.State == record.BatchWaiting {
 			status.Stopped = cmp.Or(status.Stopped, wave.BlockedReason(batch, time.Now()))
 		}
 	}

@@ -156,19 +156,50 @@ func TestWorld_AuditSaysYesOnlyOfWhatItHasCompared(t *testing.T) {
 		}
 	}
 	for want, plant := range map[string]func() (mend func()){
-		"leftover: RoleBinding late":            create(c.Source, "{kind: RoleBinding, metadata: {name: late}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}}"),
-		"leftover: Server spare":                create(c.Source, "{kind: Server, metadata: {name: spare}}"),
-		"leftover: BareMetalHost spare":         create(c.Source, "{kind: BareMetalHost, metadata: {name: spare}}"),
-		"leftover: Gadget vault/labelled":       create(vault, "{kind: Gadget, metadata: {name: labelled, labels: {cluster.x-k8s.io/cluster-name: c0}}}"),
-		"leftover: Namespace " + c.Namespace:    change(c.Target, "Namespace", c.Namespace, "{metadata: {labels: {team: null}}}"),
-		"namesake: Secret vault/account":        change(c.Target.In("vault"), "Secret", "account", "{stringData: {value: other}}"),
-		"namesake: Secret c0-ca":                change(c.Target, "Secret", "c0-ca", "{stringData: {value: other}}"),
-		"namesake: Role operator":               change(c.Target, "Role", "operator", "{rules: null}"),
-		"provider: provider infrastructure-lab": create(vault, deployment("manager", "cluster.x-k8s.io/provider: infrastructure-lab")),
+		"leftover: RoleBinding late":         create(c.Source, "{kind: RoleBinding, metadata: {name: late}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}}"),
+		"leftover: Server spare":             create(c.Source, "{kind: Server, metadata: {name: spare}}"),
+		"leftover: BareMetalHost spare":      create(c.Source, "{kind: BareMetalHost, metadata: {name: spare}}"),
+		"leftover: Gadget vault/labelled":    create(vault, "{kind: Gadget, metadata: {name: labelled, labels: {cluster.x-k8s.io/cluster-name: c0}}}"),
+		"leftover: Namespace " + c.Namespace: change(c.Target, "Namespace", c.Namespace, "{metadata: {labels: {team: red}}}"),
+		"namesake: Secret vault/account":     change(c.Target.In("vault"), "Secret", "account", "{stringData: {value: other}}"),
+		"namesake: NetworkPolicy isolated":   change(c.Target, "NetworkPolicy", "isolated", "{spec: {ingress: [{}]}}"),
+		"leftover: Gadget vault/owner": func() func() {
+			owner := vault.Apply("user", "{kind: Gadget, metadata: {name: owner}}")
+			vault.Apply("user", "{kind: Gadget, metadata: {name: part, labels: {cluster.x-k8s.io/cluster-name: c0}}}", owner)
+			return func() { vault.Remove("Gadget", "part"); vault.Remove("Gadget", "owner") }
+		},
+		"still-used: MachineDrainRule rule": func() func() { // The second target's Cluster needs it too.
+			const rule = "{kind: MachineDrainRule, metadata: {name: rule}, spec: {drain: {behavior: Skip}}}"
+			ours, theirs := create(c.Source, rule)(), create(c.Target, rule)()
+			return func() { ours(); theirs() }
+		},
+		"namesake: Secret c0-ca":  change(c.Target, "Secret", "c0-ca", "{stringData: {value: other}}"),
+		"namesake: Role operator": change(c.Target, "Role", "operator", "{rules: null}"),
+		"provider: provider infrastructure-lab; unrest: Cluster c0; unrest: Cluster c1": create(vault, deployment("manager", "cluster.x-k8s.io/provider: infrastructure-lab")),
 	} {
 		mend := plant()
 		expectEqual(t, "the findings", findingsOf(t, c, both...), want)
 		mend()
 	}
 	expectEqual(t, "the findings at last", findingsOf(t, c, both...), "")
+}
+
+func TestWorld_AuditFollowsEachClusterToWhereItLastWent(t *testing.T) {
+	own, err := lab.Start(context.Background())
+	lab.Must(t, err)
+	t.Cleanup(own.Stop)
+	c := own.Case(t)
+	smallCluster(c)
+	c.Source.Apply("platform", "{kind: ServiceAccount, metadata: {name: ci}}")
+	c.Pivot("move").Expect(0)
+	c.Pivot("move", "--kubeconfig", c.ToKubeconfig, "--to-kubeconfig", c.Kubeconfig).Expect(0)
+	c.Pivot("move").Expect(0)
+	c.Target.Wipe()
+	expectEqual(t, "after a rehearsal and a loss", findingsOf(t, c), "missing-cluster: Cluster c0")
+
+	smallCluster(c)
+	c.Target.Apply("stranger", "{kind: ServiceAccount, metadata: {name: ci}}")
+	c.Pivot("move", "--to-namespace=renamed", otherNamespace).Expect(0)
+	c.Env = []string{"PIVOT_NAMESPACE=", "PIVOT_ALL_NAMESPACES=true"}
+	expectEqual(t, "beside a stranger's namespace", findingsOf(t, c), "leftover: ServiceAccount ci")
 }

@@ -25,11 +25,11 @@ func TestGoAPI_PlansMovesAndRollsBack(t *testing.T) {
 	lab.Must(t, err)
 	expectEqual(t, "the planned objects", planned.ObjectCount, len(originals))
 
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(t.Context())
+	defer cancel(nil)
 	options.Progress = func(progress pivot.Progress) {
 		if progress.Step == "copy" && progress.Ended {
-			cancel()
+			cancel(&pivot.Error{Class: pivot.ErrRefused}) // As a group of calls does, when another is refused.
 		}
 	}
 	_, err = pivot.Move(ctx, source, target, options)
@@ -57,9 +57,10 @@ func TestGoAPI_SaysWhatIsWrong(t *testing.T) {
 		"nothing is selected":       {},
 		"Options.Clusters is empty": {Namespace: c.Namespace, Clusters: []string{}},
 		"unknown flag: --to-file":   {Namespace: c.Namespace, Flags: []string{"--to-file=x"}},
+		"needs an argument":         {Namespace: c.Namespace, Flags: []string{"--reason"}},
 		"is no flag":                {Namespace: c.Namespace, Flags: []string{"--strict", "false"}},
 	} {
-		if _, err := pivot.Move(t.Context(), rig.Source.Config, rig.Target.Config, options); !errors.Is(err, pivot.ErrUsage) || !strings.Contains(err.Error(), want) {
+		if _, err := pivot.Plan(t.Context(), rig.Source.Config, rig.Target.Config, options); !errors.Is(err, pivot.ErrUsage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want %q", err, want)
 		}
 	}

@@ -27,7 +27,7 @@ func TestWave_StatusSaysWhatRemains(t *testing.T) {
 	printed := strings.ReplaceAll(expectNarrow(t, c.Pivot("status").Expect(0)), c.Namespace+"/", "")
 
 	for _, text := range []string{
-		"to " + rig.Target.Config.Host + ": 1 Cluster moved, 3 remaining", "Done: aa Remaining: bb cc dd", "(bb) was rolled back", "out of quota", "CHG-7", " 1 open.",
+		"to " + rig.Target.Config.Host + ": 1 Cluster moved, 3 remaining", "Done: aa Remaining: bb cc dd", "(bb) was rolled back", "out of quota", "CHG-7", "1 open.",
 	} {
 		expectEqual(t, "whether it says "+text+" in "+printed, strings.Contains(printed, text), true)
 	}
@@ -35,7 +35,7 @@ func TestWave_StatusSaysWhatRemains(t *testing.T) {
 	c.Pivot("move", "--batch=1", "--max-clusters=1").Expect(0)
 	expectEqual(t, "whether the reason outlives its run", strings.Contains(expectNarrow(t, c.Pivot("status").Expect(0, "2 remaining")), "out of quota"), true)
 	c.Pivot("move").Expect(0)
-	c.Pivot("status").Expect(0, "0 remaining", " 0 open.")
+	c.Pivot("status").Expect(0, "0 remaining", "0 open.")
 }
 
 func TestWorld_TheWatchdogGoesByTheClusters(t *testing.T) {
@@ -49,7 +49,7 @@ func TestWorld_TheWatchdogGoesByTheClusters(t *testing.T) {
 		onSource(c).Pivot(watch...).Expect(5, "Cluster "+c.Namespace+"/c0", "has left it paused on the source")
 		onSource(c).Pivot(append(watch, "--kubeconfig", c.ToKubeconfig)...).Expect(5, "it was arriving here")
 		c.Pivot("status", "--fail-if-paused-over=1h", "-o", "prometheus").Expect(0, `move_paused_since_timestamp_seconds{incoming="false",move="`+c.Namespace)
-		expectNarrow(t, c.Pivot("status").Expect(0, " 1 open."))
+		expectNarrow(t, c.Pivot("status").Expect(0, "1 open."))
 		c.Steps("rollback")
 		c.Pivot(watch...).Expect(0)
 	})
@@ -57,6 +57,11 @@ func TestWorld_TheWatchdogGoesByTheClusters(t *testing.T) {
 		c, _ := worldCase(t, plainCluster)
 		c.Steps("pause")
 		c.Pivot(append(watch, "--record-namespace=elsewhere")...).Expect(5, "Cluster "+c.Namespace+"/c0")
+	})
+	t.Run("without the right to list Clusters", func(t *testing.T) {
+		c, _ := worldCase(t, plainCluster)
+		user := c.Source.Account("{apiGroups: [''], resources: [configmaps, namespaces], verbs: [get, list]}")
+		onSource(c).Pivot(append(watch, "--kubeconfig", user)...).Expect(3, "clusters")
 	})
 	t.Run("after a move that has ended without waking it", func(t *testing.T) {
 		c, _ := worldCase(t, plainCluster)

@@ -9,6 +9,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
+	pivot "github.com/capi-pivot/capi-pivot"
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
@@ -49,14 +50,14 @@ func TestRebase_GoesInBatchesAndRollsBack(t *testing.T) {
 
 	rebase(c, "--batch=2", "--max-clusters=3", "--reason=CHG-9").Expect(0, "Rebased 3 Clusters", c.Namespace+"/a (the canary)", "CHG-9")
 	expectEqual(t, "the classes", classesOf(c), "new new new old")
-	expectNarrow(t, c.Pivot("status").Expect(0, "3 Clusters rebased, 1 remaining", "CHG-9", " 1 open."))
+	expectNarrow(t, c.Pivot("status").Expect(0, "3 Clusters rebased, 1 remaining", "CHG-9", "1 open."))
 	rebase(c).Expect(0, "Rebased 1 Cluster")
 	rebase(c).Expect(0, "Rebased 0 Clusters")
 	expectEqual(t, "whether an Event has the reason", strings.Contains(fmt.Sprint(c.Source.List("Event", "")), "Reason: CHG-9"), true)
 
 	c.Pivot("rollback", "--to-kubeconfig", rig.Target.Kubeconfig).Expect(0, "nothing to roll back", "the selection has had a rebase")
 	expectEqual(t, "the classes after a move's rollback", classesOf(c), "new new new new")
-	follow(c, c.Pivot("status").Expect(0, "4 Clusters rebased, 0 remaining", " 0 open."), "rollback").Expect(0, "Rolled back 4 Clusters")
+	follow(c, c.Pivot("status").Expect(0, "4 Clusters rebased, 0 remaining", "0 open."), "rollback").Expect(0, "Rolled back 4 Clusters")
 
 	c.Same("the Clusters are not as they were", lab.DiffKept(before, c.Source.Snapshot()))
 	c.Pivot("rollback").Expect(0, "Rolled back 0 Clusters")
@@ -97,7 +98,7 @@ func TestRebase_RefusesWhatGitWouldUndo(t *testing.T) {
 	rebase(c, "--dry-run", "-o", "patch").Expect(0, "name: new")
 
 	expectEqual(t, "the classes", classesOf(c), "old old")
-	rebase(c, "--allow=gitops").Expect(0, "would undo the rebase")
+	rebase(c, "--allow=gitops").Expect(0, "would undo the change")
 }
 
 func TestRebase_KeepsToASavedPlan(t *testing.T) {
@@ -136,4 +137,62 @@ func TestKill_ARebaseAtEveryWrite(t *testing.T) {
 			}
 		})
 	}
+}
+
+// lookedAfter gives Clusters the status of a controller that has seen them as they are, and will see no change.
+func lookedAfter(c *lab.Case, clusters ...string) {
+	const seen = "observedGeneration: 1, reason: Seen, lastTransitionTime: '2026-01-01T00:00:00Z', message: ''"
+	for _, name := range clusters {
+		c.Source.Patch("manager", "Cluster", name, "{status: {observedGeneration: 1, phase: Provisioned, initialization: {infrastructureProvisioned: true, controlPlaneInitialized: true}, "+
+			"conditions: [{type: Paused, status: 'False', "+seen+"}, {type: TopologyReconciled, status: 'True', "+seen+"}]}}", "status")
+	}
+}
+
+func TestRebase_NothingGetsPastACanaryThatIsNotAtRest(t *testing.T) {
+	c := rebaseCase(t, "a", "b", "c")
+	lookedAfter(c, "a", "b", "c")
+	c.Source.Class("gitops", "newer", "")
+	c.Source.Patch("manager", "ClusterClass", "newer", "{status: {observedGeneration: 9}}", "status")
+
+	rebase(c, "--wait=1s", "--allow=unready").Expect(5, "the canary, failed")
+	c.Source.Patch("user", "Cluster", "a", "{spec: {paused: true}}")
+	rebase(c, "--wait=1s").Expect(5, c.Namespace+"/a: it is paused")
+	c.Pivot("rebase", "--class-map=old=newer").Expect(3, c.Namespace+"/a: it has not been seen at rest")
+	expectEqual(t, "the classes", classesOf(c), "new old old")
+
+	rebase(c, "--wait=1s", "--allow=unready=Cluster/a").Expect(5, c.Namespace+"/b (the canary)")
+	expectEqual(t, "the classes after a second canary", classesOf(c), "new new old")
+}
+
+func TestRebase_AnEnginesRetryGetsNoNewLimits(t *testing.T) {
+	c := rebaseCase(t, "a", "b", "c")
+	c.Env = append(c.Env, "PIVOT_RUN_ID=run")
+	rebase(c, "--max-clusters=1").Expect(0)
+	rebase(c, "--max-clusters=1").Expect(0)
+	expectEqual(t, "the classes", classesOf(c), "new old old")
+}
+
+func TestRebase_ItsNameKeepsToItsSelection(t *testing.T) {
+	c := rebaseCase(t, "a", "b", "c")
+	rebase(c, "--name=first", "--cluster=a,b", "--max-clusters=1").Expect(0)
+
+	rebase(c, "--name=first").Expect(4, "had another selection")
+	c.Pivot("rollback", "--rebase", "--name=first", "--cluster=b").Expect(4, "undoes all of rebase first")
+	c.Pivot("rollback", "--rebase", "--cluster=a").Expect(4, "rebase first has such Clusters")
+	expectEqual(t, "the classes", classesOf(c), "new old old")
+}
+
+func TestRebase_ARollbackUndoesEveryRunOfItsClassMap(t *testing.T) {
+	c := rebaseCase(t, "a", "b")
+	rebase(c, "--exclude=Cluster/b").Expect(0)
+	rebase(c).Expect(0, "Rebased 1 Cluster")
+	underFlux(c, "Cluster", "b", "fleet")
+
+	_, err := pivot.Rollback(t.Context(), rig.Source.Config, nil, pivot.Options{Namespace: c.Namespace, RecordNamespace: records(c)})
+	lab.Must(t, err)
+	c.Pivot("rollback").Expect(3, c.Namespace+"/b: Flux's Kustomization")
+	expectEqual(t, "the classes before the rollback", classesOf(c), "new new")
+
+	c.Pivot("rollback", "--allow=gitops").Expect(0, "Rolled back 2 Clusters")
+	expectEqual(t, "the classes", classesOf(c), "old old")
 }

@@ -120,6 +120,7 @@ func TestWithNamespace_DoubtsStopTheMove(t *testing.T) {
 
 	c.Target.Temporary("{kind: ClusterRole, metadata: {name: " + c.Namespace + "}, rules: [{apiGroups: [''], resources: [secrets], verbs: ['*']}]}")
 	c.Pivot("move", withNamespace).Expect(3, "the target's has other rules")
+	c.Pivot("move", withNamespace, "--exclude=Role/operator,RoleBinding/admins").Expect(3, "Role "+c.Namespace+"/operator: the target's has other rules")
 }
 
 func TestQuota_IsCountedBeforeAnyPause(t *testing.T) {

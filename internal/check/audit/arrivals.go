@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"time"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
@@ -12,20 +13,23 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
-// expect names a Cluster that should be on a target, and is on neither side.
-func (a *auditor) expect(target *Side, original, key object.Key, why string) {
-	if target.find(key) == nil && a.Source.find(original) == nil && !a.missing.Has(key) && !target.hasSentOn(key) {
+// expect names a Cluster that should have been on a target since some time, and is on neither side.
+func (a *auditor) expect(target *Side, original, key object.Key, since time.Time, why string) {
+	if target.find(key) != nil || a.Source.find(original) != nil || a.missing.Has(key) {
+		return
+	}
+	onward, wentOn := target.departures()[key]
+	switch isSeen := slices.ContainsFunc(a.sides(), func(side *Side) bool { return side.ID == string(onward.To) }); {
+	case !wentOn || onward.At.Before(since):
 		a.missing.Insert(key)
 		a.found(RuleMissing, key, why+", and the target lacks it", "restore it from a backup, or accept that it is gone with --exclude Cluster/"+key.Path())
+	case a.Users != nil && !isSeen:
+		a.notLookedAt(key, onward)
 	}
 }
 
-// hasSentOn reports whether a later move has taken a Cluster from this side.
-func (s *Side) hasSentOn(cluster object.Key) bool {
-	return slices.ContainsFunc(s.Records, func(listed store.Listed) bool {
-		return listed.Err == nil && !listed.Mirror && string(listed.Source.ID) == s.ID &&
-			slices.ContainsFunc(listed.Departures(), func(d record.Departure) bool { return d.Key() == cluster && string(d.To) != s.ID })
-	})
+func (a *auditor) notLookedAt(cluster object.Key, d record.Departure) {
+	a.found(RuleNotAudited, cluster, "it went to "+d.Server+", which was not looked at", "give that target with another --to-kubeconfig, or go without it by --exclude")
 }
 
 // checkArrivals looks for the Clusters that the last move of each name, or the plan, brings to the target.
@@ -35,7 +39,7 @@ func (a *auditor) checkArrivals() {
 		for _, original := range object.SortedKeys(listed.Entries) {
 			key := attempt.RelocationOf(listed.Selection).Key(original)
 			if key.Is(object.Cluster) && (listed.Phase == plan.Done || awaitsWaking(listed)) && string(listed.Target.ID) == target.ID && target.picks(key) {
-				a.expect(target, original, key, "move "+listed.Name+" brought it")
+				a.expect(target, original, key, listed.CommittedAt, "move "+listed.Name+" brought it")
 			}
 		}
 	}
@@ -44,7 +48,7 @@ func (a *auditor) checkArrivals() {
 	}
 	for _, original := range a.Plan.Clusters() {
 		if key := a.Relocation.Key(original); target.Scope.Selector != nil || target.picks(key) {
-			a.expect(target, original, key, "the plan moves it")
+			a.expect(target, original, key, time.Time{}, "the plan moves it")
 			// With a verdict, it is a leftover.
 			if a.Users == nil && target.find(key) == nil && a.Source.find(original) != nil {
 				a.missing.Insert(key)
@@ -100,7 +104,7 @@ func (a *auditor) checkDepartures() {
 	if a.Source == nil || a.EndsRun {
 		return
 	}
-	departures, elsewhere := a.departures(), map[string][]object.Key{}
+	departures, elsewhere := a.Source.departures(), map[string][]object.Key{}
 	for _, key := range object.SortedKeys(departures) {
 		d := departures[key]
 		at := slices.IndexFunc(a.Targets, func(target *Side) bool { return target.ID == string(d.To) })
@@ -109,10 +113,10 @@ func (a *auditor) checkDepartures() {
 		}
 		switch {
 		case at >= 0 && a.Users != nil:
-			a.expect(a.Targets[at], key, d.Place(), "an earlier move brought it")
+			a.expect(a.Targets[at], key, d.Place(), d.At, "an earlier move brought it")
 		case at >= 0, a.Source.find(key) != nil, !a.Source.picks(key), slices.ContainsFunc(a.Targets, hasIt):
 		case a.Users != nil:
-			a.found(RuleNotAudited, key, "it went to "+d.Server+", which was not looked at", "give that target with another --to-kubeconfig, or go without it by --exclude")
+			a.notLookedAt(key, d)
 		default:
 			elsewhere[d.Server] = append(elsewhere[d.Server], key)
 		}
@@ -122,10 +126,13 @@ func (a *auditor) checkDepartures() {
 	}
 }
 
-// departures returns where each Cluster that has left the source last went.
-func (a *auditor) departures() map[object.Key]record.Departure {
-	own := slices.DeleteFunc(slices.Clone(a.Source.Records), func(listed store.Listed) bool { return listed.Err != nil || listed.Mirror })
-	return lastDepartures(own, func(d record.Departure) bool { return string(d.To) != a.Source.ID }, record.Departure.Key)
+// departures returns where each Cluster that has left this side last went.
+func (s *Side) departures() map[object.Key]record.Departure {
+	if s.departed == nil {
+		own := slices.DeleteFunc(slices.Clone(s.Records), func(listed store.Listed) bool { return listed.Err != nil || listed.Mirror })
+		s.departed = lastDepartures(own, func(d record.Departure) bool { return string(d.To) != s.ID }, record.Departure.Key)
+	}
+	return s.departed
 }
 
 func (a *auditor) checkKeys(target *Side, d record.Departure) {

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/store"
@@ -48,11 +49,16 @@ type Side struct {
 	// Gaps say what could not be read.
 	Gaps []string
 
+	// hasWebhooks says that it shows no provider, and has one's webhook for Clusters.
+	hasWebhooks bool
 	// unread are the objects that a comparison has asked for, and survey reads them.
 	unread sets.Set[object.Key]
 	survey *survey.Survey
 	// ways are the changes of namespace that lead to it.
-	ways []selection.Relocation
+	ways     []selection.Relocation
+	departed map[object.Key]record.Departure
+	// homes are those that the Clusters of each namespace have taken.
+	homes map[string][]selection.Relocation
 }
 
 // whole returns an object with its body, or nil if there is none. One that has still to be read is nil for this round.

@@ -2,12 +2,15 @@ package audit
 
 import (
 	"context"
+	"slices"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/backup/archive"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/kube/admission"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/source"
@@ -38,6 +41,9 @@ func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace
 	side.survey = surveyed
 	if side.Providers, err = providers(); fault.IsForbidden(err) { // A user of one namespace may not.
 		side.Gaps, err = append(side.Gaps, "the "+cluster.Side+"'s providers were not read: "+err.Error()), nil
+	} else if err == nil && len(side.Providers) == 0 && cluster.Side == kube.Target {
+		webhooks, _ := admission.Read(ctx, cluster) // What cannot be read is no evidence.
+		side.hasWebhooks = slices.ContainsFunc(webhooks.For(admissionv1.Create, cluster.Kinds[object.Cluster]), admission.Controller.IsProviders)
 	}
 	return side, err
 }

@@ -46,6 +46,21 @@ func (l leftovers) needEqual(targets []*Side, key object.Key, rule, cause, remed
 	}
 }
 
+// needOnEach is needEqual for an object that each of the hosts needs. Without hosts, any target will do.
+func (l leftovers) needOnEach(hosts []*Side, key object.Key, rule, cause, remedy string) {
+	targets := l.Targets
+	for _, host := range hosts { // The first that falls short speaks for all.
+		targets = []*Side{host}
+		if _, why := l.shortfall(targets, key, rule, cause); why != "" {
+			if len(l.Targets) > 1 {
+				cause = l.nameOf(host) + " lacks it"
+			}
+			break
+		}
+	}
+	l.needEqual(targets, key, rule, cause, remedy)
+}
+
 // checkSource lists all that is left of Cluster API, what uses it, and what its tenants have.
 func (a *auditor) checkSource() {
 	source, l := a.Source, leftovers{a, sets.New[object.Key]()}
@@ -58,11 +73,19 @@ func (a *auditor) checkSource() {
 	for _, o := range source.Needed {
 		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it, and a Cluster there uses it", "move that Cluster")
 	}
-	for _, one := range a.departure().Breaks(*a.Users) {
-		l.needEqual(a.Targets, one.Object, RuleStillUsed, one.Cause, one.Remedy)
+	breaks, hosts := a.departure().Breaks(*a.Users), map[object.Key][]*Side{}
+	for _, one := range breaks {
+		for _, target := range a.Targets {
+			if target.find(one.Cluster) != nil && !slices.Contains(hosts[one.Object], target) {
+				hosts[one.Object] = append(hosts[one.Object], target)
+			}
+		}
+	}
+	for _, one := range breaks {
+		l.needOnEach(hosts[one.Object], one.Object, RuleStillUsed, one.Cause, one.Remedy)
 	}
 	tenants, used := a.tenantsOn(source), source.usedKinds()
-	for key := range a.departures() {
+	for key := range a.Source.departures() {
 		tenants.Insert(key.Namespace)
 	}
 	for _, target := range a.Targets {
@@ -114,14 +137,14 @@ func (a *auditor) otherNeeds(target *Side) (keys []object.Key) {
 
 func (a *auditor) noteGaps() {
 	for _, gap := range a.Users.Gaps {
-		a.note(RuleNotAudited, "the source", gap, "")
+		a.note(RuleNotAudited, "the source", gap, "mend that, or go without a kind by --abandon-kind")
 	}
 	for _, side := range a.sides() {
 		for _, gap := range side.Gaps {
 			a.note(RuleNotAudited, side.Server, gap, "")
 		}
 	}
-	if len(a.Targets) == 0 && len(a.departures()) > 0 {
+	if len(a.Targets) == 0 && len(a.Source.departures()) > 0 {
 		a.note(RuleNotAudited, "the source", "what still uses the Clusters that have left it is found only by way of their copies", "give the target")
 	}
 	a.checkReadable(a.Source, "source")

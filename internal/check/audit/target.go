@@ -65,7 +65,8 @@ func (a *auditor) checkProviders() {
 	if a.Source != nil {
 		ours, kinds = a.Source.Providers, append(kinds, a.Source.References.Kinds)
 	}
-	isLookedAfter := slices.ContainsFunc(target.Clusters, pausing.Controlled)
+	// A condition outlasts its controller. So it counts only where the providers run outside the cluster, and their webhooks are in place.
+	isLookedAfter := target.hasWebhooks && slices.ContainsFunc(target.Clusters, pausing.Controlled)
 	for _, shortfall := range providers.Compare(ours, target.Providers, providers.Unused(target.usedKinds(), kinds...)) {
 		switch {
 		case len(target.Clusters) == 0:

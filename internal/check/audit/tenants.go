@@ -1,8 +1,11 @@
 package audit
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
@@ -19,22 +22,13 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 		}
 	}
 	for _, o := range l.Source.OfNamespaces(tenants) {
-		key, targets := o.Key(), l.Targets
-		// The first target that falls short speaks for all.
+		key := o.Key()
+		l.needOnEach(hosts[key.Namespace], key, RuleLeftover, "only the source has it", "bring it along with --with-namespace")
 		for _, target := range hosts[key.Namespace] {
-			targets = []*Side{target}
-			if _, cause := l.shortfall(targets, key, RuleLeftover, "lacking"); cause != "" {
-				break
-			}
-			if key.Is(object.RoleBinding) {
+			if isThere, _ := l.compare(target, key); isThere && key.Is(object.RoleBinding) {
 				l.checkRole(target, key)
 			}
 		}
-		cause := "only the source has it"
-		if len(targets) == 1 && len(l.Targets) > 1 {
-			cause = l.nameOf(targets[0]) + " lacks it"
-		}
-		l.needEqual(targets, key, RuleLeftover, cause, "bring it along with --with-namespace")
 	}
 	for name, targets := range hosts {
 		for _, target := range targets {
@@ -46,10 +40,10 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 // checkRole finds a binding that has arrived, and grants something else.
 func (l leftovers) checkRole(target *Side, key object.Key) {
 	binding := l.Source.whole(key)
-	if binding == nil || binding.Text("roleRef", "kind") != object.ClusterRole.Kind {
+	if binding == nil || !rules.RoleOf(binding).Is(object.ClusterRole) {
 		return
 	}
-	role := object.KeyOf(object.ClusterRole, "", binding.Text("roleRef", "name"))
+	role := rules.RoleOf(binding)
 	if ours, theirs := l.Source.whole(role), target.whole(role); ours != nil && rules.RoleShortfall(ours, theirs) != "" {
 		l.found(RuleLeftover, role, rules.RoleShortfall(ours, theirs)+", and tenants are bound to it", "give the target the source's"+orGiveUp)
 	}
@@ -64,16 +58,20 @@ func (l leftovers) checkNamespace(target *Side, name string) {
 	key := object.KeyOf(object.Namespace, "", name)
 	ours := l.Source.whole(key)
 	var lacking []string
-	for _, way := range l.waysTo(target) {
+	for _, way := range l.homesOn(target, name) {
 		theirs := target.whole(object.KeyOf(object.Namespace, "", way.Key(object.Key{Namespace: name}).Namespace))
 		if ours == nil || theirs == nil {
 			continue
 		}
-		if lacking = sets.List(sets.KeySet(ours.Meta.Labels).Difference(sets.KeySet(theirs.Meta.Labels))); len(lacking) == 0 {
+		lacking = slices.DeleteFunc(slices.Sorted(maps.Keys(ours.Meta.Labels)), func(label string) bool {
+			value, has := theirs.Meta.Labels[label]
+			return label == corev1.LabelMetadataName || (has && value == ours.Meta.Labels[label])
+		})
+		if len(lacking) == 0 {
 			return
 		}
 	}
 	if len(lacking) > 0 {
-		l.found(RuleLeftover, key, "on "+l.nameOf(target)+" it lacks the labels "+strings.Join(lacking, ", "), "label it there"+orGiveUp)
+		l.found(RuleLeftover, key, "on "+l.nameOf(target)+" it lacks the source's labels "+strings.Join(lacking, ", "), "label it there"+orGiveUp)
 	}
 }

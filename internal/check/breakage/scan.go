@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
@@ -42,6 +43,11 @@ type Candidates struct {
 
 // Scanner reads a source's Candidates once, however many batches ask for them.
 type Scanner struct {
+	// Whole searches every object, as a verdict needs, of all kinds but the Abandoned.
+	Whole     bool
+	Abandoned sets.Set[schema.GroupKind]
+
+	stop   context.CancelFunc
 	once   sync.Once
 	result func() (Candidates, error)
 }
@@ -54,7 +60,8 @@ func (s *Scanner) Begin(ctx context.Context, source *kube.Cluster, namespace str
 		options.RetryTimeout, options.Warn = min(options.RetryTimeout, longestRetry), func(string) {}
 		quiet := source.With(options)
 		// The batch that asks first may end before the others.
-		s.result = kube.Ahead(func() (Candidates, error) { return scan(context.WithoutCancel(ctx), quiet, namespace), nil })
+		lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
+		s.stop, s.result = stop, kube.Ahead(func() (Candidates, error) { return s.scan(lasting, quiet, namespace), nil })
 	})
 	return func() Candidates {
 		done := make(chan Candidates, 1)
@@ -71,7 +78,14 @@ func (s *Scanner) Begin(ctx context.Context, source *kube.Cluster, namespace str
 	}
 }
 
-func scan(ctx context.Context, source *kube.Cluster, namespace string) (found Candidates) {
+// Stop ends a search that is still going.
+func (s *Scanner) Stop() {
+	if s.stop != nil {
+		s.stop()
+	}
+}
+
+func (s *Scanner) scan(ctx context.Context, source *kube.Cluster, namespace string) (found Candidates) {
 	kinds := append(slices.DeleteFunc(slices.Clone(builtIn), func(kind schema.GroupKind) bool { return !source.Serves(kind) }), object.Secret)
 	for groupKind, kind := range source.Kinds {
 		// Scanners write reports by the thousand, and a report uses nothing.
@@ -79,11 +93,12 @@ func scan(ctx context.Context, source *kube.Cluster, namespace string) (found Ca
 			kinds = append(kinds, groupKind)
 		}
 	}
+	kinds = slices.DeleteFunc(kinds, s.Abandoned.Has)
 	var mutex sync.Mutex
 	gaps := map[string][]string{}
 	// Few at a time, so that the move's own requests go first.
 	_ = kube.Each(kube.WithoutAwaitingConversion(ctx), max(source.Concurrency/4, 1), kinds, func(ctx context.Context, kind schema.GroupKind) error {
-		objects, gap := scanKind(ctx, source, kind, namespace)
+		objects, gap := s.scanKind(ctx, source, kind, namespace)
 		mutex.Lock()
 		defer mutex.Unlock()
 		found.Objects = append(found.Objects, objects...)
@@ -101,7 +116,7 @@ func scan(ctx context.Context, source *kube.Cluster, namespace string) (found Ca
 	return found
 }
 
-func scanKind(ctx context.Context, source *kube.Cluster, kind schema.GroupKind, namespace string) (objects []*object.Object, gap string) {
+func (s *Scanner) scanKind(ctx context.Context, source *kube.Cluster, kind schema.GroupKind, namespace string) (objects []*object.Object, gap string) {
 	seen := 0
 	see := func(page []*object.Object) bool {
 		for _, o := range page {
@@ -111,7 +126,7 @@ func scanKind(ctx context.Context, source *kube.Cluster, kind schema.GroupKind, 
 			}
 		}
 		seen += len(page)
-		return seen < mostOfKind
+		return seen < mostOfKind || kind == object.Secret || (s.Whole && kind.Kind != "Pod")
 	}
 	visit := func(namespace string) (ended bool, err error) {
 		if kind != object.Secret {

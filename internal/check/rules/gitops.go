@@ -90,7 +90,7 @@ func WouldUndo(ctx context.Context, source *kube.Cluster, s record.Selection, cl
 			tracked.Insert(key)
 			obstacles := units[key].Obstacles(!one.IsStopped() && result.accepts(in, config.AllowGitOps, key))
 			if len(obstacles) == 0 {
-				result.warnf("%s applies %s, and would undo the rebase once it runs again; %s", one.Name(), key, remedy)
+				result.warnf("%s applies %s, and would undo the change once it runs again; %s", one.Name(), key, remedy)
 				continue
 			}
 			stop := "stop it first"
@@ -99,13 +99,13 @@ func WouldUndo(ctx context.Context, source *kube.Cluster, s record.Selection, cl
 			}
 			result.refuse(fault.Problem{
 				Rule: config.AllowGitOps, Object: key.String(), Remedy: remedy + "; or " + stop,
-				Cause: fmt.Sprintf("%s applies it, and would put its old class back (%s: %s)", one.Name(), obstacles[0].Name, obstacles[0].Why),
+				Cause: fmt.Sprintf("%s applies it, and would put its present class back (%s: %s)", one.Name(), obstacles[0].Name, obstacles[0].Why),
 			})
 		}
 	}
 	for _, cluster := range clusters {
 		if release := gitops.HelmReleaseOf(cluster); release != "" && !tracked.Has(cluster.Key()) {
-			result.warnf("%s is part of the Helm release %s, whose next upgrade would undo the rebase; change its values too", cluster.Key(), release)
+			result.warnf("%s is part of the Helm release %s, whose next upgrade would undo the change; change its values too", cluster.Key(), release)
 		}
 	}
 	return result, err

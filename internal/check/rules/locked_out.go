@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -54,13 +52,9 @@ func (s Servers) lockedOut(ctx context.Context, in Input) (result Result, _ erro
 		if inForce == nil || (admits(inForce, &object.Object{}) && !lacksAdmission(in.Survey.Objects[use.identity], inForce)) {
 			continue
 		}
-		pair, err := s.pairNamespace(ctx, use.namespace, in.relocation().Key(users[use]).Namespace)
+		pair, err := s.pairNamespace(ctx, in, use.namespace, in.relocation().Key(users[use]).Namespace)
 		if err != nil {
 			return result, err
-		}
-		if in.Selection.WithNamespace && in.Plan.Namespaces.Has(use.namespace) { // It will get the labels that it lacks.
-			pair.arrival = pair.arrival.Clone()
-			pair.arrival.Meta.Labels = labels.Merge(pair.original.Meta.Labels, pair.arrival.Meta.Labels)
 		}
 		result.Add(judgeAdmission(in, users[use], in.Survey.Objects[use.identity], inForce, pair))
 	}

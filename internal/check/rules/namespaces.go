@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -19,7 +21,7 @@ type namespacePair struct {
 	isThere bool
 }
 
-func (s Servers) pairNamespace(ctx context.Context, onSource, onTarget string) (pair namespacePair, _ error) {
+func (s Servers) pairNamespace(ctx context.Context, in Input, onSource, onTarget string) (pair namespacePair, _ error) {
 	meta, err := s.Originals.Namespace(ctx, onSource)
 	if err != nil {
 		return pair, err
@@ -29,6 +31,9 @@ func (s Servers) pairNamespace(ctx context.Context, onSource, onTarget string) (
 	if pair.isThere = pair.arrival != nil; !pair.isThere {
 		pair.arrival = pair.original.Clone()
 		pair.arrival.Meta.Name = onTarget
+	} else if in.Selection.WithNamespace && in.Plan.Namespaces.Has(onSource) { // It will get the labels that it lacks.
+		pair.arrival = pair.arrival.Clone()
+		pair.arrival.Meta.Labels = labels.Merge(pair.original.Meta.Labels, pair.arrival.Meta.Labels)
 	}
 	return pair, err
 }
@@ -40,7 +45,7 @@ func (s Servers) pairNamespaces(ctx context.Context, in Input, concerns func(str
 		if !concerns(name) {
 			continue
 		}
-		pair, err := s.pairNamespace(ctx, names[name], name)
+		pair, err := s.pairNamespace(ctx, in, names[name], name)
 		if fault.IsForbidden(err) { // That is left to the rule on permissions.
 			continue
 		} else if err != nil {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -120,11 +120,14 @@ func newWebhooks(ctx context.Context, side *kube.Cluster) webhooks {
 	})}
 }
 
-func (w webhooks) has(kind schema.GroupKind) bool {
-	return w.side != nil && slices.ContainsFunc(w.read().For(admissionv1.Create, w.side.Kinds[kind]), func(one admission.Controller) bool {
-		return one.OfProvider || strings.HasSuffix(one.Name, "."+object.Cluster.Group)
-	})
+func (w webhooks) of(kind schema.GroupKind) []admission.Controller {
+	if w.side == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(w.read().For(admissionv1.Create, w.side.Kinds[kind])), func(one admission.Controller) bool { return !one.IsProviders() })
 }
+
+func (w webhooks) has(kind schema.GroupKind) bool { return len(w.of(kind)) > 0 }
 
 // answers sends an empty object as a dry run. Even a denial shows that the webhook runs.
 func (w webhooks) answers(ctx context.Context, kind schema.GroupKind) bool {
@@ -138,5 +141,7 @@ func (w webhooks) answers(ctx context.Context, kind schema.GroupKind) bool {
 	options := w.side.Options
 	options.RetryTimeout, options.Warn = min(options.RetryTimeout, 2*time.Second), func(string) {}
 	_, err := w.side.With(options).Create(ctx, probe, kube.Write{Manager: object.Manager, DryRun: true})
-	return fault.Code(err) != fault.CodeTemporary
+	// The schema is checked after the mutating webhooks, and before the others.
+	wasMutated := fault.HTTPStatus(err) == http.StatusUnprocessableEntity && slices.ContainsFunc(w.of(kind), func(one admission.Controller) bool { return one.Mutating })
+	return err == nil || wasMutated || (kube.IsWebhookDenial(err) && fault.Code(err) != fault.CodeTemporary)
 }

@@ -53,6 +53,10 @@ func QuotasOn(ctx context.Context, target *kube.Cluster, s record.Selection) ([]
 
 // judgeQuotas is given the number of new objects by kind and namespace. count is asked where a quota's status does not say what is there.
 func judgeQuotas(kinds object.Kinds, quotas []*object.Object, adds map[object.Key]int64, count func(object.Key) (int64, error)) (result Result, err error) {
+	byNamespace := map[string][]*object.Object{}
+	for _, quota := range quotas {
+		byNamespace[quota.Meta.Namespace] = append(byNamespace[quota.Meta.Namespace], quota)
+	}
 	for _, place := range object.SortedKeys(adds) {
 		kind := kinds[place.GroupKind()]
 		resourceName := schema.GroupResource{Group: kind.Group, Resource: kind.Resource}.String()
@@ -60,10 +64,10 @@ func judgeQuotas(kinds object.Kinds, quotas []*object.Object, adds map[object.Ke
 		if kind.Group == "" {
 			names = append(names, resourceName)
 		}
-		for _, quota := range quotas {
+		for _, quota := range byNamespace[place.Namespace] {
 			for _, name := range names {
 				hard, isLimited := quantity(quota, "spec", "hard", name)
-				if !isLimited || quota.Meta.Namespace != place.Namespace {
+				if !isLimited {
 					continue
 				}
 				used, isKnown := quantity(quota, "status", "used", name)

@@ -110,7 +110,7 @@ func Table(s Servers) Rules {
 		{Permission, OfServers, s.permissions},
 		{Provider, OfServers, s.providers},
 		{Quota, OfServers, s.quotas},
-		{"cluster-role", OfServers, s.clusterRoles},
+		{"role", OfServers, s.roles},
 		{"extension-hook", OfServers, s.hooks},
 		{"denied-delete", OfServers, s.SourceDryRuns.check},
 		{"class", OfEachObject, s.classes},

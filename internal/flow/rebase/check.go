@@ -65,6 +65,13 @@ func (r *rebase) checkAll(ctx context.Context, clusters []*object.Object) ([]upd
 	for _, risk := range []string{config.AllowRollout, config.AllowGitOps} {
 		r.selection.Narrow(risk, accepted[risk].UnsortedList())
 	}
+	if slices.Contains(r.selection.Allow, config.AllowUnready) {
+		unrest, err := r.unrest(ctx, clusters, nil)
+		if err != nil {
+			return nil, err
+		}
+		r.selection.Narrow(config.AllowUnready, object.SortedKeys(unrest))
+	}
 	if draft := r.Checker.Plan.Draft; draft != nil && len(updates) > 0 {
 		draft.Source, draft.Target = *endpoint.Describe(r.Endpoints.Source), *endpoint.Describe(r.Endpoints.Source)
 		draft.Objects, err = r.planned(ctx, updates)

@@ -19,6 +19,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
@@ -34,6 +35,7 @@ type rebase struct {
 	selection record.Selection
 	waves     store.WaveStore
 	rebased   store.RebasedStore
+	undoing   bool
 	// previous is the wave of the run before, or nil.
 	previous *record.Wave
 	// mutex guards the report's Changes.
@@ -71,6 +73,9 @@ func Run(ctx context.Context, p flow.Parts) error {
 	if r.change, err = p.Request.ClassChange(r.selection); err != nil {
 		return err
 	}
+	if err := r.requireSameSelection(); err != nil {
+		return err
+	}
 	if r.goesOn() && r.selection.Covered == nil { // A bare risk keeps to what the rebase began with.
 		r.selection.Covered = r.previous.Selection.Covered
 	}
@@ -94,11 +99,24 @@ func Run(ctx context.Context, p flow.Parts) error {
 	if err != nil {
 		return err
 	}
+	if run := p.Request.Options.RunID; run != "" && r.goesOn() && r.previous.Run == run { // An engine's retry gets no new limits.
+		plan = r.previous
+	}
 	if len(plan.Remaining()) == 0 && !r.goesOn() { // The rebase before stays the one that a rollback undoes.
 		p.Out.Sayf("Rebased 0 Clusters: none of the selected has an old class.")
 		return nil
 	}
 	return r.run(ctx, plan, func(ctx context.Context, batch record.Batch) error { return r.rebaseBatch(ctx, plan, batch, waiting) })
+}
+
+// requireSameSelection keeps a rebase's name from coming to mean a whole namespace.
+func (r *rebase) requireSameSelection() error {
+	if options := r.Request.Options; options.Name == "" || options.Narrows() || r.previous == nil {
+		return nil
+	} else if was := r.previous.Selection; was.SameMove(r.selection) && slices.Equal(was.Exclude, r.selection.Exclude) {
+		return nil
+	}
+	return fault.Usage("--name: rebase %s had another selection, and its name does not say what to rebase; repeat its options, or choose another name", r.name)
 }
 
 // goesOn reports whether the run before has left this same rebase unfinished.
@@ -135,7 +153,7 @@ func (r *rebase) newWave(state record.Rebase) (*record.Wave, error) {
 
 // plan makes the batches. It also returns the Clusters that an earlier run has rebased and not seen come to rest, which go first.
 func (r *rebase) plan(ctx context.Context, clusters []*object.Object, updates []update) (*record.Wave, map[string]*record.Rebased, error) {
-	options, state := r.Request.Options, record.Rebase{ID: strings.ToLower(rand.Text()[:8])}
+	options, state := r.Request.Options, record.Rebase{}
 	var failures map[string]int
 	if r.goesOn() {
 		state = *r.previous.Rebase
@@ -160,14 +178,14 @@ func (r *rebase) plan(ctx context.Context, clusters []*object.Object, updates []
 		if err != nil {
 			return nil, nil, err
 		}
-		for key, why := range unrest {
+		for key, why := range r.notWaived(unrest) {
 			plan.Skipped[key.Path()] = why
 		}
 	}
 	// A Cluster that nothing reconciles proves nothing, and so is no canary.
 	var observable, others []string
 	for _, cluster := range olds {
-		if path := cluster.Key().Path(); plan.Skipped[path] == "" && r.whyUnobserved(cluster) == "" {
+		if path := cluster.Key().Path(); plan.Skipped[path] == "" && r.whyNotAwaited(cluster) == "" {
 			observable = append(observable, path)
 		} else if plan.Skipped[path] == "" {
 			others = append(others, path)
@@ -184,17 +202,31 @@ func (r *rebase) resume(ctx context.Context, plan *record.Wave, clusters []*obje
 	}
 	all, err := r.rebased.List(ctx, r.name)
 	waiting, byKey, batches := map[string]*record.Rebased{}, byKey(clusters), map[string]*record.Batch{}
+	var abandoned []fault.Problem
 	for _, one := range all {
 		cluster := byKey[one.Cluster]
-		if one.AtRest || cluster == nil || cluster.Meta.UID != one.UID || r.change.Concerns(cluster) || !slices.Equal(one.ClassMap, r.selection.ClassMap) {
+		if one.AtRest || cluster == nil || cluster.Meta.UID != one.UID || r.change.Concerns(cluster) || one.Before.AreOf(cluster) {
 			continue
 		}
-		if batches[one.Batch] == nil {
-			batches[one.Batch] = &record.Batch{Name: one.Batch, State: record.BatchWaiting, Resumed: len(plan.Rebase.Earlier) > 0}
+		isWaived := r.selection.Allows(config.AllowUnready, one.Cluster)
+		if !slices.Equal(one.ClassMap, r.selection.ClassMap) {
+			if !isWaived {
+				abandoned = append(abandoned, fault.Problem{
+					Rule: "rest", Object: one.Cluster.String(), Cause: "it has not been seen at rest since its rebase " + strings.Join(one.ClassMap, ","),
+					Remedy: "finish that rebase or roll it back, add its class to --class-map, or give " + allowUnready(one.Cluster),
+				})
+			}
+			continue
+		}
+		if batches[one.Batch] == nil { // A canary that is not waited for proves nothing, so another one follows it.
+			batches[one.Batch] = &record.Batch{Name: one.Batch, State: record.BatchWaiting, Resumed: len(plan.Rebase.Earlier) > 0 || isWaived}
 			plan.Batches = append(plan.Batches, batches[one.Batch])
 		}
 		batches[one.Batch].Groups = append(batches[one.Batch].Groups, []string{one.Cluster.Path()})
-		waiting[one.Cluster.Path()], plan.Rebase.ID = one, one.ID
+		waiting[one.Cluster.Path()] = one
+	}
+	if len(abandoned) > 0 {
+		return nil, fault.Refuse(abandoned...)
 	}
 	return waiting, err
 }
@@ -238,8 +270,8 @@ func (r *rebase) rebaseBatch(ctx context.Context, plan *record.Wave, batch recor
 	}
 	saved, err := kube.Collect(ctx, r.Endpoints.Source.Concurrency, updates, func(ctx context.Context, one update) ([]*record.Rebased, error) {
 		rebased := &record.Rebased{
-			Format: record.RebasedFormat, Name: r.name, ID: plan.Rebase.ID, ClassMap: r.selection.ClassMap, Batch: batch.Name, Cluster: one.Old.Key(), UID: one.Old.Meta.UID,
-			Before: class.SettingsOf(one.Old), After: class.SettingsOf(one.answer), Owners: settingsOwners(one.Old), Ready: heldConditions(one.Old),
+			Format: record.RebasedFormat, Name: r.name, ClassMap: r.selection.ClassMap, Batch: batch.Name, Cluster: one.Old.Key(), UID: one.Old.Meta.UID,
+			Before: class.SettingsOf(one.Old), After: class.SettingsOf(one.answer), Owners: settingsOwners(one.Old), Ready: heldConditions(one.Old), Watched: whyUnobserved(one.Old) == "",
 		}
 		if err := r.rebased.Save(ctx, rebased); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,17 +30,32 @@ const settling = 3 * time.Second
 
 var deploymentKind = schema.GroupKind{Group: object.Cluster.Group, Kind: "MachineDeployment"}
 
-// whyUnobserved says why a Cluster is not waited for, or is "".
-func (r *rebase) whyUnobserved(cluster *object.Object) string {
+// whyUnobserved says why nothing would bring a Cluster to rest, or is "".
+func whyUnobserved(cluster *object.Object) string {
 	switch {
 	case cluster.Paused() || cluster.Annotated(clusterv1.PausedAnnotation):
 		return "it is paused"
 	case !pausing.Controlled(cluster):
 		return "it shows no sign of a controller"
-	case r.selection.Allows(config.AllowUnready, cluster.Key()):
-		return "--allow " + config.AllowUnready + " covers it"
 	}
 	return ""
+}
+
+// whyNotAwaited says why a Cluster is not waited for, or is "".
+func (r *rebase) whyNotAwaited(cluster *object.Object) string {
+	if r.selection.Allows(config.AllowUnready, cluster.Key()) {
+		return cmp.Or(whyUnobserved(cluster), "--allow "+config.AllowUnready+" covers it")
+	}
+	return whyUnobserved(cluster)
+}
+
+func (r *rebase) notWaived(unrest map[object.Key]string) map[object.Key]string {
+	maps.DeleteFunc(unrest, func(key object.Key, _ string) bool { return r.selection.Allows(config.AllowUnready, key) })
+	return unrest
+}
+
+func allowUnready(cluster object.Key) string {
+	return "--allow " + string(plan.Allow(config.AllowUnready, cluster))
 }
 
 // heldConditions returns those that say that a Cluster works, and that hold.
@@ -53,24 +69,31 @@ func heldConditions(cluster *object.Object) []string {
 
 // awaitRollout waits for Clusters that have been written. One that does not come to rest needs a person, and no retry.
 func (r *rebase) awaitRollout(ctx context.Context, written []*record.Rebased) error {
-	ready := map[object.Key][]string{}
+	byCluster := map[object.Key]*record.Rebased{}
 	for _, one := range written {
-		ready[one.Cluster] = one.Ready
+		byCluster[one.Cluster] = one
 	}
-	clusters, err := r.awaitRest(ctx, object.SortedKeys(ready), ready)
+	clusters, err := r.awaitRest(ctx, object.SortedKeys(byCluster), byCluster)
 	if problems := fault.Problems(err); len(problems) > 0 {
 		return fault.WithProblems(fault.CodeFailed, fmt.Sprintf("the class is changed, and %s (--wait) were not enough to come to rest", r.Request.Options.Wait), problems)
 	}
 	for _, cluster := range clusters {
-		if why := r.whyUnobserved(cluster); why != "" {
+		wanted, left := byCluster[cluster.Key()].After, byCluster[cluster.Key()].Before
+		if r.undoing {
+			wanted, left = left, wanted
+		}
+		if left.AreOf(cluster) && !wanted.AreOf(cluster) {
+			return fault.Fail("%s has been given its earlier class again; stop whatever applies it, and run the command again", cluster.Key())
+		}
+		if why := r.whyNotAwaited(cluster); why != "" {
 			r.Out.Warn(cluster.Key().String() + " is not known to come to rest with its class, since " + why)
 		}
 	}
 	return err
 }
 
-// awaitRest returns the Clusters once they are at rest. ready has the conditions that must hold again, and is nil before the write.
-func (r *rebase) awaitRest(ctx context.Context, keys []object.Key, ready map[object.Key][]string) (clusters []*object.Object, _ error) {
+// awaitRest returns the Clusters once they are at rest. written is nil before the write.
+func (r *rebase) awaitRest(ctx context.Context, keys []object.Key, written map[object.Key]*record.Rebased) (clusters []*object.Object, _ error) {
 	limit, since := r.Request.Options.Wait, time.Now()
 	err := kube.Await(ctx, limit, "the Clusters to be at rest before they are changed", func(wait *kube.Waiter) (pending []fault.Problem, _ error) {
 		found, err := r.Endpoints.Source.GetAll(ctx, keys)
@@ -85,15 +108,22 @@ func (r *rebase) awaitRest(ctx context.Context, keys []object.Key, ready map[obj
 				clusters = append(clusters, found[key])
 			}
 		}
-		unrest, err := r.unrest(ctx, clusters, ready)
-		for _, key := range object.SortedKeys(unrest) {
+		unrest, err := r.unrest(ctx, clusters, written)
+		for key, one := range written { // To pause a Cluster that is going wrong must not let the others go on.
+			if one.Watched && !r.undoing && found[key] == nil {
+				unrest[key] = "it has left the cluster since it was written"
+			} else if one.Watched && !r.undoing && whyUnobserved(found[key]) != "" {
+				unrest[key] = whyUnobserved(found[key])
+			}
+		}
+		for _, key := range object.SortedKeys(r.notWaived(unrest)) {
 			since = time.Now()
 			pending = append(pending, fault.Problem{
-				Rule: "rest", Object: key.String(), Cause: unrest[key], Remedy: "look at its conditions, or go on without it by --allow " + string(plan.Allow(config.AllowUnready, key)),
+				Rule: "rest", Object: key.String(), Cause: unrest[key], Remedy: "look at its conditions, or go on without it by " + allowUnready(key),
 			})
 		}
-		observed := slices.IndexFunc(clusters, func(cluster *object.Object) bool { return r.whyUnobserved(cluster) == "" })
-		if len(pending) == 0 && ready != nil && observed >= 0 && limit > 2*settling && time.Since(since) < settling {
+		observed := slices.IndexFunc(clusters, func(cluster *object.Object) bool { return r.whyNotAwaited(cluster) == "" })
+		if len(pending) == 0 && written != nil && observed >= 0 && limit > 2*settling && time.Since(since) < settling {
 			pending = []fault.Problem{{Rule: "rest", Object: clusters[observed].Key().String(), Cause: "it has only just come to rest"}}
 			wait.At(since.Add(settling))
 		}
@@ -105,13 +135,17 @@ func (r *rebase) awaitRest(ctx context.Context, keys []object.Key, ready map[obj
 	return clusters, err
 }
 
-// unrest says why each of the Clusters that is waited for is not at rest.
-func (r *rebase) unrest(ctx context.Context, clusters []*object.Object, ready map[object.Key][]string) (map[object.Key]string, error) {
-	clusters = slices.DeleteFunc(slices.Clone(clusters), func(cluster *object.Object) bool { return r.whyUnobserved(cluster) != "" })
+// unrest says why each of the Clusters that a controller looks after is not at rest.
+func (r *rebase) unrest(ctx context.Context, clusters []*object.Object, written map[object.Key]*record.Rebased) (map[object.Key]string, error) {
+	clusters = slices.DeleteFunc(slices.Clone(clusters), func(cluster *object.Object) bool { return whyUnobserved(cluster) != "" })
 	members, err := r.members(ctx, clusters)
 	unrest := map[object.Key]string{}
 	for _, cluster := range clusters {
-		if why := rollingOut(cluster, members[cluster.Key()], ready[cluster.Key()]); why != "" {
+		var ready []string
+		if one := written[cluster.Key()]; one != nil {
+			ready = one.Ready
+		}
+		if why := rollingOut(cluster, members[cluster.Key()], ready); why != "" {
 			unrest[cluster.Key()] = why
 		}
 	}

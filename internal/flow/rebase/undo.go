@@ -3,9 +3,11 @@ package rebase
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/wave"
@@ -33,19 +35,28 @@ func Undo(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	state, classMap, err := r.lastRebase(all)
-	if err != nil || state.ID == "" {
-		p.Out.Sayf("There is no rebase %s, so there is nothing to roll back.", r.name)
+	if err != nil {
 		return err
+	} else if len(classMap) == 0 {
+		return r.nothingToUndo(ctx)
+	}
+	if r.undoing = true; p.Request.Options.Name != "" && p.Request.Options.Narrows() && (r.previous == nil || !r.previous.Selection.SameMove(r.selection)) {
+		return fault.Usage("a rollback undoes all of rebase %s; leave out --cluster and --selector, and keep Clusters as they are with --exclude", r.name)
 	}
 	scope, err := p.Attempt.Scope(p.Endpoints.Source.Kinds)
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(one *record.Rebased) bool { return one.ID != state.ID || scope.Excludes(one.Cluster) })
+	all = slices.DeleteFunc(all, func(one *record.Rebased) bool {
+		return !slices.Equal(one.ClassMap, classMap) || scope.Excludes(one.Cluster)
+	})
 	if _, err := r.checkUndo(ctx, all); err != nil {
 		return err
 	}
-	r.selection.ClassMap = classMap
+	if r.selection.ClassMap = classMap; r.previous != nil { // The wave goes on saying what its name selects.
+		was := r.previous.Selection
+		r.selection.Namespace, r.selection.Clusters, r.selection.Selector, r.selection.Exclude = was.Namespace, was.Clusters, was.Selector, was.Exclude
+	}
 	plan, err := r.newWave(state)
 	if err != nil {
 		return err
@@ -70,29 +81,48 @@ func Undo(ctx context.Context, p flow.Parts) error {
 	})
 }
 
-// lastRebase returns the state with which to undo it, whose ID is "" if there is none. Without its wave, its Clusters' records have to agree.
+// lastRebase returns the class map to undo: the one that is asked for, or that of the last run, or the one that all records agree on.
 func (r *rebase) lastRebase(all []*record.Rebased) (state record.Rebase, classMap []string, _ error) {
-	asked := r.selection.ClassMap
-	if r.previous != nil {
-		state, classMap = *r.previous.Rebase, r.previous.Selection.ClassMap
-		if state.Earlier = nil; state.Undoing {
+	state, classMap = record.Rebase{Undoing: true, Batch: r.Request.Options.Batch}, r.selection.ClassMap
+	if r.previous != nil && (len(classMap) == 0 || slices.Equal(classMap, r.previous.Selection.ClassMap)) {
+		if state = *r.previous.Rebase; state.Undoing {
 			state.Earlier = r.previous.Rebased()
+		} else {
+			state.Earlier, state.Undoing = nil, true
 		}
-		if len(asked) > 0 && !slices.Equal(asked, classMap) {
-			return state, nil, fault.Usage("--class-map: the last rebase %s had %s, and only that can be undone; leave the option out", r.name, strings.Join(classMap, ","))
-		}
-		state.Undoing = true
-		return state, classMap, nil
+		return state, r.previous.Selection.ClassMap, nil
 	}
+	known := map[string][]string{}
 	for _, one := range all {
-		if len(asked) > 0 && !slices.Equal(asked, one.ClassMap) {
-			continue
-		} else if state.ID != "" && state.ID != one.ID {
-			return state, nil, fault.Usage("rebase %s has lost its plan, and its Clusters have had different rebases; name the one to undo with --class-map", r.name)
-		}
-		state, classMap = record.Rebase{ID: one.ID, Undoing: true, Batch: r.Request.Options.Batch}, one.ClassMap
+		known[strings.Join(one.ClassMap, ",")] = one.ClassMap
 	}
-	return state, classMap, nil
+	names := slices.Sorted(maps.Keys(known))
+	switch asked := strings.Join(classMap, ","); {
+	case len(known) == 0:
+		return state, nil, nil
+	case known[asked] != nil:
+		return state, classMap, nil
+	case asked == "" && len(known) == 1:
+		return state, known[names[0]], nil
+	}
+	return state, nil, fault.Usage("rebase %s can undo %s; name one with --class-map", r.name, strings.Join(names, " or "))
+}
+
+// nothingToUndo fails if a rebase of another name has Clusters that the options may mean.
+func (r *rebase) nothingToUndo(ctx context.Context) error {
+	options := r.Request.Options
+	waves, _, err := store.Waves(ctx, r.Endpoints.Source, options.RecordNamespace)
+	for _, other := range waves {
+		isMeant := func(path string) bool {
+			cluster, named := clusterAt(path), r.selection.Clusters
+			return cmp.Or(r.selection.Namespace, cluster.Namespace) == cluster.Namespace && (len(named) == 0 || slices.Contains(named, cluster.Name) || slices.Contains(named, path))
+		}
+		if options.Name == "" && other.Rebase != nil && !other.Rebase.Undoing && slices.ContainsFunc(append(other.Rebased(), other.Remaining()...), isMeant) {
+			return fault.Usage("there is no rebase %s, but rebase %s has such Clusters; undo that with `%s`", r.name, other.Name, r.Adviser.UndoRebase(other.Name))
+		}
+	}
+	r.Out.Sayf("There is no rebase %s, so there is nothing to roll back.", r.name)
+	return err
 }
 
 // checkUndo returns the edits that are still to be made, if the server would take them all. It overwrites no later change.
@@ -106,6 +136,7 @@ func (r *rebase) checkUndo(ctx context.Context, all []*record.Rebased) (edits []
 		return nil, fault.RefuseDenial(err)
 	}
 	var problems []fault.Problem
+	var changing []*object.Object
 	for _, one := range all {
 		switch cluster := clusters[one.Cluster]; {
 		case cluster == nil || cluster.Meta.UID != one.UID:
@@ -120,10 +151,12 @@ func (r *rebase) checkUndo(ctx context.Context, all []*record.Rebased) (edits []
 				Remedy: "undo that change, or leave it as it is with --exclude Cluster/" + one.Cluster.Path(),
 			})
 		default:
-			edits = append(edits, edit{cluster, one.Before.Apply(cluster), one.Owners})
+			edits, changing = append(edits, edit{cluster, one.Before.Apply(cluster), one.Owners}), append(changing, cluster)
 		}
 	}
-	if len(problems) > 0 {
+	tracked, toolsErr := rules.WouldUndo(ctx, r.Endpoints.Source, r.selection, changing, "revert the change in Git")
+	r.Out.WarnAll(tracked.Warnings)
+	if problems, err = append(problems, tracked.Problems...), cmp.Or(err, toolsErr); len(problems) > 0 {
 		return nil, fault.Refuse(problems...)
 	} else if err == nil {
 		_, err = r.try(ctx, edits)

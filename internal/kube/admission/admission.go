@@ -154,3 +154,8 @@ func (m *Mutators) Suspects(ctx context.Context, cluster *kube.Cluster, groupKin
 	}
 	return ", perhaps by the admission webhook " + strings.Join(sets.List(names), " or ")
 }
+
+// IsProviders reports whether its label or its name shows it to be a provider's.
+func (c Controller) IsProviders() bool {
+	return c.OfProvider || strings.HasSuffix(c.Name, "."+object.Cluster.Group)
+}

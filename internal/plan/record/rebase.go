@@ -14,9 +14,7 @@ import (
 
 // Rebase is what the wave of a rebase keeps from run to run.
 type Rebase struct {
-	// ID stays the same until every Cluster is done. A rollback undoes the Clusters that have it.
-	ID      string `json:"id"`
-	Undoing bool   `json:"undoing,omitempty"`
+	Undoing bool `json:"undoing,omitempty"`
 	// Batch is the size of its batches, which a rollback keeps to.
 	Batch int `json:"batch"`
 	// Earlier are the Clusters that the runs before this one have done.
@@ -31,9 +29,8 @@ const RebasedFormat = 1
 // Rebased is the way back from one Cluster's last rebase. It is saved before the Cluster is written.
 type Rebased struct {
 	Format int `json:"format"`
-	// Name and ID are the rebase's, and Batch is the name of the Cluster's batch.
+	// Name and ClassMap are the rebase's, and Batch is the name of the Cluster's batch.
 	Name     string     `json:"name"`
-	ID       string     `json:"id"`
 	ClassMap []string   `json:"classMap"`
 	Batch    string     `json:"batch"`
 	Cluster  object.Key `json:"cluster"`
@@ -44,8 +41,10 @@ type Rebased struct {
 	// Owners are the field managers of Before.
 	Owners []metav1.ManagedFieldsEntry `json:"owners,omitempty"`
 	// Ready are the Cluster's conditions that held before, and have to hold again.
-	Ready  []string `json:"ready,omitempty"`
-	AtRest bool     `json:"atRest,omitempty"`
+	Ready []string `json:"ready,omitempty"`
+	// Watched says that a controller looked after the Cluster when it was written, so that it has to be seen at rest.
+	Watched bool `json:"watched,omitempty"`
+	AtRest  bool `json:"atRest,omitempty"`
 }
 
 // DecodeRebased reads a stored one, and keeps its integers exact.

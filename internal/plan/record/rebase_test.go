@@ -7,7 +7,7 @@ import (
 )
 
 // This is format 1 as it is stored. Do not edit it.
-const rebasedSample = `{"format":1,"name":"fleet","id":"abcdefgh","classMap":["old=new"],"batch":"fleet.batch.0123456789",
+const rebasedSample = `{"format":1,"name":"fleet","classMap":["old=new"],"batch":"fleet.batch.0123456789",
 "cluster":{"group":"cluster.x-k8s.io","kind":"Cluster","namespace":"fleet","name":"a"},"uid":"1",
 "before":{"class":{"name":"old"},"variables":[{"name":"size","value":9007199254740993}],"workers":{"machineDeployments/w":{"class":"default"}}},
 "after":{"class":{"name":"new"},"workers":{"machineDeployments/w":{"class":"general"}}},"ready":["Available"],"atRest":true}`

@@ -191,6 +191,10 @@ func (p provider) createMachine(ctx context.Context, o *lab.Object, name string)
 		ObjectMeta: metav1.ObjectMeta{Name: string(o.GetUID())}, Spec: corev1.NodeSpec{ProviderID: "lab://" + string(o.GetUID())},
 		Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}},
 	}
+	// Without these a Machine is never available, and a rollout never ends.
+	for _, pressure := range []corev1.NodeConditionType{corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure} {
+		node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: pressure, Status: corev1.ConditionFalse})
+	}
 	if _, isControlPlane := machine.GetLabels()[clusterv1.MachineControlPlaneLabel]; isControlPlane && p.old {
 		node.Labels = map[string]string{controlPlaneRole: ""}
 	}

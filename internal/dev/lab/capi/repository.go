@@ -59,7 +59,7 @@ func NewRepository(t lab.T, l *lab.Lab) *Repository {
 			components = append(append(components, "---\n"...), encoded...)
 		}
 		dir, numbers := filepath.Join(l.Dir, "repository", one.label, one.version), strings.Split(one.version[1:], ".")
-		metadata := fmt.Sprintf("{apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3, kind: Metadata, releaseSeries: [{major: %s, minor: %s, contract: v1beta2}]}", numbers[0], numbers[1])
+		metadata := fmt.Sprintf("apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3\nkind: Metadata\nreleaseSeries: [{major: %s, minor: %s, contract: v1beta2}]\n", numbers[0], numbers[1])
 		lab.Must(t, errors.Join(lab.WriteFile(filepath.Join(dir, "components.yaml"), bytes.NewReader(components), 0o600),
 			lab.WriteFile(filepath.Join(dir, "metadata.yaml"), strings.NewReader(metadata), 0o600)))
 		config += fmt.Sprintf("  - {name: %s, type: %s, url: %s/components.yaml}\n", one.name, one.kind, dir)
