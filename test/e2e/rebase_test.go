@@ -144,7 +144,7 @@ func lookedAfter(c *lab.Case, clusters ...string) {
 	const seen = "observedGeneration: 1, reason: Seen, lastTransitionTime: '2026-01-01T00:00:00Z', message: ''"
 	for _, name := range clusters {
 		c.Source.Patch("manager", "Cluster", name, "{status: {observedGeneration: 1, phase: Provisioned, initialization: {infrastructureProvisioned: true, controlPlaneInitialized: true}, "+
-			"conditions: [{type: Paused, status: 'False', "+seen+"}, {type: TopologyReconciled, status: 'True', "+seen+"}]}}", "status")
+			"conditions: [{type: Paused, status: 'False', "+seen+"}, {type: ControlPlaneInitialized, status: 'True', "+seen+"}, {type: TopologyReconciled, status: 'True', "+seen+"}]}}", "status")
 	}
 }
 
