@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [engines, controllers, providers]
+  build-tags: [engines, controllers, providers, node]
 
 formatters:
   enable: [gofmt, goimports]

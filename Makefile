@@ -18,14 +18,14 @@ SHARING_TESTS := TestShared_|TestRace_|TestDrift_
 sample = $(if $(SAMPLE),$(if $(filter true,$(SAMPLE)),-run,-skip) '$(1)')
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-inputs test-explore test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-inputs test-explore test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-node test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
 
 # All that the tests need, so that a new machine can warm up in the background.
 tools: build programs $(LINT)
-	for module in $(MODULES); do (cd $$module && go test -tags engines,controllers,providers -c -o /dev/null ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && go test -tags engines,controllers,providers,node -c -o /dev/null ./...) || exit; done
 	CGO_ENABLED=1 go test -race -c -o /dev/null ./test/e2e
 	CGO_ENABLED=1 go build -race -o /dev/null ./images/pivot
 
@@ -101,11 +101,15 @@ test-kills:
 	PIVOT_TEST_KILLS=$(KILLS) $(TEST) -parallel 8 -count 1 -run TestKill ./test/e2e
 
 test-engines:
-	$(TEST) -count 1 -tags engines $(call sample,TestFrontDoor_RunsOnlyTheApprovedPlan|TestRelease_) ./test/engines
+	$(TEST) -count 1 -tags engines $(call sample,TestFrontDoor_RunsOnlyTheApprovedPlan|TestNode_|TestRelease_) ./test/engines
 
 # Outside test-all, because one more Argo takes long to build.
 test-argo4:
 	PIVOT_TEST_ARGO=v4 $(TEST) -count 1 -tags engines -skip 'Tekton|/tekton|///tekton' ./test/engines
+
+# Outside test-all, because it needs QEMU and Debian's packages.
+test-node:
+	$(TEST) -parallel 2 -count 1 -tags node ./test/node
 
 test-controllers:
 	$(TEST) -count 1 -tags controllers ./test/controllers ./test/disaster
@@ -131,7 +135,7 @@ test-race:
 	CGO_ENABLED=1 PIVOT_LAB_RACE=1 $(TEST) -race -count 1 -run 'AfterEachStep/verify|TwoMoversAtOnce|LateDependentIsNeverLost|AFailedBatch|LosesNoDependent/Secret_created' ./test/e2e
 
 vet:
-	for module in $(MODULES); do (cd $$module && go vet -tags engines,controllers,providers ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && go vet -tags engines,controllers,providers,node ./...) || exit; done
 
 lint: $(LINT)
 	for module in $(MODULES); do (cd $$module && $(LINT) run --config $(CURDIR)/.golangci.yml ./...) || exit; done

@@ -1,10 +1,10 @@
-# Tells kustomize where Tekton objects name their image: in the default of the parameter image.
+# Tells kustomize where Tekton objects name their image and its pull policy.
 images:
-  - {kind: StepAction, path: spec/params/default}
-  - {kind: Task, path: spec/params/default}
-  - {kind: Pipeline, path: spec/params/default}
-  # And where they name its pull policy.
+  - {kind: StepAction, path: spec/image}
+  - {kind: Task, path: spec/steps/image}
   - {kind: Task, path: spec/steps/imagePullPolicy}
-  - {kind: Pipeline, path: spec/tasks/taskSpec/steps/imagePullPolicy}
-  - {kind: Pipeline, path: spec/finally/taskSpec/steps/imagePullPolicy}
+  - {kind: Pipeline, path: spec/tasks/taskSpec/stepTemplate/image}
+  - {kind: Pipeline, path: spec/tasks/taskSpec/stepTemplate/imagePullPolicy}
+  - {kind: Pipeline, path: spec/finally/taskSpec/stepTemplate/image}
+  - {kind: Pipeline, path: spec/finally/taskSpec/stepTemplate/imagePullPolicy}
   - {kind: CronJob, path: spec/jobTemplate/spec/template/spec/containers/imagePullPolicy}

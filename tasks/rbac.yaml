@@ -3,7 +3,6 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: capi-pivot-schedule
-imagePullSecrets: [{name: capi-pivot-registry}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -28,7 +27,7 @@ metadata:
   name: capi-pivot-approval
 rules:
   - apiGroups: [tekton.dev]
-    resources: [pipelineruns]
+    resources: [pipelineruns, taskruns]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -9,7 +9,6 @@ spec:
   schedule: "0 1 * * *"
   timeZone: Etc/UTC
   concurrencyPolicy: Forbid
-  # A start that is missed by more than this is not made up.
   startingDeadlineSeconds: 60
   jobTemplate:
     spec:
@@ -20,19 +19,12 @@ spec:
           restartPolicy: Never
           containers:
             - name: submit
+              command: [/pivot, submit]
               image: capi-pivot:0.1.0
               imagePullPolicy: IfNotPresent
-              command: [/pivot, submit]
-              securityContext:
-                runAsNonRoot: true
-                runAsUser: 65532
-                runAsGroup: 65532
-                allowPrivilegeEscalation: false
-                readOnlyRootFilesystem: true
-                capabilities: {drop: [ALL]}
-                seccompProfile: {type: RuntimeDefault}
-              resources:
-                requests: {cpu: 10m, memory: 64Mi}
+              securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
+                allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+              resources: {requests: {cpu: 10m, memory: 64Mi}}
               env:
                 - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
                 - name: PIVOT_MANIFEST
@@ -45,7 +37,7 @@ spec:
                       pipelineRef: {name: capi-pivot-backup}
                       taskRunTemplate:
                         serviceAccountName: capi-pivot
-                        podTemplate: {securityContext: {fsGroup: 65532}}
+                        podTemplate: {securityContext: {fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch}}
                       workspaces:
                         - {name: backups, persistentVolumeClaim: {claimName: capi-pivot-backups}}
                       params:

@@ -20,26 +20,17 @@ spec:
           restartPolicy: Never
           containers:
             - name: drill
+              command: [/pivot, drill]
               image: capi-pivot:0.1.0
               imagePullPolicy: IfNotPresent
-              command: [/pivot, drill]
-              securityContext:
-                runAsNonRoot: true
-                runAsUser: 65532
-                runAsGroup: 65532
-                allowPrivilegeEscalation: false
-                readOnlyRootFilesystem: true
-                capabilities: {drop: [ALL]}
-                seccompProfile: {type: RuntimeDefault}
-              resources:
-                requests: {cpu: 100m, memory: 320Mi}
-              envFrom:
-                - secretRef: {name: capi-pivot-s3, optional: true}
+              securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
+                allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+              resources: {requests: {cpu: 100m, memory: 320Mi}}
+              envFrom: [{secretRef: {name: capi-pivot-s3, optional: true}}]
               env:
+                - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
                 - {name: PIVOT_FROM_FILE, value: "s3://YOUR-BUCKET/"}
-                - name: PIVOT_IDENTITY_KEY
-                  valueFrom: {secretKeyRef: {name: capi-pivot-backup-key, key: identity, optional: true}}
+                - {name: PIVOT_IDENTITY_KEY, valueFrom: {secretKeyRef: {name: capi-pivot-backup-key, key: identity, optional: true}}}
                 - {name: PIVOT_MAX_AGE, value: 24h}
                 - {name: PIVOT_TO_KUBECONFIG_SECRET, value: capi-pivot-target}
                 - {name: PIVOT_RETRY_LIMIT, value: "2"}
-                - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}

@@ -20,19 +20,12 @@ spec:
           restartPolicy: Never
           containers:
             - name: status
+              command: [/pivot, status]
               image: capi-pivot:0.1.0
               imagePullPolicy: IfNotPresent
-              command: [/pivot, status]
-              securityContext:
-                runAsNonRoot: true
-                runAsUser: 65532
-                runAsGroup: 65532
-                allowPrivilegeEscalation: false
-                readOnlyRootFilesystem: true
-                capabilities: {drop: [ALL]}
-                seccompProfile: {type: RuntimeDefault}
-              resources:
-                requests: {cpu: 10m, memory: 64Mi}
+              securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
+                allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+              resources: {requests: {cpu: 10m, memory: 128Mi}}
               env:
-                - {name: PIVOT_FAIL_IF_PAUSED_OVER, value: 30m}
                 - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}
+                - {name: PIVOT_FAIL_IF_PAUSED_OVER, value: 30m}

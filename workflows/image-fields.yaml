@@ -4,5 +4,3 @@ images:
   - {kind: WorkflowTemplate, path: spec/templates/container/imagePullPolicy}
   - {kind: WorkflowTemplate, path: spec/templates/initContainers/image}
   - {kind: WorkflowTemplate, path: spec/templates/initContainers/imagePullPolicy}
-  - {kind: WorkflowTemplate, path: spec/templates/containerSet/containers/image}
-  - {kind: WorkflowTemplate, path: spec/templates/containerSet/containers/imagePullPolicy}

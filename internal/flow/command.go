@@ -70,16 +70,16 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks}
 	r.Run = cmp.Or(options.RunID, rand.Text())
 	process.scanner = &breakage.Scanner{}
-	if process.plan, err = openPlan(step, r); err != nil {
-		return err
-	}
-	process.Out.Report.Plan = process.plan.Digest()
 	stores := newStores(process)
 	sides := newEndpoints(r, stores, process)
 	defer func() { // A program that embeds the mover lives on.
 		sides.Source.StopWatches()
 		process.scanner.Stop()
 	}()
+	if process.plan, err = openPlan(ctx, step, sides); err != nil {
+		return err
+	}
+	process.Out.Report.Plan = process.plan.Digest()
 	if step.Opens == OpensNothing && (!options.DryRun || step.DryRun != NoDryRun) {
 		return step.Command(Parts{Loop: &loop.Loop{Request: r, Endpoints: sides, Out: process.Out}, Log: process.Log})(ctx)
 	}

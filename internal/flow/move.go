@@ -19,7 +19,10 @@ import (
 // Move runs every step of a move, and rolls back by itself if it gives up before the commit.
 func Move(ctx context.Context, p Parts) error {
 	if p.Request.Mode != request.Restore {
-		return undoIfGivenUp(ctx, p, forward(ctx, p))
+		if err := undoIfGivenUp(ctx, p, forward(ctx, p)); err != nil {
+			return err
+		}
+		return AfterWake(ctx, p)
 	}
 	if err := Restore(ctx, p); err != nil || !p.Attempt.IsOpen() {
 		return err
@@ -54,6 +57,14 @@ func forward(ctx context.Context, p Parts) error {
 		return err
 	}
 	return wake(ctx, p)
+}
+
+// Wake runs unpause, and then the user's hook.
+func Wake(ctx context.Context, p Parts) error {
+	if err := wake(ctx, p); err != nil {
+		return err
+	}
+	return AfterWake(ctx, p)
 }
 
 func wake(ctx context.Context, p Parts) error {

@@ -1,9 +1,14 @@
 package flow
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -16,7 +21,8 @@ import (
 )
 
 // openPlan reads the plan of --plan and takes over its options, or begins that of --save-plan.
-func openPlan(step Step, r *request.Request) (approval.Binding, error) {
+func openPlan(ctx context.Context, step Step, sides *endpoint.Endpoints) (approval.Binding, error) {
+	r := sides.Request
 	switch options := r.Options; {
 	case options.SavePlan != "" && !options.HasTarget() && !step.InPlace:
 		return approval.Binding{}, fault.Usage("--save-plan binds both clusters; name the target with --to-kubeconfig or --to-cluster")
@@ -25,7 +31,7 @@ func openPlan(step Step, r *request.Request) (approval.Binding, error) {
 	case options.Plan == "" || options.Plan == config.RunPlan:
 		return approval.Binding{}, nil
 	}
-	approved, err := approval.Load(r.Options.Plan)
+	approved, err := loadPlan(ctx, sides, r.Options.Plan)
 	if err != nil {
 		return approval.Binding{}, err
 	}
@@ -43,6 +49,24 @@ func openPlan(step Step, r *request.Request) (approval.Binding, error) {
 	}
 	r.Mode = request.ModeOf(r.Options)
 	return approval.Binding{Approved: approved}, nil
+}
+
+func loadPlan(ctx context.Context, sides *endpoint.Endpoints, place string) (*approval.Plan, error) {
+	name, isInSecret := strings.CutPrefix(place, config.SecretPlan)
+	if !isInSecret {
+		return approval.Load(place)
+	}
+	found, err := sides.PodSecret(ctx, "plan", name)
+	var secret corev1.Secret
+	if err == nil {
+		err = found.Into(&secret)
+	}
+	if err != nil {
+		return nil, err
+	} else if len(secret.Data) != 1 {
+		return nil, fault.Usage("--plan: %s has %d keys; make it of the plan alone, with `kubectl create secret generic --from-file`", found.Key(), len(secret.Data))
+	}
+	return approval.Read(place, bytes.NewReader(slices.Collect(maps.Values(secret.Data))[0]))
 }
 
 // RunStore returns the place of a workflow run's plan.

@@ -21,9 +21,13 @@ type Step struct {
 	Group         Group
 	// Argument is the flag that may also be given as the one word after the command.
 	Argument string
-	// Shows are the groups of flags that matter to it, and Flags single ones. Its help lists these.
+	// Shows are the groups of flags that matter to it, and Flags single ones.
 	Shows []config.Group
 	Flags []string
+	// Main are those that its short help has besides the common ones.
+	Main []string
+	// Follows names the step that begins its runs on an engine. That one has to take all of a run's options, and this one passes over its.
+	Follows string
 
 	// Goal is how far it takes a move.
 	Goal plan.Goal
@@ -100,26 +104,35 @@ const (
 // OfMove are the groups of flags that matter to every step of a move.
 var OfMove = []config.Group{config.Sides, config.Selecting, config.Waiting, config.Reporting}
 
-// Shown returns the options that its help lists.
-func (s Step) Shown() []config.Option {
-	return slices.DeleteFunc(config.Options(), func(option config.Option) bool { return !s.shows(option) })
+// IsMain reports whether its short help has an option.
+func (s Step) IsMain(option config.Option) bool {
+	return (option.Common && s.shows(option)) || slices.Contains(s.Main, option.Flag)
 }
 
-// Takes reports whether it accepts an option: one that its help lists, or one that it uses because of what it opens.
+// inPods are the options by which a pod gives what a terminal gives by another.
+var inPods = map[string]string{
+	"kubeconfig-secret": "kubeconfig", "to-kubeconfig-secret": "to-kubeconfig", "to-in-cluster": "to-kubeconfig", "conversion-yaml": "conversion", "profile-yaml": "profile",
+}
+
+// Takes reports whether it accepts an option. Every step of a move accepts that move's, since any of them may have to open it.
 func (s Step) Takes(option config.Option) bool {
-	is := func(flags ...string) bool { return slices.Contains(flags, option.Flag) }
+	if twin, has := inPods[option.Flag]; has {
+		all := config.Options()
+		option = all[slices.IndexFunc(all, func(other config.Option) bool { return other.Flag == twin })]
+	}
 	switch {
 	case s.shows(option):
 		return true
 	case option.Own:
 		return false
-	case option.Group == config.Reporting || option.Group == config.InPods || is("dry-run", "wait"):
+	case option.Group == config.Reporting || option.Group == config.InPods:
 		return true
-	case s.Opens == OpensSource:
-		selects := slices.Contains(s.Flags, "selector") && (option.Group == config.Copying || is("all"))
-		return option.Group == config.Sides || is("namespace", "all-namespaces", "record-namespace", "concurrency") || selects
+	case s.Opens == OpensNothing:
+		return false
+	case option.Flag == "wait" || option.Flag == "concurrency":
+		return true
 	}
-	return s.Opens != OpensNothing
+	return s.Group != Backups && s.Opens != OpensSource && (option.Group != config.ReadingBackups || s.OnRestore)
 }
 
 func (s Step) shows(option config.Option) bool {
@@ -139,6 +152,14 @@ func (s Steps) Named(name string) Step {
 		return s.All[at]
 	}
 	return Step{}
+}
+
+// PassesOver reports whether an option of a step's run is for another step of it.
+func (s Steps) PassesOver(step Step, option config.Option) bool {
+	if step.Group == Phases {
+		step.Follows = preflightStep
+	}
+	return step.Follows != "" && s.Named(step.Follows).Takes(option)
 }
 
 // between returns the steps of a move whose goals lie from first to last.

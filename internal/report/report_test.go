@@ -20,19 +20,18 @@ func TestMermaid_KeepsUsersTextAsText(t *testing.T) {
 }
 
 func TestWriteResults_FitTektonsLimit(t *testing.T) {
-	const limit, wrapping = 4096, 400
-	for _, text := range []string{"plain ", `"<quoted>"`, "日本語\n"} {
+	for text, limit := range map[string]int{"plain ": 3600, "short ": 1000, `"<quoted>"`: 1000, "日本語\n": 1000} {
 		r := New("preflight")
 		r.Move, r.Next = strings.Repeat("n", 63), strings.Repeat(text, 500)
 		r.Close(errors.New(strings.Repeat(text, 5000)))
 		files := []string{filepath.Join(t.TempDir(), "message"), filepath.Join(t.TempDir(), "summary")}
-		if err := r.WriteResults(files[0], files[1]); err != nil {
+		if err := r.WriteResults(files[0], files[1], limit); err != nil {
 			t.Fatal(err)
 		}
 		message, _ := os.ReadFile(files[0])
 		summary, _ := os.ReadFile(files[1])
 		encoded, _ := json.Marshal([]string{string(message), string(summary)})
-		if len(encoded) > limit-wrapping || !json.Valid(summary) || !strings.HasPrefix(string(message), text) {
+		if len(encoded) > limit || !json.Valid(summary) || !strings.HasPrefix(string(message), text) {
 			t.Errorf("%q: the results take %d bytes: %s", text, len(encoded), encoded)
 		}
 	}

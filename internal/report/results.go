@@ -12,7 +12,6 @@ import (
 const (
 	// engineFileMode lets the engine's own container, which may run as another user, read the file.
 	engineFileMode = 0o644
-	// Tekton has 1536 bytes for a step's results in a pod of seven steps, after encoding them as JSON once more.
 	longestMessage = 800
 	longestSummary = 300
 	// longestNext has room for two commands with the longest name.
@@ -20,18 +19,26 @@ const (
 )
 
 // WriteResults writes the files from which an engine takes a step's results. An empty path is skipped.
-func (r *Report) WriteResults(messageFile, summaryFile string) error {
-	message := ""
-	if r.ExitCode != 0 {
-		message = cut(document.Printable(r.Message), longestMessage)
-		if r.Next != "" {
-			message += "\nNext: " + cut(document.OneLine(r.Next), longestNext)
+// limit is for both together, as Tekton encodes them once more. A kubelet shares 12 KiB among a pod's containers, and cuts the rest off.
+func (r *Report) WriteResults(messageFile, summaryFile string, limit int) error {
+	for percent := 100; ; percent -= 5 {
+		message, summary := "", r.Summary
+		summary.Message, summary.Next = cut(document.Printable(summary.Message), longestSummary*percent/100), cut(summary.Next, longestNext*percent/100)
+		if r.ExitCode != 0 {
+			message = cut(document.Printable(r.Message), longestMessage*percent/100)
+			if r.Next != "" {
+				message += "\nNext: " + cut(document.OneLine(r.Next), longestNext*percent/100)
+			}
+			if percent < 100 { // The message has both.
+				summary.Message, summary.Next = "", ""
+			}
+		}
+		encoded, err := json.Marshal(summary)
+		both, _ := json.Marshal([]string{message, document.PrintableJSON(encoded)}) // Strings always encode.
+		if limit == 0 || len(both) <= limit || percent == 5 {
+			return errors.Join(err, writeResult(messageFile, message), writeResult(summaryFile, document.PrintableJSON(encoded)))
 		}
 	}
-	summary := r.Summary
-	summary.Message, summary.Next = cut(document.Printable(summary.Message), longestSummary), cut(summary.Next, longestNext)
-	encoded, err := json.Marshal(summary)
-	return errors.Join(err, writeResult(messageFile, message), writeResult(summaryFile, document.PrintableJSON(encoded)))
 }
 
 func writeResult(path, content string) error {

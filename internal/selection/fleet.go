@@ -12,6 +12,8 @@ import (
 type Fleet struct {
 	Groups   []Group
 	Problems []fault.Problem
+	// IdleKinds are those of --include-kind that bring nothing along.
+	IdleKinds []fault.Problem
 	// HasRoots says that a move of the whole scope would take something that belongs to no Cluster.
 	HasRoots bool
 	Unseen   Unseen
@@ -62,6 +64,7 @@ func Split(inventory *Inventory, scope Scope, splitPools bool) *Fleet {
 			fleet.Groups = append(fleet.Groups, *group)
 		}
 	}
+	fleet.IdleKinds = s.idleKinds(func(o *object.Object) bool { return s.taken(o) || !s.isCommon(o) })
 	fleet.HasRoots = !scope.narrows() && (scope.WithNamespace || slices.ContainsFunc(s.roots, func(root *object.Object) bool {
 		return s.isLocal(root) && s.travels(root) && s.isCommon(root)
 	}))

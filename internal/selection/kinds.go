@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 
@@ -74,4 +76,20 @@ func moveLabelIn(labels map[string]string) string {
 		}
 	}
 	return ""
+}
+
+// idleKinds returns a problem for each kind of --include-kind that brings nothing along, where the user must have meant the objects that stay.
+func (s *selector) idleKinds(isTaken func(*object.Object) bool) (problems []fault.Problem) {
+	for kind := range s.scope.Include {
+		isOfKind := func(o *object.Object) bool { return o.Is(kind) }
+		isMeant := slices.Contains(NamespaceKinds, kind) || slices.ContainsFunc(s.sorted, isOfKind)
+		if isMeant && !slices.ContainsFunc(s.sorted, func(o *object.Object) bool { return isOfKind(o) && isTaken(o) }) {
+			problems = append(problems, fault.Problem{
+				Rule: "include-kind", Object: "--include-kind " + kind.String(), Cause: "it moves only dependents, and nothing that is selected owns one",
+				Remedy: "leave it out, and use --with-namespace for a tenant's objects, or --include for single ones",
+			})
+		}
+	}
+	slices.SortFunc(problems, func(a, b fault.Problem) int { return strings.Compare(a.Object, b.Object) })
+	return problems
 }

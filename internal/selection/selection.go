@@ -171,6 +171,8 @@ type Plan struct {
 	// Namespaces are those that --with-namespace is about, and NamespaceObjects what stays there for want of it.
 	Namespaces       sets.Set[string]
 	NamespaceObjects []object.Key
+	// IdleKinds are those of --include-kind that bring nothing along.
+	IdleKinds []fault.Problem
 	// Omitted are the essential objects that are missing or kept out, each with a Cluster that needs it.
 	Omitted map[object.Key]object.Key
 	// Bystanders are the objects that stay, and lose an owner.
@@ -234,6 +236,7 @@ func Select(inventory *Inventory, scope Scope) *Plan {
 	s.checkRelated()
 	s.noteSpareCredentials()
 	s.noteLeft()
+	s.plan.IdleKinds = s.idleKinds(s.taken)
 	s.plan.Unseen, s.plan.References = s.unseen, s.References
 	s.known = map[*object.Object]*pointers{} // The plan outlives the selection, and a large fleet has many.
 	return s.plan

@@ -11,5 +11,3 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: capi-pivot
-# For a private registry, create this Secret. A pod starts without it too.
-imagePullSecrets: [{name: capi-pivot-registry}]

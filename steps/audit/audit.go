@@ -32,7 +32,9 @@ var Step = flow.Step{
 	Shows:    []config.Group{config.Sides, config.Reporting},
 	Flags: []string{
 		"namespace", "all-namespaces", "cluster", "selector", "to-namespace", "exclude", "abandon-kind", "profile", "allow", "plan", "record-namespace", "source-lost",
+		"all", "include", "include-kind", "with-namespace",
 	},
+	Main: []string{"to-namespace", "exclude", "source-lost"}, Follows: "preflight",
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, SeveralTargets: true,
 	Command: flow.Bind(run),
 }

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 )
 
 // Annotation holds the answer. A yes is the plan's digest, because tkn copies annotations into a run that repeats another.
@@ -23,13 +23,12 @@ const Annotation = "capi-pivot/approved"
 // leastTimeLeft is what the move gets at least before Tekton ends the run's tasks.
 const leastTimeLeft = 10 * time.Minute
 
-var pipelineRun = object.Kind{GroupKind: schema.GroupKind{Group: "tekton.dev", Kind: "PipelineRun"}, Resource: "pipelineruns", Version: "v1", Namespaced: true}
-
 // Step is the command await-approval.
 var Step = flow.Step{
 	Name: "await-approval", Group: flow.Engines, Summary: "Wait until a PipelineRun is annotated with the digest of its plan",
 	Examples: []string{"pivot await-approval --pipeline-run capi-pivot-x7k2p --approval 1h --plan run: --run-id 42"},
 	Shows:    []config.Group{config.Reporting}, Flags: []string{"approval", "pipeline-run", "plan", "run-id"},
+	Main: []string{"approval", "pipeline-run", "plan"}, Follows: "preflight",
 	Opens: flow.OpensSource, DryRun: flow.NoDryRun, OnlyLooks: true,
 	Command: flow.Bind(run),
 }
@@ -39,13 +38,12 @@ func run(ctx context.Context, p flow.Parts) error {
 	if plan == nil || options.PipelineRun == "" {
 		return fault.Usage("await-approval needs --plan and --pipeline-run")
 	}
-	cluster, namespace, err := p.Endpoints.InCluster("pivot await-approval")
+	cluster, err := engine.Connect(options, p.Log, "pivot await-approval")
 	if err != nil {
 		return err
 	}
-	cluster.Kinds[pipelineRun.GroupKind] = pipelineRun
-	key := object.KeyOf(pipelineRun.GroupKind, namespace, options.PipelineRun)
-	approve := fmt.Sprintf("kubectl annotate --overwrite -n %s pipelinerun %s %s=%s", namespace, key.Name, Annotation, plan.Digest)
+	key := object.KeyOf(engine.PipelineRun, cluster.Namespace, options.PipelineRun)
+	approve := fmt.Sprintf("kubectl annotate --overwrite -n %s pipelinerun %s %s=%s", key.Namespace, key.Name, Annotation, plan.Digest)
 	p.Log.InfoContext(ctx, "waiting for an approval; the Clusters still run", "approve", approve)
 	until, seen := time.Now().Add(options.Approval), ""
 	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {

@@ -21,7 +21,8 @@ var Step = flow.Step{
 	Examples: []string{"pivot await-cluster -n fleet --to-cluster hub --kubeconfig-file hub.yaml"},
 	Shows:    []config.Group{config.Selecting, config.Reporting},
 	Flags:    []string{"kubeconfig", "kubeconfig-context", "to-cluster", "wait", "kubeconfig-file"},
-	Opens:    flow.OpensRecord, DryRun: flow.NoDryRun,
+	Main:     []string{"to-cluster"}, Follows: "preflight",
+	Opens: flow.OpensRecord, DryRun: flow.NoDryRun,
 	Wire: flow.Bind(run),
 }
 

@@ -17,8 +17,9 @@ var Step = flow.Step{
 	Name: "await-providers", Group: flow.Engines, Summary: "Wait until the target has the providers that the move needs",
 	Examples: []string{"pivot await-providers -n fleet --to-cluster hub"},
 	Shows:    []config.Group{config.Sides, config.Selecting, config.Reporting}, Flags: []string{"wait"},
-	DryRun: flow.NoDryRun,
-	Wire:   flow.Bind(run),
+	Follows: "preflight",
+	DryRun:  flow.NoDryRun,
+	Wire:    flow.Bind(run),
 }
 
 func run(ctx context.Context, p flow.Parts) error {

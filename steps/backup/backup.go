@@ -32,7 +32,9 @@ var Step = flow.Step{
 	Shows: []config.Group{config.WritingBackups, config.Selecting, config.Waiting, config.Reporting},
 	Flags: []string{
 		"kubeconfig", "kubeconfig-context", "with-namespace", "include-kind", "abandon-kind", "include", "exclude", "profile", "strict", "ignore-field", "dry-run", "allow", "require-encryption", "store",
+		"keep-status",
 	},
+	Main:   []string{"to-file", "to-directory", "recipient", "keep", "no-pause"},
 	DryRun: flow.DryRunOwn,
 	Wire:   flow.Bind(run),
 }

@@ -15,6 +15,7 @@ var Step = flow.Step{
 	Name: "backups", Group: flow.Backups, Summary: "List the backups under a prefix in object storage",
 	Examples: []string{"pivot backups s3://backups/hub/"},
 	Argument: "from-file", Flags: []string{"from-file", "output"},
+	Main:  []string{"from-file"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
 	Command: flow.Bind(list),
 }

@@ -18,6 +18,7 @@ var Step = flow.Step{
 	Name: "check-backup", Group: flow.Backups, Summary: "Check a backup, without any cluster",
 	Examples: []string{"pivot check-backup --from-file fleet.tar.gz.age --identity key.txt"},
 	Shows:    []config.Group{config.ReadingBackups}, Flags: []string{"output"},
+	Main:  []string{"from-file", "from-directory", "identity"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
 	Command: flow.Bind(check),
 }

@@ -21,6 +21,7 @@ var Step = flow.Step{
 	Examples:  []string{"pivot drill --from-file s3://backups/hub/ --identity key.txt --to-kubeconfig standby.yaml"},
 	Shows:     []config.Group{config.ReadingBackups, config.Selecting, config.Copying, config.Reporting},
 	Flags:     []string{"to-kubeconfig", "to-kubeconfig-context", "max-age", "allow", "store"},
+	Main:      []string{"from-file", "identity", "max-age"},
 	OnRestore: true, DryRun: flow.OnlyDryRun,
 	Command: flow.Bind(run),
 }

@@ -17,7 +17,8 @@ var Step = flow.Step{
 	Name: "end-run", Group: flow.Engines, Summary: "Roll back what a run has left uncommitted, and delete its plan",
 	Examples: []string{"pivot end-run --run-id 42 -n fleet --cluster edge-1 --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
-	DryRun: flow.NoDryRun, Undoes: true,
+	Follows: "preflight",
+	DryRun:  flow.NoDryRun, Undoes: true,
 	Command: flow.Bind(run),
 }
 

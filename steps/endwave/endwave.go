@@ -22,6 +22,7 @@ var Step = flow.Step{
 	Name: "end-wave", Group: flow.Engines, Summary: "Undo the batches that a run has left open, and report on its wave",
 	Examples: []string{"pivot end-wave -n fleet --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
+	Follows: "plan",
 	DryRun:  flow.DryRunOfWave,
 	Command: flow.Bind(run),
 }

@@ -22,12 +22,15 @@ var Step = flow.Step{
 		"pivot move -n fleet --to-kubeconfig target.yaml --batch 5 --skip-unready --not-after 05:00",
 	},
 	Shows:     slices.Concat(flow.OfMove, []config.Group{config.Copying, config.Waves, config.WritingBackups, config.ReadingBackups}),
-	Flags:     []string{"dry-run", "allow", "suspend-gitops", "no-rollback", "backup", "plan", "save-plan"},
+	Flags:     []string{"dry-run", "allow", "suspend-gitops", "no-rollback", "backup", "plan", "save-plan", "approved", "before-hook", "after-hook"},
 	OnRestore: true, WholeSelection: true,
 	Command: flow.Bind(run),
 }
 
 func run(ctx context.Context, p flow.Parts) error {
+	if err := p.Request.RequireApproval(); err != nil {
+		return err
+	}
 	switch options := p.Request.Options; {
 	case !options.InWaves():
 		return flow.Move(ctx, p)

@@ -14,7 +14,8 @@ import (
 var Step = flow.Step{
 	Name: "move-part", Group: flow.Engines, Summary: "Move one part of a wave's stored plan",
 	Examples: []string{"pivot move-part -n fleet --to-kubeconfig target.yaml --part first"},
-	Shows:    flow.OfMove, Flags: []string{"part", "approved", "run-id", "backup", "recipient"},
+	Shows:    flow.OfMove, Flags: []string{"part", "approved", "run-id", "backup", "recipient", "keep", "before-hook", "after-hook"},
+	Main: []string{"part"}, Follows: "plan",
 	DryRun:  flow.DryRunOfWave,
 	Command: flow.Bind(run),
 }

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/capi-pivot/capi-pivot/internal/object"
+
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
@@ -20,7 +22,7 @@ import (
 // Step is the command pause.
 var Step = flow.Step{
 	Name: "pause", Group: flow.Phases, Summary: "Open the record, and pause the Clusters on the source",
-	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"allow", "suspend-gitops", "approved"},
+	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"allow", "suspend-gitops", "approved", "before-hook", "after-hook"},
 	Goal: plan.ToPause,
 	Wire: flow.Bind(run),
 }
@@ -83,6 +85,9 @@ func open(ctx context.Context, p flow.Parts) error {
 		if err := p.Checker.Admit(ctx); err != nil {
 			return err
 		}
+	}
+	if err := flow.BeforePause(ctx, p, object.SortedKeys(p.Snapshots.Cached().Plan.Items)); err != nil {
+		return err
 	}
 	if changed, err := p.Loader.Lock(ctx); err != nil {
 		return err

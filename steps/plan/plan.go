@@ -12,7 +12,8 @@ var Step = flow.Step{
 	Name: "plan", Group: flow.Moves, Summary: "Show the batches that a wave would move",
 	Examples: []string{"pivot plan -n fleet --batch 5 --skip-unready"},
 	Shows:    []config.Group{config.Sides, config.Selecting, config.Waves, config.Reporting},
-	Flags:    []string{"dry-run", "allow", "with-namespace", "include", "exclude", "profile", "strict", "save", "parts-file", "plan", "save-plan", "backup", "recipient"},
+	Flags:    []string{"dry-run", "allow", "with-namespace", "include", "exclude", "profile", "strict", "save", "parts-file", "plan", "save-plan", "backup", "recipient", "keep", "before-hook", "after-hook"},
+	Main:     []string{"max-clusters", "skip-unready"},
 	DryRun:   flow.DryRunOfWave,
 	Command:  flow.Bind(wave.Preview),
 }

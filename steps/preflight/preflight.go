@@ -18,7 +18,7 @@ import (
 // Step is the command preflight.
 var Step = flow.Step{
 	Name: "preflight", Group: flow.Phases, Summary: "Select the objects and check them against the target",
-	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"dry-run", "allow", "suspend-gitops", "plan", "save-plan", "backup", "recipient"},
+	Shows: slices.Concat(flow.OfMove, []config.Group{config.Copying}), Flags: []string{"dry-run", "allow", "suspend-gitops", "plan", "save-plan", "backup", "recipient", "keep", "before-hook", "after-hook"},
 	Goal: plan.ToCheck, WholeSelection: true,
 	Wire: flow.Bind(run),
 }
@@ -26,6 +26,9 @@ var Step = flow.Step{
 func run(ctx context.Context, p flow.Parts) error {
 	if p.Attempt.IsIn(plan.RollingBack) {
 		return p.Adviser.OutOfOrder("rollback")
+	}
+	if err := flow.CheckHooks(ctx, p); err != nil {
+		return err
 	}
 	if p.Attempt.Committed() || p.Attempt.CopiesStandIn() {
 		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)

@@ -20,6 +20,7 @@ var Step = flow.Step{
 	Name: "profiles", Group: flow.Moves, Summary: "List the provider profiles, or print one",
 	Examples: []string{"pivot profiles", "pivot profiles NAME", "pivot profiles --profile mine.yaml"},
 	Argument: "name", Flags: []string{"name", "profile", "output"},
+	Main:  []string{"name", "profile"},
 	Opens: flow.OpensNothing, DryRun: flow.DryRunOwn,
 	Command: flow.Bind(show),
 }

@@ -21,7 +21,8 @@ import (
 var Step = flow.Step{
 	Name: "providers", Group: flow.Moves, Summary: "Print the providers that a target needs, as a clusterctl command or for the Operator",
 	Examples: []string{"pivot providers --to-kubeconfig target.yaml", "pivot providers -o yaml", "pivot providers --from-file fleet.tar.gz"},
-	Shows:    []config.Group{config.Sides, config.ReadingBackups}, Flags: []string{"output"},
+	Shows:    []config.Group{config.Sides, config.ReadingBackups}, Flags: []string{"output", "namespace", "all-namespaces"},
+	Main:  []string{"from-file", "identity"},
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, OnRestore: true, Output: config.OutputYAML,
 	Command: flow.Bind(run),
 }

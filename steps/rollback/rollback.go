@@ -21,6 +21,7 @@ import (
 var Step = flow.Step{
 	Name: "rollback", Group: flow.Moves, Summary: "Undo a move that has not been committed, a wave's open batches, or a rebase",
 	Shows: flow.OfMove, Flags: []string{"allow", "source-lost", "target-lost", "rebase"},
+	Main: []string{"name", "source-lost", "target-lost", "rebase"}, Follows: "preflight",
 	Goal: plan.ToRollBack, DryRun: flow.NoDryRun, OnRestore: true, Undoes: true,
 	Wire: flow.Bind(run),
 	// The command first looks for open batches of this name. Without any, it runs the step above.

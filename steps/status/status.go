@@ -29,7 +29,9 @@ var Step = flow.Step{
 	Examples: []string{"pivot status --fail-if-paused-over 30m"},
 	Flags: []string{
 		"kubeconfig", "kubeconfig-context", "to-kubeconfig", "to-kubeconfig-context", "namespace", "name", "record-namespace", "fail-if-paused-over", "output",
+		"all-namespaces",
 	},
+	Main:  []string{"name", "fail-if-paused-over"},
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, Output: config.OutputPrometheus,
 	Command: flow.Bind(run),
 }

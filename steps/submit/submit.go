@@ -6,11 +6,13 @@ package submit
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
 
@@ -19,43 +21,45 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 )
 
-const succeeded = "Succeeded"
-
-var pipelineRun = schema.GroupKind{Group: "tekton.dev", Kind: "PipelineRun"}
+const succeeded, manifestLabel = "Succeeded", "capi-pivot/manifest"
 
 // Step is the command submit.
 var Step = flow.Step{
 	Name: "submit", Group: flow.Engines, Summary: "Start a Tekton PipelineRun and wait for it, as the scheduled CronJob does",
 	Examples: []string{"PIVOT_MANIFEST=$(cat run.yaml) pivot submit"},
 	Shows:    []config.Group{config.Reporting}, Flags: []string{"manifest"},
+	Main:  []string{"manifest"},
 	Opens: flow.OpensNothing, DryRun: flow.NoDryRun,
 	Command: flow.Bind(run),
 }
 
 func run(ctx context.Context, p flow.Parts) error {
 	run := &object.Object{}
-	if err := yaml.Unmarshal([]byte(p.Request.Options.Manifest), run); err != nil || !run.Is(pipelineRun) || run.Meta.GenerateName == "" {
+	if err := yaml.Unmarshal([]byte(p.Request.Options.Manifest), run); err != nil || !run.Is(engine.PipelineRun) || run.Meta.GenerateName == "" {
 		return fault.Usage("PIVOT_MANIFEST must be the YAML of one PipelineRun that has a generateName")
 	}
-	cluster, namespace, err := p.Endpoints.InCluster("pivot submit")
+	cluster, err := engine.Connect(p.Request.Options, p.Log, "pivot submit")
 	if err != nil {
 		return err
 	}
-	cluster.Kinds[pipelineRun] = object.Kind{GroupKind: pipelineRun, Resource: "pipelineruns", Version: run.Kind.Version, Namespaced: true}
-	earlier, err := cluster.List(ctx, pipelineRun, namespace, "")
+	earlier, err := cluster.List(ctx, engine.PipelineRun, cluster.Namespace, "")
 	if err != nil {
 		return err
 	}
+	// Two schedules may have one generateName.
+	manifest := fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Request.Options.Manifest)))
+	metav1.SetMetaDataLabel(&run.Meta, manifestLabel, manifest)
 	for _, other := range earlier.Objects {
-		if other.Meta.GenerateName == run.Meta.GenerateName && !ended(other) {
+		if other.Meta.Labels[manifestLabel] == manifest && !ended(other) {
 			p.Out.Sayf("%s is still running, so no other was started.", other.Key())
 			return nil
 		}
 	}
 	// The name is chosen here, so that a request that is sent twice starts one run.
-	run.Meta.Namespace, run.Meta.Name = namespace, run.Meta.GenerateName+strings.ToLower(rand.Text()[:6])
+	run.Meta.Namespace, run.Meta.Name = cluster.Namespace, run.Meta.GenerateName+strings.ToLower(rand.Text()[:6])
 	if _, err := cluster.Create(ctx, run, kube.Write{Manager: object.Manager}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return err
 	}

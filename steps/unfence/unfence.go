@@ -18,7 +18,8 @@ import (
 var Step = flow.Step{
 	Name: "unfence", Group: flow.Moves, Summary: "Let the source create a Cluster again that has been moved away",
 	Examples: []string{"pivot unfence -n fleet --cluster edge-1", "pivot unfence -n fleet --dry-run"},
-	Flags:    []string{"kubeconfig", "kubeconfig-context", "namespace", "all-namespaces", "cluster", "all", "name", "dry-run", "output"},
+	Flags:    []string{"kubeconfig", "kubeconfig-context", "namespace", "all-namespaces", "cluster", "all", "name", "dry-run", "output", "record-namespace"},
+	Main:     []string{"all", "name"},
 	Opens:    flow.OpensSource, DryRun: flow.DryRunOwn,
 	Command: flow.Bind(run),
 }

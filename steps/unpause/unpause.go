@@ -21,9 +21,10 @@ import (
 // Step is the command unpause.
 var Step = flow.Step{
 	Name: "unpause", Group: flow.Phases, Summary: "Wake the Clusters on the target",
-	Shows: flow.OfMove, Flags: []string{"allow", "close", "source-lost"},
+	Shows: flow.OfMove, Flags: []string{"allow", "close", "source-lost", "after-hook"},
+	Main: []string{"name", "close", "source-lost"},
 	Goal: plan.ToUnpause, OnRestore: true, WholeSelection: true,
-	Wire: flow.Bind(run),
+	Wire: flow.Bind(run), Command: flow.Bind(flow.Wake),
 }
 
 func run(ctx context.Context, p flow.Parts) error {

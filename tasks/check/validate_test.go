@@ -52,7 +52,8 @@ func TestPublishedFilesAreValid(t *testing.T) {
 		"../pipeline/*/*/*.yaml":         func() resource { return &v1.Pipeline{} },
 		"../pipeline/*/*/samples/*.yaml": func() resource { return &v1.PipelineRun{} },
 		"../task/*/*/samples/*.yaml":     func() resource { return &v1.TaskRun{} },
-		"../examples/*.yaml":             func() resource { return &v1.PipelineRun{} },
+		"../examples/hook.yaml":          func() resource { return &v1.Task{} },
+		"../examples/own-step.yaml":      func() resource { return &v1.PipelineRun{} },
 	} {
 		files, _ := filepath.Glob(pattern)
 		if len(files) == 0 {
@@ -64,7 +65,7 @@ func TestPublishedFilesAreValid(t *testing.T) {
 				validate(t, read(t, file), o)
 				// Artifact Hub finds an entry only at NAME/VERSION/NAME.yaml.
 				place := filepath.Join(o.GetName(), o.GetLabels()["app.kubernetes.io/version"], o.GetName()+".yaml")
-				if isRun := o.GetGenerateName() != ""; !isRun && !strings.HasSuffix(file, place) {
+				if isRun := o.GetGenerateName() != ""; !isRun && !strings.Contains(file, "examples") && !strings.HasSuffix(file, place) {
 					t.Errorf("it belongs at %s", place)
 				}
 			})
@@ -73,7 +74,7 @@ func TestPublishedFilesAreValid(t *testing.T) {
 }
 
 func TestSchedulesAreValid(t *testing.T) {
-	for _, file := range []string{"../schedule.yaml", "../schedule-backup.yaml"} {
+	for _, file := range []string{"../schedule/schedule.yaml", "../schedule-backup.yaml"} {
 		t.Run(file, func(t *testing.T) { validateSchedule(t, file) })
 	}
 }

@@ -1,4 +1,5 @@
 # A move in one pod, made of StepActions, with a step of your own between verify and release. Replace the step "mine".
+# That step runs while both sides are paused. For a notice or a smoke test, use a hook.
 apiVersion: tekton.dev/v1
 kind: PipelineRun
 metadata:

@@ -3,7 +3,12 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -40,7 +45,7 @@ func TestCLI_BadInputGetsOneLine(t *testing.T) {
 		{[]string{"-n", "nowhere"}, 4, `no namespace "nowhere"`},
 		{[]string{"--cluster", ""}, 4, "empty value"},
 		{[]string{"--wait", "soon"}, 4, "--wait"},
-		{[]string{"--retry-count", "-1", "--kubeconfig", "absent.yaml"}, 4, "there is no file absent.yaml"},
+		{[]string{"--kubeconfig", "absent.yaml"}, 4, "there is no file absent.yaml"},
 		{[]string{"--frobnicate"}, 4, "unknown flag"},
 		{[]string{"--kubeconfig", closedKubeconfig(c), "--wait", "0s"}, 75, "does not answer"},
 	} {
@@ -101,4 +106,44 @@ func TestCLI_RetryLimitBoundsTheTriesOfOneProcess(t *testing.T) {
 	if blocked := c.Pivot("pause", "--retry-limit=2", "--wait=1s").Expect(75, "block-move"); tries(blocked) != 3 {
 		t.Errorf("a temporary failure was tried %d times, not 3:\n%s", tries(blocked), blocked.Stderr)
 	}
+}
+
+func TestSignal_AStepThatIsSlowToStopStillSaysWhy(t *testing.T) {
+	c, dir := parallelCase(t), t.TempDir()
+	smallCluster(c)
+	c.Env = []string{"PIVOT_MESSAGE_FILE=" + filepath.Join(dir, "message"), "PIVOT_SUMMARY_FILE=" + filepath.Join(dir, "summary")}
+	copying, ended := make(chan struct{}), make(chan struct{})
+	defer close(ended)
+	reach := sync.OnceFunc(func() { close(copying) })
+	c.Proxy().Hook(func(call *lab.Call) {
+		if call.Resource == "labmachines" && call.Method == http.MethodPost && !strings.Contains(call.URL.RawQuery, "dryRun") {
+			reach()
+		}
+		select {
+		case <-copying:
+			<-ended
+		default:
+		}
+	})
+	run := c.Start("move")
+	<-copying
+
+	run.Signal(syscall.SIGTERM)
+	run.Result().Expect(75)
+
+	for file, want := range map[string]string{"message": "stopped by a signal", "summary": `"exitCode":75`} {
+		if got, _ := os.ReadFile(filepath.Join(dir, file)); !strings.Contains(string(got), want) {
+			t.Errorf("the %s is %q", file, got)
+		}
+	}
+}
+
+func TestFlags_WhatDoesNothingIsRefused(t *testing.T) {
+	c := parallelCase(t)
+	smallCluster(c)
+	c.Source.Tenant()
+	c.Pivot("move", "--include-kind=RoleBinding").Expect(3, "--include-kind RoleBinding", "--with-namespace")
+	c.Pivot("move", "--include-kind=RoleBinding", "--batch=1").Expect(3, "--include-kind RoleBinding")
+	c.Pivot("move", "-n", c.Namespace, "-n", "other").Expect(4, "--namespace is given more than once")
+	c.Pivot("move", "--after-hook=notice").Expect(4, "hooks run only under")
 }

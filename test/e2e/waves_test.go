@@ -229,7 +229,7 @@ func TestWave_InPartsAsOnAnEngine(t *testing.T) {
 	c.Pivot("end-wave").Expect(5, "3 Clusters moved, 0 skipped, 1 failed", "its pod did not finish")
 
 	c.Same("the source is not as it was found", lab.DiffKept(originals.Without("aa", "bb", "dd"), c.Source.Snapshot()))
-	c.Pivot("move-part", "--part", "3", "--retry-count", "1").Expect(5, "its pod did not finish")
+	c.Pivot("move-part", "--part", "3", "--pod-name", "run-pod-retry1").Expect(5, "its pod did not finish")
 	c.Pivot("move-part", "--part", "3").Expect(0)
 	c.Pivot("move-part", "--part", "last").Expect(0)
 	c.Pivot("end-wave").Expect(0, "4 Clusters moved")

@@ -82,12 +82,7 @@ func TestRebase_IsPublished(t *testing.T) {
 			f.Source.Patch("manager", "ClusterClass", class, "{status: {observedGeneration: 1}}", "status")
 		}
 		f.Source.Apply("gitops", "{kind: Cluster, metadata: {name: classy}, spec: {topology: {classRef: {name: old}, version: v1.34.0, variables: [{name: size, value: 1}]}}}")
-		submit := f.Submit
-		if f.Engine == tekton {
-			submit = tekton.SubmitTask
-		}
-
-		submit(t, "rebase", f.whole(parameters{"class-map": "old=new", "conversion-yaml": "# \"size\" is gone\ndrop:\n  - size\n"})).Expect(true, "Rebased 1 Cluster")
+		f.alone("rebase", f.whole(parameters{"to-kubeconfig-secret": "", "class-map": "old=new", "conversion-yaml": "# \"size\" is gone\ndrop:\n  - size\n"})).Expect(true, "Rebased 1 Cluster")
 
 		if got := lab.Text(f.Source.Get("Cluster", "classy"), "spec", "topology"); got != "map[classRef:map[name:new] version:v1.34.0]" {
 			t.Errorf("the topology is %s", got)

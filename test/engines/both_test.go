@@ -24,7 +24,7 @@ func TestSchedule_SweepsTheLabelledClustersThatAreReady(t *testing.T) {
 		f.Source.Patch("manager", "Machine", "unready-0", "{status: {nodeRef: null}}", "status")
 		others := f.Source.Snapshot().Only("unlabelled", "unready")
 
-		f.Schedule(t, "capi-pivot-scheduled", `"value":"default"`, `"value":"`+f.Namespace+`"`, "value: default", "value: "+f.Namespace).
+		f.Schedule(t, "capi-pivot-scheduled", "YOUR-NAMESPACE", f.Namespace).
 			Expect(true, "1 Cluster moved, 1 skipped")
 
 		f.Same("the copies differ", lab.DiffMoved(f.originals, f.Target.Snapshot()))

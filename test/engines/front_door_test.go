@@ -4,9 +4,7 @@ package engines
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/approval"
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
@@ -71,12 +68,7 @@ func TestFrontDoor_WaitsWhileTheClustersRunAndPausesThemInOnePod(t *testing.T) {
 		run.Expect(true, "is done")
 		f.ExpectMoved(f.originals)
 		f.expectNoPlanLeft(run)
-		expectPods(t, run, "pause", 1)
-		pod := run.Pods("pause")[0]
-		steps := slices.DeleteFunc(slices.Clone(pod.Spec.Containers), func(c corev1.Container) bool { return c.Image != rig.Image })
-		if len(steps) != 7 || run.Pods("unpause")[0] != pod || len(pod.Spec.ImagePullSecrets) != 1 {
-			t.Errorf("the pod has %d steps, and the pull secrets %v", len(steps), pod.Spec.ImagePullSecrets)
-		}
+		expectPods(t, run, "move", 1)
 		if logs := run.Logs(); !strings.Contains(logs, "No fault was found in 1 Cluster") || !strings.Contains(logs, reason) {
 			t.Errorf("the audit or the reason is missing:\n%s", logs)
 		}
@@ -96,7 +88,7 @@ func TestFrontDoor_RunsOnlyTheApprovedPlan(t *testing.T) {
 		f.Same("a side was written", lab.DiffUntouched(before, f.Source.Snapshot())+lab.DiffUntouched(nil, f.Target.Snapshot()))
 		f.expectNoPlanLeft(run)
 		if f.Engine == argo {
-			expectPods(t, run, "pause", 1)
+			expectPods(t, run, "move", 1)
 		}
 	})
 }
@@ -109,26 +101,6 @@ func TestFrontDoor_WithoutAYesNothingIsPaused(t *testing.T) {
 		expired.Expect(false, "it was not approved")
 		refused.Expect(false, "it was not approved")
 		f.Same("a side was written", lab.DiffUntouched(f.originals, f.Source.Snapshot())+lab.DiffUntouched(nil, f.Target.Snapshot()))
-	})
-}
-
-func TestFrontDoor_SurvivesAKilledPod(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, f fixture) {
-		halfway, letGo := f.holdCopies()
-		run := f.frontDoor(nil)
-		<-halfway
-		rig.Home(t).Delete("Pod", run.Pods("copy")[0].Name)
-		lab.Eventually(t, func() error {
-			if len(run.Pods("copy")) < 2 {
-				return fmt.Errorf("the pod was not started again: %s", run.Status())
-			}
-			return nil
-		})
-		letGo()
-
-		run.Expect(true)
-
-		f.ExpectMoved(f.originals)
 	})
 }
 

@@ -91,6 +91,22 @@ func TestKustomization_SetsThePullPolicyEverywhere(t *testing.T) {
 	}
 }
 
+func TestInstall_APullSecretIsAskedForAndSurvivesAnUpgrade(t *testing.T) {
+	t.Parallel()
+	secrets := func() string {
+		return lab.Text(rig.Home(t).Get("ServiceAccount", "capi-pivot-schedule"), "imagePullSecrets")
+	}
+	if got := secrets() + lab.Text(rig.Home(t).Get("ServiceAccount", "capi-pivot"), "imagePullSecrets"); got != "" {
+		t.Errorf("the accounts ship with %s", got)
+	}
+	lab.Must(t, errors.Join(
+		rig.Kubectl(t.Context(), rig.Source, "patch", "-n", "capi-pivot", "serviceaccount", "capi-pivot-schedule", "-p", `{"imagePullSecrets": [{"name": "capi-pivot-registry"}]}`),
+		rig.Kubectl(t.Context(), rig.Source, "apply", "-n", "capi-pivot", "-f", filepath.Join(rig.Root, "tasks", "rbac.yaml"))))
+	if !strings.Contains(secrets(), "capi-pivot-registry") {
+		t.Error("an upgrade has taken the pull Secret off")
+	}
+}
+
 func TestKubeconfigScript_KeepsTheWayToTheServer(t *testing.T) {
 	t.Parallel()
 	kubectl, err := lab.Program(t.Context(), "kubectl", "kubernetes-client")

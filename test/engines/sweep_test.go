@@ -3,7 +3,9 @@
 package engines
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -108,4 +110,32 @@ func TestSweep_OnArgoWaitsForItsApproval(t *testing.T) {
 	argo.Operate(t, "approve", run)
 	run.Expect(true)
 	f.ExpectMoved(f.originals)
+}
+
+func TestSchedule_FailsUntilItsSelectionHasMatched(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, f fixture) {
+		f.Source.Patch("gitops", "Cluster", "c0", "{metadata: {labels: {capi-pivot: null}}}")
+		f.Pivot("move", "--batch=5", "--selector=capi-pivot=scheduled", "--allow=empty").Expect(0) // As earlier schedules did.
+
+		f.runSchedule("capi-pivot-scheduled", 5, "", "YOUR-NAMESPACE", f.Namespace, "generateName: capi-pivot-scheduled-", "generateName: nightly-")
+	})
+}
+
+func TestSchedule_AnOverlayAddsOneUnderASavedPlan(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, f fixture) {
+		plan, secret := filepath.Join(t.TempDir(), "plan.json"), "chg-"+f.Name()
+		f.Pivot("move", "--all", "--batch=5", "--dry-run", "--save-plan", plan).Expect(0)
+		lab.Must(t, errors.Join(rig.KeepKubeconfig(t.Context(), rig.Target, "east-"+f.Name()),
+			rig.Kubectl(t.Context(), rig.Source, "create", "secret", "generic", "-n", "capi-pivot", secret, "--from-file", plan)))
+		rig.InstallOverlay(t, f.folder()+"/examples/second-schedule", "chg-1042", secret, "capi-pivot-east", "east-"+f.Name(), "0 4 * * *", "0 4 1 1 *")
+		f.Source.Cluster(lab.ClusterSpec{Name: "late", Small: true})
+
+		f.Schedule(t, "capi-pivot-scheduled-east").Expect(false, "late: the move would take it, and the plan does not")
+
+		originals := f.Source.Snapshot()
+		f.Pivot("move", "--all", "--batch=5", "--dry-run", "--save-plan", plan).Expect(0)
+		lab.Must(t, rig.Kubectl(t.Context(), rig.Source, "create", "secret", "generic", "-n", "capi-pivot", secret+"-again", "--from-file", plan))
+		f.Submit(t, "sweep", parameters{"to-kubeconfig-secret": "east-" + f.Name(), "plan": "secret:" + secret + "-again"}).Expect(true, "2 Clusters moved")
+		f.ExpectMoved(originals)
+	})
 }

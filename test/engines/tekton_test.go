@@ -6,18 +6,23 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
+
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
-func TestTekton_PrepareHoldsTheMoveUntilCutOver(t *testing.T) {
+func TestTekton_NoRunReplacesThePinnedImage(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, tekton)
-	tekton.Submit(t, "prepare", f.whole(nil)).Expect(true, `\"phase\":\"verified\"`)
-	f.expectHeld()
 
-	tekton.Submit(t, "cut-over", f.whole(nil)).Expect(true)
+	run := f.frontDoor(parameters{"image": engines.InstallerImage}).Expect(false, "the parameter image is gone")
 
-	f.ExpectMoved(f.originals)
+	for _, pod := range run.Pods("") {
+		if image := pod.Spec.Containers[0].Image; image != rig.Image {
+			t.Errorf("%s runs %s", pod.Name, image)
+		}
+	}
+	f.Same("the source was written", lab.DiffUntouched(f.originals, f.Source.Snapshot()))
 }
 
 func TestTekton_WholeMoveTask(t *testing.T) {

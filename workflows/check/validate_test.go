@@ -48,7 +48,7 @@ func parse(t *testing.T, pattern string) []common.ParseResult {
 func TestPublishedFilesAreValid(t *testing.T) {
 	var objects []common.ParseResult
 	published := templates{}
-	for _, pattern := range []string{"../capi-pivot/*/manifests.yaml", "../schedule*.yaml", "../examples/*.yaml"} {
+	for _, pattern := range []string{"../capi-pivot*/*/manifests.yaml", "../schedule/schedule.yaml", "../schedule-*.yaml", "../examples/*.yaml"} {
 		objects = append(objects, parse(t, pattern)...)
 	}
 	for _, result := range objects {

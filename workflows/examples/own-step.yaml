@@ -1,4 +1,5 @@
 # A move with a step of your own between verify and release. Replace the template "mine".
+# That step runs while both sides are paused. For a notice or a smoke test, use a hook.
 apiVersion: argoproj.io/v1alpha1
 kind: Workflow
 metadata:

@@ -48,6 +48,11 @@ func Load(path string) (*Plan, error) {
 		return nil, fault.Usage("--plan: %w; %s", err, saveAgain)
 	}
 	defer func() { _ = file.Close() }()
+	return Read(path, file)
+}
+
+// Read is Load for a file that is kept elsewhere.
+func Read(path string, file io.Reader) (*Plan, error) {
 	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestFile+1))
 	if err != nil {
 		return nil, fault.Usage("--plan: %w; %s", err, saveAgain)

@@ -86,6 +86,7 @@ type Servers struct {
 func Table(s Servers) Rules {
 	return Rules{
 		{Selected, OfSource, pure(selected)},
+		{"include-kind", OfSource, pure(idleKinds)},
 		{Held, OfSource, s.heldByOtherMove},
 		{"gitops", OfSource, s.gitOps},
 		{"outside-owners", OfSource, pure(outsideOwners)},

@@ -30,3 +30,11 @@ func NothingSelected(namespace string) fault.Problem {
 		Remedy: "check the namespace and the selection, or accept it with --allow empty",
 	}
 }
+
+// idleKinds refuses an --include-kind that does nothing. A wave asks that once, of all its batches together.
+func idleKinds(in Input) (result Result) {
+	if !in.InWave && !in.Open && !in.FromBackup {
+		result.refuse(in.Plan.IdleKinds...)
+	}
+	return result
+}

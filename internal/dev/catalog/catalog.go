@@ -4,6 +4,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 )
 
@@ -19,51 +21,33 @@ type Catalog struct {
 	Version, Image, PullPolicy string
 	User                       int
 	Resources                  struct{ CPU, Memory string }
-
-	Parameters, Wired, CommandLineOnly []string
-	Parallelism                        int
-
-	Steps     []Step
-	Install   struct{ Name, Kubeconfig, Description string }
-	FrontDoor FrontDoor
-	Flows     []Flow
-	Sweep     struct {
-		Name, Plan, Part, End, Description string
-		Passes                             []string
-	}
-	DryRun   struct{ Name, Step, Description string }
-	Schedule struct{ Backup, Drill, Submit, Watchdog string }
-	Results  []struct{ Name, Description string }
+	Form                       []Field
+	Steps                      []Step
+	Flows                      []Flow
 
 	root string
 }
 
 // Step is one command of the binary, and how it is published.
 type Step struct {
-	Name, Description, Timeout, File, Outputs string
-	Retries                                   int
-	Parameters                                []string
-
-	InMove, Approval, Alone, ListsParts, OwnRun, Unpublished bool
+	Name, Description, Publish, Timeout, File, Outputs string
+	InMove, OwnRun                                     bool
 }
 
-// FrontDoor is the template with the short form.
-type FrontDoor struct {
-	Description, Plan, Await, Check, End string
-	Review, Pod                          string
-	Form                                 []Field
-	Approval                             Field
-}
+// Field is one line of the form.
+type Field struct{ Flag, Help string }
 
-// Field is one line of that form.
-type Field struct{ Flag, Default, Help string }
+// Variable is the field's in the binary.
+func (f Field) Variable() string { return config.VariableOf(f.Flag) }
 
 // Flow is a published sequence of steps.
 type Flow struct {
-	Name, Description, Move, Undo string
-	Steps                         []string
-	Argo                          bool
+	Name, Description string
+	Steps             []string
 }
+
+// installStep is the user's own in a bootstrap pivot, and anyStep runs the command that it is given.
+const installStep, anyStep = "install-providers", "run"
 
 // Load reads the catalog of a checkout.
 func Load(root string) (*Catalog, error) {
@@ -100,21 +84,34 @@ func (c *Catalog) Move() []string {
 	return names
 }
 
-// sequence returns the steps that a flow runs.
-func (c *Catalog) sequence(f Flow) []string {
-	move := c.Move()
-	approval := slices.IndexFunc(move, func(name string) bool { return c.Step(name).Approval })
-	return slices.Concat(f.Steps, map[string][]string{"all": move, "before": move[:approval], "after": move[approval:]}[f.Move])
+func optionOf(flag string) config.Option {
+	all := config.Options()
+	if at := slices.IndexFunc(all, func(option config.Option) bool { return option.Flag == flag }); at >= 0 {
+		return all[at]
+	}
+	return config.Option{}
 }
 
-// Options returns a step's parameters. For "" they are those that all steps have.
-func (c *Catalog) Options(step string) []config.Option {
-	var options []config.Option
-	all := config.Options()
-	for _, name := range slices.Concat(c.Parameters, c.Step(step).Parameters) {
-		if at := slices.IndexFunc(all, func(option config.Option) bool { return option.Flag == name }); at >= 0 {
-			options = append(options, all[at])
+// checkAgainst finds where the catalog disagrees with itself, the steps' declarations or the binary's options.
+func (c *Catalog) checkAgainst(declared flow.Steps) error {
+	var problems []error
+	require := func(holds bool, format string, args ...any) {
+		if !holds {
+			problems = append(problems, fmt.Errorf("catalog.yaml "+format, args...))
 		}
 	}
-	return options
+	for _, field := range c.Form {
+		require(optionOf(field.Flag).Flag != "", "lists %s, which is no option of the binary", field.Flag)
+	}
+	for _, step := range c.Steps {
+		require(declared.Named(step.Name).Name != "", "lists the step %s, and its package declares another name", step.Name)
+		require(slices.Contains([]string{"", "reads", "writes"}, step.File), "gives %s the file %q; give reads or writes", step.Name, step.File)
+		require(slices.Contains([]string{"", "inner", "step", "alone"}, step.Publish), "publishes %s as %q; give inner, step or alone", step.Name, step.Publish)
+	}
+	for _, one := range c.Flows {
+		for _, name := range one.Steps {
+			require(c.Step(name).Publish != "" || name == installStep, "uses the step %q, which is not published", name)
+		}
+	}
+	return errors.Join(problems...)
 }

@@ -1,10 +1,11 @@
 package catalog
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,15 +30,27 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range files {
-		if got, _ := os.ReadFile(filepath.Join(root, path)); string(got) != want {
-			t.Errorf("%s is out of date; run `make generate`", path)
+	for name, want := range files {
+		if got, _ := os.ReadFile(filepath.Join(root, name)); string(got) != want {
+			t.Errorf("%s is out of date; run `make generate`", name)
 		}
 	}
-	for _, dir := range GeneratedDirs {
-		err := fs.WalkDir(os.DirFS(root), dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && files[path] == "" {
-				t.Errorf("%s is not generated any more; run `make generate`", path)
+	lines := 0
+	for _, top := range []string{"workflows", "tasks", "rbac"} {
+		err := fs.WalkDir(os.DirFS(root), top, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			isBelow := func(pattern string) bool {
+				matches, _ := path.Match(pattern, strings.Join(strings.Split(name, "/")[:2], "/"))
+				return matches
+			}
+			if slices.ContainsFunc(GeneratedDirs, isBelow) && files[name] == "" {
+				t.Errorf("%s is not generated any more; run `make generate`", name)
+			}
+			content, err := os.ReadFile(filepath.Join(root, name))
+			if top != "rbac" && !isBelow("*/check") {
+				lines += bytes.Count(content, []byte("\n"))
 			}
 			return err
 		})
@@ -45,18 +58,17 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	if lines > 4000 {
+		t.Errorf("the templates have %d lines, which is more than a reviewer will read", lines)
+	}
 }
 
 func TestCheck_FindsDisagreementsWithTheBinary(t *testing.T) {
 	for want, edit := range map[string]func(*Catalog){
-		"does not list the option selector": func(c *Catalog) {
-			c.Parameters = slices.DeleteFunc(c.Parameters, func(name string) bool { return name == "selector" })
-		},
-		`uses the step "undo"`:                      func(c *Catalog) { c.Flows[0].Undo = "undo" },
-		`the move "half"`:                           func(c *Catalog) { c.Flows[0].Move = "half" },
-		"lists the step polish":                     func(c *Catalog) { c.Steps = append(c.Steps, Step{Name: "polish"}) },
-		"lists colour, which is no option":          func(c *Catalog) { c.Parameters = append(c.Parameters, "colour") },
-		"gives preflight the parameter target-lost": func(c *Catalog) { c.Steps[0].Parameters = []string{"target-lost"} },
+		`uses the step "undo"`:             func(c *Catalog) { c.Flows[0].Steps = []string{"undo"} },
+		`publishes preflight as "half"`:    func(c *Catalog) { c.Steps[0].Publish = "half" },
+		"lists the step polish":            func(c *Catalog) { c.Steps = append(c.Steps, Step{Name: "polish"}) },
+		"lists colour, which is no option": func(c *Catalog) { c.Form[0].Flag = "colour" },
 	} {
 		published := load(t)
 		edit(published)
@@ -68,40 +80,24 @@ func TestCheck_FindsDisagreementsWithTheBinary(t *testing.T) {
 
 func TestGenerate_ANewStepNeedsOnlyItsEntry(t *testing.T) {
 	published, declared := load(t), steps.Steps
-	at := slices.IndexFunc(published.Steps, func(step Step) bool { return step.Approval })
-	published.Steps = slices.Insert(published.Steps, at, Step{Name: "smoke-test", InMove: true, Retries: 1, Timeout: "5m"})
+	at := slices.IndexFunc(published.Steps, func(step Step) bool { return step.Name == "release" })
+	published.Steps = slices.Insert(published.Steps, at, Step{Name: "smoke-test", InMove: true, Publish: "step"})
 	declared.All = append(slices.Clone(declared.All), flow.Step{Name: "smoke-test", Summary: "Try the copies"})
 
 	files, err := published.Generate(declared)
-
 	if err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{
-		RegistryFile: `"smoke-test", "release"`,
-		"workflows/capi-pivot/0.1.0/manifests.yaml":                         "- name: approval\n            depends: smoke-test.Succeeded",
-		"tasks/pipeline/capi-pivot-prepare/0.1.0/capi-pivot-prepare.yaml":   "- name: smoke-test\n      runAfter: [",
-		"tasks/task/capi-pivot-smoke-test/0.1.0/capi-pivot-smoke-test.yaml": "command: [/pivot, smoke-test]",
-		"docs/parameters.md": "| `smoke-test` | Try the copies. |",
-	} {
-		if !strings.Contains(files[path], want) {
-			t.Errorf("%s lacks %q", path, want)
-		}
-	}
-}
 
-func TestTemplates_NameNoStep(t *testing.T) {
-	paths, err := fs.Glob(templateFiles, "templates/*")
-	if err != nil || len(paths) == 0 {
-		t.Fatal("there are no templates:", err)
-	}
-	for _, path := range paths {
-		text, _ := templateFiles.ReadFile(path)
-		for _, step := range load(t).Steps {
-			use := regexp.MustCompile(strings.ReplaceAll(`"STEP"|[{ ]name: capi-pivot-STEP[}\n]|- name: STEP\b|\.STEP\.(results|outputs)|STEP\.Succeeded|\[(/pivot, )?STEP]`, "STEP", step.Name))
-			if found := use.Find(text); found != nil {
-				t.Errorf("%s names a step, in %q; give catalog.yaml a field for it", path, found)
-			}
+	for name, want := range map[string]string{
+		RegistryFile: `"smoke-test", "release"`,
+		"workflows/capi-pivot-move/0.1.0/manifests.yaml":                    "depends: smoke-test.Succeeded",
+		"tasks/pipeline/capi-pivot-move/0.1.0/capi-pivot-move.yaml":         "runAfter: [smoke-test]",
+		"tasks/task/capi-pivot-smoke-test/0.1.0/capi-pivot-smoke-test.yaml": "command: [/pivot, smoke-test]",
+		"docs/parameters.md": "| `smoke-test` | Try the copies |",
+	} {
+		if !strings.Contains(files[name], want) {
+			t.Errorf("%s lacks %q", name, want)
 		}
 	}
 }

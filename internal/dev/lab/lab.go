@@ -21,8 +21,9 @@ type Lab struct {
 	// Root is the checkout, Dir the lab's scratch folder, and Pivot the binary.
 	Root, Dir, Pivot string
 
-	binaries string
-	sides    []*Side
+	binaries   string
+	serverArgs []string
+	sides      []*Side
 }
 
 // T is the part of testing.T that the lab uses, so that a demo can use the lab too.
@@ -83,8 +84,17 @@ func StartWithSource(ctx context.Context, sourceCore []*Object) (*Lab, error) {
 	return start(ctx, sourceCore, standIns)
 }
 
-func start(ctx context.Context, sourceCore, crds []*Object) (_ *Lab, err error) {
-	l := &Lab{}
+// StartWithServerArgs is Start with more arguments for the API servers.
+func StartWithServerArgs(ctx context.Context, args []string) (*Lab, error) {
+	standIns, err := providerManifests()
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, nil, standIns, args...)
+}
+
+func start(ctx context.Context, sourceCore, crds []*Object, serverArgs ...string) (_ *Lab, err error) {
+	l := &Lab{serverArgs: serverArgs}
 	defer func() {
 		if err != nil {
 			l.Stop()
@@ -119,7 +129,7 @@ func start(ctx context.Context, sourceCore, crds []*Object) (_ *Lab, err error) 
 	l.sides = make([]*Side, 2)
 	for i, name := range []string{"source", "target"} {
 		starting.Go(func() (err error) {
-			if l.sides[i], err = startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries); err != nil {
+			if l.sides[i], err = startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries, l.serverArgs...); err != nil {
 				return err
 			}
 			return errors.Join(l.sides[i].Install(ctx, installed[i]...), l.sides[i].StartControllers())
@@ -132,7 +142,7 @@ func start(ctx context.Context, sourceCore, crds []*Object) (_ *Lab, err error) 
 
 // BareSide starts one more API server, without CRDs or controllers.
 func (l *Lab) BareSide(ctx context.Context, name string) (*Side, error) {
-	side, err := startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries)
+	side, err := startSide(ctx, name, filepath.Join(l.Dir, name), l.binaries, l.serverArgs...)
 	l.sides = append(l.sides, side)
 	return side, err
 }

@@ -36,7 +36,7 @@ type Side struct {
 	resources map[string]resource
 }
 
-func startSide(ctx context.Context, name, dir, binaries string) (*Side, error) {
+func startSide(ctx context.Context, name, dir, binaries string, more ...string) (*Side, error) {
 	s := &Side{Name: name, Dir: dir, binaries: binaries, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	var ports [3]int
 	for i := range ports {
@@ -66,6 +66,7 @@ func startSide(ctx context.Context, name, dir, binaries string) (*Side, error) {
 		"--service-account-signing-key-file=" + s.path("signing.key"),
 		"--feature-gates=WatchList=false", // conda-forge's etcd is too old for it.
 	}
+	s.apiArgs = append(s.apiArgs, more...)
 	s.Config = &rest.Config{Host: fmt.Sprintf("https://127.0.0.1:%d", ports[2]), BearerToken: token, QPS: -1, WarningHandler: rest.NoWarnings{}}
 	if err := s.StartAPI(ctx); err != nil {
 		return s, err

@@ -33,6 +33,7 @@ func (b builder) installFiles(ctx context.Context, digest string) error {
 	}
 	for name, path := range map[string]string{
 		"kubeconfig.sh": "rbac/kubeconfig.sh", "capi-pivot-alerts.yaml": "monitoring/alerts.yaml",
+		"capi-pivot-argo-hooks.yaml": "workflows/hooks.yaml", "capi-pivot-tekton-hooks.yaml": "tasks/hooks.yaml",
 		"capi-pivot-tekton-run.yaml": "tasks/pipeline/capi-pivot/" + b.published.Version + "/samples/run.yaml",
 	} {
 		content, err := os.ReadFile(filepath.Join(b.Root, path))

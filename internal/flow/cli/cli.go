@@ -26,9 +26,12 @@ const about = "Move Cluster API objects between management clusters, exactly and
 func Main(all flow.Steps, built string, args []string) (code int) {
 	klog.SetLogger(logr.Discard()) // client-go's own logs can quote request bodies.
 	ctx, stop := context.WithCancelCause(context.Background())
-	go stopOnSignal(stop)
+	files := &resultFiles{}
+	go stopOnSignal(stop, files)
 	go keepMemoryLow()
-	root := newRoot(all, built, func(step flow.Step, flags *pflag.FlagSet) { code = run(ctx, all, step, flags, versionOf(built)) })
+	root := newRoot(all, built, func(step flow.Step, flags *pflag.FlagSet) {
+		code = run(ctx, invocation{all, step, flags, versionOf(built), files})
+	})
 	root.SetArgs(args)
 	if failed, err := root.ExecuteC(); err != nil {
 		fmt.Fprintf(os.Stderr, "pivot: %s; see `%s --help`\n", strings.Join(strings.Fields(err.Error()), " "), failed.CommandPath())
@@ -50,6 +53,9 @@ func newRoot(all flow.Steps, built string, start func(flow.Step, *pflag.FlagSet)
 		sub := &cobra.Command{
 			Use: step.Name, GroupID: string(step.Group), Short: step.Summary, Args: cobra.NoArgs,
 			RunE: func(cmd *cobra.Command, args []string) error {
+				if wantsAll, _ := cmd.Flags().GetBool(helpAll); wantsAll {
+					return cmd.Help()
+				}
 				for _, word := range args {
 					if err := cmd.Flags().Set(step.Argument, word); err != nil {
 						return err
@@ -63,7 +69,7 @@ func newRoot(all flow.Steps, built string, start func(flow.Step, *pflag.FlagSet)
 			sub.Args = cobra.MaximumNArgs(1)
 		}
 		config.AddFlags(sub.Flags(), step.Takes)
-		hideOthers(sub, step)
+		setHelp(sub, step)
 		for flag, values := range config.Choices {
 			// It fails only for a flag that this command lacks.
 			_ = sub.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))

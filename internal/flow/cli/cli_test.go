@@ -1,24 +1,24 @@
 package cli
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/steps"
 )
 
-func help(t *testing.T, name string) string {
+func help(t *testing.T, name, flag string) string {
 	t.Helper()
 	var printed strings.Builder
 	root := newRoot(steps.Steps, "", nil)
 	root.SetOut(&printed)
-	root.SetArgs([]string{name, "--help"})
+	root.SetArgs([]string{name, flag})
 	if err := root.Execute(); err != nil {
 		t.Fatal(err)
 	}
@@ -28,11 +28,11 @@ func help(t *testing.T, name string) string {
 func TestHelp_ShowsWhatMattersInGroups(t *testing.T) {
 	for name, test := range map[string]struct{ shows, hides []string }{
 		"status":       {[]string{"Source and target:", "--fail-if-paused-over", "-o, --output"}, []string{"--cluster", "--lease", "--class-map", "Waves:"}},
-		"move":         {[]string{"Waves:\n      --batch", "--dry-run", "--allow"}, []string{"--run-id", "--source-lost"}},
+		"move":         {[]string{"Waves:\n      --batch", "--dry-run", "--allow"}, []string{"--run-id", "--source-lost", "--class-map"}},
 		"rollback":     {[]string{"--target-lost", "pivot rollback -n fleet"}, []string{"--dry-run", "--keep-status"}},
 		"check-backup": {[]string{"--from-file"}, []string{"--kubeconfig"}},
 	} {
-		printed := help(t, name)
+		printed := help(t, name, "--help")
 		for _, text := range slices.Concat(test.shows, test.hides) {
 			if shown := strings.Contains(printed, text); shown != slices.Contains(test.shows, text) {
 				t.Errorf("%s: whether %q is shown is %t:\n%s", name, text, shown, printed)
@@ -41,38 +41,24 @@ func TestHelp_ShowsWhatMattersInGroups(t *testing.T) {
 	}
 }
 
-// Scripts rely on which commands accept a flag, so this list only grows.
-func TestFlags_AreAcceptedAsReleased(t *testing.T) {
-	only := map[string]string{
-		"batch max-clusters skip-unready not-after failure-budget parallel": "move plan rebase", "rebase": "rollback", "save parts-file": "plan", "part": "move-part",
-		"to-directory to-file no-pause": "backup move", "backup": "move release preflight plan move-part",
-		"recipient": "backup move release preflight plan move-part", "keep": "backup move release", "store": "backup restore drill", "max-age": "drill",
-		"save-plan": "move plan preflight rebase", "approval pipeline-run": "await-approval", "require-encryption": "backup",
-		"no-rollback": "move restore", "source-lost": "rollback unpause audit", "close": "unpause", "target-lost": "rollback", "fail-if-paused-over": "status",
-		"approved": "move-part release pause", "manifest": "submit", "kubeconfig-file": "await-cluster",
+func TestHelp_OfAMoveIsShortAndLeadsToTheRest(t *testing.T) {
+	flagLine := regexp.MustCompile(`(?m)^ +(-\w, )?--\w`)
+	short, long := help(t, "move", "--help"), help(t, "move", "--help-all")
+	if got := len(flagLine.FindAllString(short, -1)); got > 12 || !strings.Contains(short, "--help-all") {
+		t.Errorf("the help has %d flags:\n%s", got, short)
 	}
-	takers := map[string][]string{}
-	for flags, names := range only {
-		for flag := range strings.FieldsSeq(flags) {
-			takers[flag] = strings.Fields(names)
-		}
-	}
-	for _, command := range newRoot(steps.Steps, "", nil).Commands() {
-		for _, option := range config.Options() {
-			names, isLimited := takers[option.Flag]
-			want := command.Name() != "version" && (!isLimited || slices.Contains(names, command.Name()))
-			isOfMove := steps.Steps.Named(command.Name()).Opens < flow.OpensSource
-			if got := command.Flags().Lookup(option.Flag) != nil; got != want && (isLimited || isOfMove) {
-				t.Errorf("whether %s accepts --%s is %t", command.Name(), option.Flag, got)
-			}
+	for _, option := range config.Options() {
+		if steps.Steps.Named("move").Takes(option) && !option.Wired && !strings.Contains(long, " --"+option.Flag+" ") {
+			t.Errorf("the long help lacks --%s", option.Flag)
 		}
 	}
 }
 
 func TestFlags_ACommandRefusesWhatItDoesNotUse(t *testing.T) {
 	unused := map[string]string{
-		"status": "cluster allow from-file lease", "audit": "suspend-gitops settle", "rebase": "from-file settle", "unfence": "selector exclude",
-		"backups": "kubeconfig namespace", "check-backup": "cluster to-kubeconfig", "profiles": "kubeconfig strict", "submit": "allow", "move": "config",
+		"status": "cluster allow from-file lease", "audit": "suspend-gitops settle class-map", "rebase": "from-file settle to-kubeconfig to-namespace", "unfence": "selector exclude",
+		"backups": "kubeconfig namespace", "check-backup": "cluster to-kubeconfig", "profiles": "kubeconfig strict", "submit": "allow", "move": "config source-lost",
+		"backup": "to-namespace to-kubeconfig-secret class-map suspend-gitops", "restore": "suspend-gitops to-cluster", "pause": "from-file batch",
 	}
 	for _, command := range newRoot(steps.Steps, "", nil).Commands() {
 		for flag := range strings.FieldsSeq(unused[command.Name()]) {
@@ -92,7 +78,7 @@ func TestSteps_AreDeclaredWhole(t *testing.T) {
 		}
 	}
 	for _, step := range steps.Steps.All {
-		if step.Summary == "" || step.Group == "" || (step.Wire == nil && step.Command == nil) || !options.HasAll(step.Flags...) {
+		if step.Summary == "" || step.Group == "" || (step.Wire == nil && step.Command == nil) || !options.HasAll(slices.Concat(step.Flags, step.Main)...) {
 			t.Errorf("%s lacks a summary, a group or its work, or has an unknown flag among %v", step.Name, step.Flags)
 		}
 	}

@@ -15,20 +15,24 @@ import (
 // helpWidth is where the help wraps.
 const helpWidth = 120
 
-// hideOthers makes a command's help and completion offer only the flags that matter to its step.
-func hideOthers(command *cobra.Command, step flow.Step) {
+const helpAll = "help-all"
+
+// setHelp makes a command's help list the flags that most of its runs need, and --help-all every flag that a person may give.
+func setHelp(command *cobra.Command, step flow.Step) {
 	flags := command.Flags()
-	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
-	for _, option := range step.Shown() {
-		flags.Lookup(option.Flag).Hidden = false
+	for _, option := range config.Options() {
+		if step.Takes(option) {
+			flags.Lookup(option.Flag).Hidden = option.Wired && !step.IsMain(option)
+		}
 	}
+	isLong := flags.Bool(helpAll, false, "List every flag of this command.")
 	command.SetUsageFunc(func(command *cobra.Command) error {
-		_, err := io.WriteString(command.OutOrStderr(), usage(step, flags))
+		_, err := io.WriteString(command.OutOrStderr(), usage(step, flags, *isLong))
 		return err
 	})
 }
 
-func usage(step flow.Step, flags *pflag.FlagSet) string {
+func usage(step flow.Step, flags *pflag.FlagSet, isLong bool) string {
 	examples := step.Examples
 	if examples == nil {
 		examples = []string{"pivot " + step.Name + " -n fleet --to-kubeconfig target.yaml"}
@@ -37,8 +41,8 @@ func usage(step flow.Step, flags *pflag.FlagSet) string {
 	for _, group := range config.Groups {
 		shown := pflag.NewFlagSet(string(group), pflag.ContinueOnError)
 		shown.SortFlags = false
-		for _, option := range step.Shown() {
-			if option.Group == group {
+		for _, option := range config.Options() {
+			if option.Group == group && (step.IsMain(option) || (isLong && step.Takes(option))) {
 				shown.AddFlag(flags.Lookup(option.Flag))
 			}
 		}
@@ -46,5 +50,8 @@ func usage(step flow.Step, flags *pflag.FlagSet) string {
 			text += fmt.Sprintf("\n%s:\n%s", group, shown.FlagUsagesWrapped(helpWidth))
 		}
 	}
-	return text + "\nEvery flag has a variable, such as PIVOT_OUTPUT. docs/parameters.md lists them all.\n"
+	if !isLong {
+		return text + "\n`pivot " + step.Name + " --" + helpAll + "` lists every flag.\n"
+	}
+	return text + "\nEvery flag has a variable, such as PIVOT_OUTPUT.\n"
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
+
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
@@ -18,12 +20,22 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/report/document"
 )
 
+// invocation is one command line.
+type invocation struct {
+	all     flow.Steps
+	step    flow.Step
+	flags   *pflag.FlagSet
+	version string
+	files   *resultFiles
+}
+
 // run runs one command, prints its report, and returns its exit code.
-func run(ctx context.Context, all flow.Steps, step flow.Step, flags *pflag.FlagSet, version string) int {
+func run(ctx context.Context, in invocation) int {
 	for retries := 0; ; retries++ {
-		result, options := try(ctx, all, step, flags, version, retries)
+		result, options := in.try(ctx, retries)
 		if result.ExitCode != fault.CodeTemporary || retries >= options.RetryLimit || ctx.Err() != nil {
 			publish(result, options)
+			in.files.write(result)
 			return result.ExitCode
 		}
 		fmt.Fprintln(os.Stderr, "pivot:", document.Printable(result.Message))
@@ -31,12 +43,35 @@ func run(ctx context.Context, all flow.Steps, step flow.Step, flags *pflag.FlagS
 }
 
 // try shares nothing with an earlier try, so that it is the same as a new process.
-func try(ctx context.Context, all flow.Steps, step flow.Step, flags *pflag.FlagSet, version string, retries int) (*report.Report, *config.Config) {
-	options, err := config.Load(ctx, flags, os.Getenv)
-	options.Program, options.RetryCount = program(), options.RetryCount+retries
+func (in invocation) try(ctx context.Context, retries int) (*report.Report, *config.Config) {
+	options, err := in.load(ctx)
+	options.Program, options.RetryCount = program(), retries
 	progress := &report.Progress{Out: os.Stderr, Terminal: term.IsTerminal(int(os.Stderr.Fd())), File: options.ProgressFile}
-	result, _ := all.Run(ctx, step, flow.Call{Options: options, Invalid: err, Version: version, Progress: progress, Log: newLogger(progress, options.V)})
+	result, _ := in.all.Run(ctx, in.step, flow.Call{Options: options, Invalid: err, Version: in.version, Progress: progress, Log: newLogger(progress, options.V)})
 	return result, options
+}
+
+// load reads the options. Argo hands a step all of its run's parameters, and on Tekton the step has to fetch them.
+func (in invocation) load(ctx context.Context) (*config.Config, error) {
+	passesOver := func(option config.Option) bool { return in.all.PassesOver(in.step, option) }
+	options, err := config.LoadInRun(ctx, in.flags, os.Getenv, passesOver)
+	if in.files.belongTo(in.step.Name, options); options.PipelineRun+options.TaskRun == "" {
+		return options, err
+	}
+	tekton, err := engine.Connect(options, slog.New(slog.DiscardHandler), "a step of a run")
+	if err != nil {
+		return options, err
+	}
+	parameters, err := tekton.Undeclared(ctx)
+	if err != nil {
+		return options, err
+	}
+	return config.LoadInRun(ctx, in.flags, func(name string) string {
+		if name == config.VariableOf("parameters") {
+			return parameters
+		}
+		return os.Getenv(name)
+	}, passesOver)
 }
 
 func newLogger(out *report.Progress, verbosity int) *slog.Logger {
@@ -69,8 +104,5 @@ func publish(result *report.Report, options *config.Config) {
 		if result.Next != "" && result.Wave == nil && !strings.Contains(result.Message, advice.WaysOn) {
 			fmt.Fprintln(os.Stderr, document.OneLine(fmt.Sprintf("Move %s is %s: %s.", result.Move, result.Phase, result.Next)))
 		}
-	}
-	if err := result.WriteResults(options.MessageFile, options.SummaryFile); err != nil {
-		fmt.Fprintln(os.Stderr, "pivot: the step's results were not saved:", err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -99,6 +101,9 @@ func (r *run) save(ctx context.Context, event plan.Event) error {
 	case plan.Update, plan.StartCopying, plan.Mend, plan.Withdraw, plan.Reopen:
 		return r.Journal.Apply(ctx, event)
 	case plan.Commit:
+		if err := engine.RequireGoing(ctx, r.Request.Options, r.Endpoints.Log); err != nil {
+			return err
+		}
 		r.proven, r.catchUps = true, 0
 		return r.Journal.Commit(ctx)
 	case plan.TakeOver:

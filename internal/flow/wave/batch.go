@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
+
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -59,8 +61,12 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 		o.target = result.Target.Server
 	}
 	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
+	o.HookFailed = slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == engine.HookRule })
 	if err != nil {
 		o.State, o.Message = record.BatchFailed, record.Shortened(err.Error())
+		if o.HookFailed && o.ExitCode == fault.CodeFailed { // It was the one after the wake.
+			o.State, o.ObjectCount = record.BatchMoved, result.ObjectCount
+		}
 	} else if o.State == record.BatchRunning {
 		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
 		if o.ObjectCount+len(o.Groups) == 0 {
@@ -89,7 +95,7 @@ func (o *outcome) review(ctx context.Context, move flow.Parts, wave *record.Wave
 			return false, err
 		} else if done {
 			o.ObjectCount = move.Attempt.Record.ObjectCount // A process that died had moved it.
-			return false, nil
+			return false, flow.AfterWake(ctx, move)
 		}
 	}
 	reasons, err := reasonsToSkip(move.Attempt.Mover(), wave, s)

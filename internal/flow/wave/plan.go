@@ -32,7 +32,7 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 		})
 	}
 	deadline, err := options.Deadline(time.Now().Truncate(time.Second))
-	if err = cmp.Or(err, p.Checker.RequireSelection(ctx)); err != nil {
+	if err = cmp.Or(err, p.Checker.RequireSelection(ctx), flow.CheckHooks(ctx, p)); err != nil {
 		return nil, err
 	}
 	previous, err := StoreOf(p).Load(ctx)
@@ -125,7 +125,8 @@ func ranHere(ctx context.Context, p flow.Parts, previous *record.Wave, batches [
 			return done, err
 		}
 	}
-	return len(receipts) == 0, nil
+	// An earlier run that has matched nothing either shows nothing.
+	return len(receipts) == 0 && (len(previous.Batches) > 0 || len(previous.Remaining()) > 0), nil
 }
 
 // requireMatches refuses options that match nothing. What an earlier run found, and has moved since, is no mistake.
@@ -145,6 +146,9 @@ func requireMatches(p flow.Parts, fleet *selection.Fleet, previous *record.Wave,
 	}
 	if len(clusters) > 0 && (previous == nil || !slices.Equal(previous.Selection.ClassMap, asked.ClassMap)) {
 		problems = append(problems, change.Unmatched(clusters)...)
+	}
+	if len(clusters) > 0 && !resumes && !ranBefore {
+		problems = append(problems, fleet.IdleKinds...)
 	}
 	if len(problems)+len(clusters) == 0 && !fleet.HasRoots && !resumes && !ranBefore && !asked.Allows(config.AllowEmpty) {
 		problems = append(problems, rules.NothingSelected(asked.Namespace))

@@ -86,7 +86,7 @@ func Verdict(r *report.Report, batches []*record.Batch, met map[string]error) er
 	var problems []fault.Problem
 	var codes []int
 	for _, batch := range batches {
-		if batch.State != record.BatchFailed {
+		if batch.State != record.BatchFailed && !batch.HookFailed {
 			continue
 		}
 		problem := fault.Problem{Rule: "batch", Object: "batch " + batch.Name, Cause: batch.Message}

@@ -63,8 +63,6 @@ func (c *Config) checkBackups() error {
 		return fault.Usage("--keep removes dated backups in object storage; write to s3://bucket/prefix/, with the last slash")
 	case c.Given("max-age") && c.MaxAge <= 0:
 		return fault.Usage("--max-age is %s; give a duration such as 26h", c.MaxAge)
-	case c.More != "" && c.Backup != "" && !bucket.IsInStore(c.Backup):
-		return fault.Usage("options: a file would end with the pod; give --backup s3://bucket/prefix/")
 	}
 	return nil
 }

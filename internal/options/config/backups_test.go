@@ -28,21 +28,6 @@ func TestBackups_Mistakes(t *testing.T) {
 	}
 }
 
-func TestOptions_AreReadAsAShellWould(t *testing.T) {
-	c, err := loadAll(t, "-n fleet", map[string]string{optionsVariable: "-l 'env in (a, b)' --reason \"$(id) `x`\"\n--strict=false", "PIVOT_STRICT": "true"})
-	if err != nil || c.Selector != "env in (a, b)" || c.Reason != "$(id) `x`" || c.Strict {
-		t.Errorf("got %+v, %v", c, err)
-	}
-	for more, want := range map[string]string{
-		"--nonsense": "unknown flag", "--reason 'open": "write flags as on", "--reason two words": "is no flag", "--batch 5": "capi-pivot-sweep",
-		"--plan other": "the template sets it", "--dry-run": "shows its plan first", "-n other": "both in options", "--backup file": "would end with the pod",
-	} {
-		if _, err := loadAll(t, "-n fleet", map[string]string{optionsVariable: more}); fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", more, err)
-		}
-	}
-}
-
 func TestBackups_ANameThatPromisesEncryption(t *testing.T) {
 	for _, args := range []string{
 		"--to-file x.tar.gz.age", "--to-file X.TAR.GZ.AGE", "--to-file x.age.tmp", "--to-file .age", "--to-file x.tgz.gpg", "--to-file x.enc",

@@ -14,23 +14,23 @@ import (
 // Config holds every option. A field's env tag, in lower case and with hyphens, is its flag.
 // The commands of a move all accept it, unless an `own` tag keeps it to those that declare it.
 type Config struct {
-	Kubeconfig          string `env:"KUBECONFIG" group:"source" help:"The source's kubeconfig. Without it, kubectl's rules apply, and then the pod's own cluster."`
+	Kubeconfig          string `env:"KUBECONFIG" group:"source" common:"true" help:"The source's kubeconfig. Without it, kubectl's rules apply, and then the pod's own cluster."`
 	KubeconfigContext   string `env:"KUBECONFIG_CONTEXT" group:"source" help:"The context to use in the source's kubeconfig."`
-	ToKubeconfig        string `env:"TO_KUBECONFIG" group:"source" help:"The target's kubeconfig. An audit takes it once for each target."`
+	ToKubeconfig        string `env:"TO_KUBECONFIG" group:"source" common:"true" help:"The target's kubeconfig. An audit takes it once for each target."`
 	ToKubeconfigContext string `env:"TO_KUBECONFIG_CONTEXT" group:"source" help:"The context to use in the target's kubeconfig."`
 	KubeconfigSecret    string `env:"KUBECONFIG_SECRET" group:"pods" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the source. Without it, the source is the pod's own cluster."`
 	ToKubeconfigSecret  string `env:"TO_KUBECONFIG_SECRET" group:"pods" help:"The Secret, in the pod's namespace, whose key kubeconfig leads to the target."`
 	ToInCluster         bool   `env:"TO_IN_CLUSTER" group:"pods" help:"The target is the cluster that this pod runs in."`
 	ToCluster           string `env:"TO_CLUSTER" group:"source" help:"The target is the workload cluster of this Cluster, reached by its kubeconfig Secret on the source."`
 
-	Namespace        string   `env:"NAMESPACE" group:"selection" short:"n" help:"The source namespace. Without it, that of the source's context."`
-	AllNamespaces    bool     `env:"ALL_NAMESPACES" group:"selection" short:"A" help:"Select in every namespace."`
-	Cluster          []string `env:"CLUSTER" group:"selection" help:"Move only these Clusters."`
-	Selector         string   `env:"SELECTOR" group:"selection" short:"l" help:"Move only the Clusters that match this label selector."`
+	Namespace        string   `env:"NAMESPACE" group:"selection" common:"true" short:"n" help:"The source namespace. Without it, that of the source's context."`
+	AllNamespaces    bool     `env:"ALL_NAMESPACES" group:"selection" common:"true" short:"A" help:"Select in every namespace."`
+	Cluster          []string `env:"CLUSTER" group:"selection" common:"true" help:"Move only these Clusters."`
+	Selector         string   `env:"SELECTOR" group:"selection" common:"true" short:"l" help:"Move only the Clusters that match this label selector."`
 	All              bool     `env:"ALL" group:"selection" help:"Move the whole namespace."`
-	RequireSelection bool     `env:"REQUIRE_SELECTION" group:"pods" help:"Move a whole namespace only when --all says so. The templates set this."`
+	RequireSelection bool     `env:"REQUIRE_SELECTION" group:"pods" wired:"true" help:"Move a whole namespace only when --all says so. The templates set this."`
 	ToNamespace      string   `env:"TO_NAMESPACE" group:"copies" help:"Put the objects into this namespace on the target."`
-	WithNamespace    bool     `env:"WITH_NAMESPACE" group:"copies" help:"Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."`
+	WithNamespace    bool     `env:"WITH_NAMESPACE" group:"copies" common:"true" help:"Also copy what makes the namespaces usable: their labels, RBAC, ServiceAccounts, quotas, policies, ConfigMaps and Secrets."`
 	KeepStatus       []string `env:"KEEP_STATUS" group:"copies" help:"The status of these kinds has to keep still and be equal, and travels even if a profile drops it."`
 	IncludeKind      []string `env:"INCLUDE_KIND" group:"copies" help:"Move dependents of these built-in kinds too."`
 	AbandonKind      []string `env:"ABANDON_KIND" group:"copies" help:"Leave dependents of these kinds to the source's garbage collector, and go on if they cannot be listed."`
@@ -45,7 +45,7 @@ type Config struct {
 	IgnoreField      []string `env:"IGNORE_FIELD" group:"copies" help:"Copy these fields and do not compare them, each as Kind.group:path."`
 	Strict           bool     `env:"STRICT, default=true" group:"copies" help:"Refuse a move that may leave a Cluster worse off. With --strict=false, each such doubt is only a warning."`
 	SuspendGitOps    bool     `env:"SUSPEND_GITOPS" group:"safety" help:"Suspend the Flux or Argo CD objects that apply what is moved, and resume them in a rollback."`
-	Allow            []string `env:"ALLOW" group:"safety" help:"Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."`
+	Allow            []string `env:"ALLOW" group:"safety" common:"true" help:"Accept these risks, each as RISK=OBJECT or RISK: empty, gitops, rollout, split-pool, other-credentials, denied-delete, live-copy, lost-original, last-copy, stay-paused, other-address, short-credential, incomplete-backup, outdated-backup, unready, other-namespace."`
 
 	Name            string        `env:"NAME" group:"selection" help:"The move's name. Without it, one is made from the selection."`
 	RecordNamespace string        `env:"RECORD_NAMESPACE, default=capi-pivot" group:"selection" help:"The namespace of the move's record, on both sides."`
@@ -53,19 +53,19 @@ type Config struct {
 	Wait            time.Duration `env:"WAIT, default=10m" group:"timing" help:"How long any one wait lasts."`
 	Settle          time.Duration `env:"SETTLE" group:"timing" help:"A fixed wait after the pause, for controllers that give no sign. Without it, 5s for v1beta1 Clusters."`
 	Concurrency     int           `env:"CONCURRENCY, default=64" group:"timing" help:"The most requests under way to one cluster."`
-	DryRun          bool          `env:"DRY_RUN" group:"safety" help:"Print the plan and change nothing."`
+	DryRun          bool          `env:"DRY_RUN" group:"safety" common:"true" help:"Print the plan and change nothing."`
 	SavePlan        string        `env:"SAVE_PLAN" group:"safety" own:"true" help:"With --dry-run, save the plan to this file, for approval."`
-	Plan            string        `env:"PLAN" group:"safety" help:"Take the options from this saved plan, and refuse if the move is no longer that plan."`
-	Reason          string        `env:"REASON" group:"output" help:"Why this is done, such as a ticket's number. The record, the Events and the report keep it."`
+	Plan            string        `env:"PLAN" group:"safety" help:"Take the options from this saved plan, and refuse if the move is no longer that plan. In a pod, secret:NAME."`
+	Reason          string        `env:"REASON" group:"output" common:"true" help:"Why this is done, such as a ticket's number. The record, the Events and the report keep it."`
 
-	Batch         int    `env:"BATCH, default=5" group:"waves" own:"true" help:"Move in a wave, with at most this many Clusters in a batch."`
+	Batch         int    `env:"BATCH, default=5" group:"waves" common:"true" own:"true" help:"Move in a wave, with at most this many Clusters in a batch."`
 	MaxClusters   int    `env:"MAX_CLUSTERS" group:"waves" own:"true" help:"Move at most this many Clusters in this run."`
 	SkipUnready   bool   `env:"SKIP_UNREADY" group:"waves" own:"true" help:"Leave out the Clusters that a move would wait for, or that another move holds."`
 	NotAfter      string `env:"NOT_AFTER" group:"waves" own:"true" help:"Start no batch after this: a duration from the plan, a time of day such as 05:00, or an RFC 3339 time."`
 	FailureBudget int    `env:"FAILURE_BUDGET" group:"waves" own:"true" help:"How many batches may fail while new ones still start. Without it, none."`
 	Parallel      int    `env:"PARALLEL, default=1" group:"waves" own:"true" help:"How many batches move at a time."`
-	Save          bool   `env:"SAVE" group:"pods" own:"true" help:"Store the wave plan for move-part. The templates set this."`
-	PartsFile     string `env:"PARTS_FILE" group:"pods" own:"true" help:"Write the parts that can run side by side to this file, as a JSON list."`
+	Save          bool   `env:"SAVE" group:"pods" wired:"true" own:"true" help:"Store the wave plan for move-part. The templates set this."`
+	PartsFile     string `env:"PARTS_FILE" group:"pods" wired:"true" own:"true" help:"Write the parts that can run side by side to this file, as a JSON list."`
 	Part          string `env:"PART" group:"pods" own:"true" help:"Which part of the stored wave plan to move: first, last, or one that the command plan has listed."`
 
 	ToDirectory       string        `env:"TO_DIRECTORY" group:"writing" own:"true" help:"Back up into this folder, in clusterctl's format."`
@@ -76,7 +76,7 @@ type Config struct {
 	Store             string        `env:"STORE" group:"pods" own:"true" help:"Keep the backups at this s3://bucket/prefix/, in place of the engine's artifact or workspace."`
 	S3CA              string        `env:"S3_CA" group:"pods" help:"Certificate authorities of the object store, as PEM text, for a pod that has no file for AWS_CA_BUNDLE."`
 	MaxAge            time.Duration `env:"MAX_AGE, default=26h" group:"safety" own:"true" help:"Fail the drill if the backup is older than this."`
-	RequireEncryption bool          `env:"REQUIRE_ENCRYPTION" group:"pods" own:"true" help:"Refuse to back up without a recipient. The templates set this."`
+	RequireEncryption bool          `env:"REQUIRE_ENCRYPTION" group:"pods" wired:"true" own:"true" help:"Refuse to back up without a recipient. The templates set this."`
 	NoPause           bool          `env:"NO_PAUSE" group:"writing" own:"true" help:"Back up without pausing or waiting: read until two readings agree."`
 	FromDirectory     string        `env:"FROM_DIRECTORY" group:"reading" help:"Restore from this folder, in clusterctl's format."`
 	FromFile          string        `env:"FROM_FILE" group:"reading" help:"Restore from this one file, or from object storage: s3://bucket/prefix/ means the newest backup there."`
@@ -90,24 +90,32 @@ type Config struct {
 	TargetLost       bool          `env:"TARGET_LOST" group:"safety" own:"true" help:"Work on the source alone, because the target is gone."`
 	FailIfPausedOver time.Duration `env:"FAIL_IF_PAUSED_OVER" group:"safety" own:"true" help:"Exit 5 if a move has kept its Clusters paused for longer than this."`
 	Approved         string        `env:"APPROVED" group:"pods" own:"true" help:"An approval's answer. If it is given and is not yes, the step refuses."`
-	Approval         time.Duration `env:"APPROVAL" group:"pods" own:"true" help:"How long to wait for the approval of a run's plan."`
-	PipelineRun      string        `env:"PIPELINE_RUN" group:"pods" own:"true" help:"The PipelineRun whose annotation gives that approval."`
-	Manifest         string        `env:"MANIFEST" group:"pods" own:"true" help:"The PipelineRun to start, as YAML."`
-	KubeconfigFile   string        `env:"KUBECONFIG_FILE" group:"pods" own:"true" help:"Write the new Cluster's kubeconfig to this file."`
+	Approval         time.Duration `env:"APPROVAL" group:"pods" wired:"true" own:"true" help:"How long to wait for the approval of a run's plan."`
+	BeforeHook       string        `env:"BEFORE_HOOK" group:"pods" own:"true" help:"A WorkflowTemplate or a Task of yours, to run before each pause. If it fails, nothing is paused."`
+	AfterHook        string        `env:"AFTER_HOOK" group:"pods" own:"true" help:"One to run once the Clusters are at rest on the target. If either fails, a wave stops."`
+	Manifest         string        `env:"MANIFEST" group:"pods" wired:"true" own:"true" help:"The PipelineRun to start, as YAML."`
+	KubeconfigFile   string        `env:"KUBECONFIG_FILE" group:"pods" wired:"true" own:"true" help:"Write the new Cluster's kubeconfig to this file."`
 
-	Output          string `env:"OUTPUT, default=text" group:"output" short:"o" help:"The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."`
+	Output          string `env:"OUTPUT, default=text" group:"output" common:"true" short:"o" help:"The report's form: text, json or markdown; mermaid for a plan, patch for a rebase, yaml for providers, or prometheus for status."`
 	V               int    `env:"V" group:"output" short:"v" help:"Log more: from 1, each request and retry. A plan or an audit then lists every object."`
 	HideAPIWarnings string `env:"HIDE_API_WARNINGS, default=default" group:"output" help:"Which of the API servers' warnings to hide: default, all or none."`
 
-	More         string `env:"OPTIONS" group:"pods" help:"More flags as one text, quoted as for a shell. A step passes over those that only other steps take."`
-	RetryLimit   int    `env:"RETRY_LIMIT" group:"pods" help:"How often to try again in this process after a temporary failure, for a step that shares its pod."`
-	RunID        string `env:"RUN_ID" group:"pods" help:"The workflow run that this step is part of. A rollback then undoes only an attempt that this run opened."`
-	RetryCount   int    `env:"RETRY_COUNT" group:"pods" help:"Which retry this is, for an engine without backoff. The step first waits 2s, 4s, 8s and so on, up to 1m."`
-	PodName      string `env:"POD_NAME" group:"pods" help:"The step's pod on Tekton. Its name tells which retry this is, since Tekton's own count stays 0."`
-	ProgressFile string `env:"PROGRESS_FILE" group:"pods" help:"Append progress to this file, as lines of done/total."`
-	MessageFile  string `env:"MESSAGE_FILE" group:"pods" help:"Write the reason for a failure to this file."`
-	SummaryFile  string `env:"SUMMARY_FILE" group:"pods" help:"Write a short summary to this file, as JSON."`
+	More         string `env:"OPTIONS" group:"pods" wired:"true" help:"More flags as one text, quoted as for a shell. The steps of a move pass over each other's."`
+	RetryLimit   int    `env:"RETRY_LIMIT" group:"pods" wired:"true" help:"How often to try again in this process after a temporary failure, for a step that shares its pod."`
+	Parameters   string `env:"PARAMETERS" group:"pods" wired:"true" help:"A run's parameters, as a JSON list of names and values. Each counts as the flag of its name."`
+	Declared     string `env:"DECLARED" group:"pods" wired:"true" help:"Those of them that the template uses itself, joined by commas."`
+	Workflow     string `env:"WORKFLOW" group:"pods" wired:"true" help:"The Workflow that this step is part of."`
+	PipelineRun  string `env:"PIPELINE_RUN" group:"pods" wired:"true" help:"The PipelineRun that this step is part of."`
+	TaskRun      string `env:"TASK_RUN" group:"pods" wired:"true" help:"The TaskRun that this step is part of."`
+	ResultLimit  int    `env:"RESULT_LIMIT, default=3600" group:"pods" wired:"true" help:"The most bytes for the message and the summary together."`
+	RunID        string `env:"RUN_ID" group:"pods" wired:"true" help:"The workflow run that this step is part of. A rollback then undoes only an attempt that this run opened."`
+	PodName      string `env:"POD_NAME" group:"pods" wired:"true" help:"The step's pod on Tekton. Its name tells which retry this is, since Tekton's own count stays 0."`
+	ProgressFile string `env:"PROGRESS_FILE" group:"pods" wired:"true" help:"Append progress to this file, as lines of done/total."`
+	MessageFile  string `env:"MESSAGE_FILE" group:"pods" wired:"true" help:"Write the reason for a failure to this file."`
+	SummaryFile  string `env:"SUMMARY_FILE" group:"pods" wired:"true" help:"Write a short summary to this file, as JSON."`
 
+	// RetryCount is how often this process has tried the command before.
+	RetryCount int
 	// Program is no option, but the words that ran this command, such as "kubectl pivot".
 	Program string
 
@@ -137,6 +145,9 @@ const (
 
 // RunPlan is the value of --save-plan and --plan for the plan that the source keeps for the run of --run-id.
 const RunPlan = "run:"
+
+// SecretPlan begins a value of --plan that names a Secret in the pod's namespace.
+const SecretPlan = "secret:"
 
 // The values of --output.
 const (

@@ -25,6 +25,8 @@ type Option struct {
 	Group Group
 	// Own says that only the steps which declare it accept it.
 	Own bool
+	// Common says that a short help has it, and Wired that only a template sets it.
+	Common, Wired bool
 
 	field string
 }
@@ -45,6 +47,7 @@ func Options() []Option {
 			Flag: strings.ReplaceAll(strings.ToLower(key), "_", "-"), Short: field.Tag.Get("short"), Variable: variablePrefix + key,
 			Default: defaultValue, Help: field.Tag.Get("help"), Type: typeName, field: field.Name,
 			Group: groupOf(field.Tag.Get("group")), Own: field.Tag.Get("own") != "",
+			Common: field.Tag.Get("common") != "", Wired: field.Tag.Get("wired") != "",
 		})
 	}
 	return options
@@ -68,7 +71,7 @@ func AddFlags(flags *pflag.FlagSet, takes func(Option) bool) {
 			flags.StringArrayP(option.Flag, option.Short, nil, option.Help)
 		default:
 			flags.StringP(option.Flag, option.Short, "", option.Help)
-			if option.Flag == targetFlag || option.Flag == targetContextFlag {
+			if option.Default == "" {
 				flags.Lookup(option.Flag).Value = &repeated{}
 			}
 		}
@@ -81,21 +84,28 @@ func AddFlags(flags *pflag.FlagSet, takes func(Option) bool) {
 // Load reads and checks the options. A flag beats its variable, and an empty variable is unset.
 // With an error it still returns the options that say where to report it.
 func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string) (*Config, error) {
+	return LoadInRun(ctx, flags, getenv, func(Option) bool { return false })
+}
+
+// LoadInRun is Load for a step whose run has other steps, which take the options that it passes over.
+func LoadInRun(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string, passesOver func(Option) bool) (*Config, error) {
 	config := &Config{}
-	more, moreErr := parseOptionsFlag(valueOf(flags.Lookup(optionsFlag), getenv(optionsVariable)))
+	direct := func(flag string) string { return valueOf(flags.Lookup(flag), getenv(VariableOf(flag))) }
+	more, moreErr := readAdded(direct)
 	var blank error
 	values, given := map[string]string{}, map[string]string{}
 	for _, option := range Options() {
-		flag := flags.Lookup(option.Flag)
+		flag, added := flags.Lookup(option.Flag), more.Lookup(option.Flag)
+		moreErr = cmp.Or(moreErr, checkOnce(option, flag), checkOnce(option, added))
+		if added.Changed {
+			moreErr = cmp.Or(moreErr, option.refuseAdded(valueOf(added, ""), direct, flag != nil || passesOver(option)))
+		}
 		// A variable that narrows a selection is never passed over, since a template sets the same for all its steps.
 		if flag == nil && (option.Own || option.Group != Selecting) {
 			continue
 		}
-		value := valueOf(flag, getenv(option.Variable))
-		if added := more.Lookup(option.Flag); added.Changed {
-			if value != "" && option.Type != "bool" {
-				moreErr = cmp.Or(moreErr, fault.Usage("--%s is given both in options and by itself; leave one out", option.Flag))
-			}
+		value := direct(option.Flag)
+		if added.Changed && moreErr == nil {
 			flag, value = added, valueOf(added, "")
 		}
 		if value != "" || (flag != nil && flag.Changed) {
@@ -107,7 +117,7 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 	}
 	lookuper := envconfig.PrefixLookuper(variablePrefix, envconfig.MapLookuper(values))
 	if err := envconfig.ProcessWith(ctx, &envconfig.Config{Target: config, Lookuper: lookuper}); err != nil {
-		return &Config{Output: values["PIVOT_OUTPUT"], MessageFile: values["PIVOT_MESSAGE_FILE"], SummaryFile: values["PIVOT_SUMMARY_FILE"]},
+		return &Config{Output: values["PIVOT_OUTPUT"], MessageFile: direct("message-file"), SummaryFile: direct("summary-file")},
 			describeBadVariable(err, values)
 	}
 	config.given = given
@@ -115,6 +125,11 @@ func Load(ctx context.Context, flags *pflag.FlagSet, getenv func(string) string)
 	var err error
 	config.MoreTargets, err = config.moreTargets(flags, more)
 	return config, cmp.Or(moreErr, blank, err, config.validate())
+}
+
+// VariableOf returns the name of a flag's variable.
+func VariableOf(flag string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // valueOf returns a flag's value as its variable would have it, or unset if the flag was not given.

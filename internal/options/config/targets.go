@@ -1,6 +1,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/spf13/pflag"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -26,6 +28,17 @@ func (r *repeated) String() string {
 		return ""
 	}
 	return (*r)[0]
+}
+
+// checkOnce refuses a second value that would replace the first.
+func checkOnce(option Option, flag *pflag.Flag) error {
+	if flag == nil || option.Flag == targetFlag || option.Flag == targetContextFlag {
+		return nil
+	}
+	if values, isRepeated := flag.Value.(*repeated); isRepeated && len(slices.Compact(slices.Clone(*values))) > 1 {
+		return fault.Usage("--%s is given more than once, and takes one value; leave the others out", option.Flag)
+	}
+	return nil
 }
 
 // moreTargets pairs the kubeconfigs with the contexts. One that is given once goes with each of the others.

@@ -68,6 +68,8 @@ type Batch struct {
 	PausedSeconds float64    `json:"pausedSeconds,omitempty"`
 	// LeftOpen says that it failed, and was not rolled back.
 	LeftOpen bool `json:"leftOpen,omitempty"`
+	// HookFailed says that a hook of the user's has, before or after its move.
+	HookFailed bool `json:"hookFailed,omitempty"`
 }
 
 // Clusters returns the Clusters of all groups.
@@ -83,7 +85,9 @@ func (w *Wave) Canary() *Batch {
 
 // Finished reports whether no batch that has Clusters waits, runs or has failed.
 func (w *Wave) Finished() bool {
-	return !slices.ContainsFunc(w.Batches, func(b *Batch) bool { return len(b.Groups) > 0 && b.State != BatchMoved && b.State != BatchEmpty })
+	return !slices.ContainsFunc(w.Batches, func(b *Batch) bool {
+		return b.HookFailed || (len(b.Groups) > 0 && b.State != BatchMoved && b.State != BatchEmpty)
+	})
 }
 
 // Remaining returns the Clusters that this run has not finished with, for whatever reason.
@@ -139,6 +143,8 @@ func (w *Wave) BlockedReason(batch *Batch, now time.Time) string {
 	switch canary := w.Canary(); {
 	case batch.Resumed || batch.LeftOpen || batch.State == BatchRunning:
 		return ""
+	case slices.ContainsFunc(w.Batches, func(other *Batch) bool { return other != batch && other.HookFailed }):
+		return "a hook failed"
 	case canary != batch && canary != nil && canary.State == BatchFailed:
 		return "the first batch, which is the canary, failed"
 	case failed > w.FailureBudget:

@@ -37,7 +37,7 @@ func (e *Endpoints) LoadKubeconfigs(ctx context.Context) (namespace string, err 
 	case c.ToKubeconfigSecret != "":
 		e.targetConfig, err = e.kubeconfigFromSecret(ctx, "to-kubeconfig-secret", c.ToKubeconfigSecret, c.ToKubeconfigContext)
 	case c.ToInCluster:
-		e.targetConfig, err = inClusterConfig("--to-in-cluster")
+		e.targetConfig, err = InClusterConfig("--to-in-cluster")
 	// A restore has only one cluster, so the usual kubeconfig can only mean the target.
 	case c.ToKubeconfig != "" || c.ToKubeconfigContext != "" || (isRestore && !e.Request.OnlyLooks):
 		e.targetConfig, err = kube.LoadKubeconfig("to-kubeconfig", c.ToKubeconfig, c.ToKubeconfigContext)
@@ -48,7 +48,8 @@ func (e *Endpoints) LoadKubeconfigs(ctx context.Context) (namespace string, err 
 // SourceAddress returns the server that the source's kubeconfig names.
 func (e *Endpoints) SourceAddress() string { return e.sourceConfig.Config.Host }
 
-func inClusterConfig(what string) (kube.Kubeconfig, error) {
+// InClusterConfig returns the way to the cluster that this pod runs in. what names the need, for an error.
+func InClusterConfig(what string) (kube.Kubeconfig, error) {
 	own, configErr := rest.InClusterConfig()
 	namespace, err := os.ReadFile(podAccountDir + "namespace")
 	if configErr != nil || err != nil {
@@ -57,37 +58,37 @@ func inClusterConfig(what string) (kube.Kubeconfig, error) {
 	return kube.Kubeconfig{Config: own, Namespace: strings.TrimSpace(string(namespace))}, nil
 }
 
-// InCluster prepares a connection to the cluster that this pod runs in, and returns the pod's namespace. what names the need, for an error.
-func (e *Endpoints) InCluster(what string) (*kube.Cluster, string, error) {
-	own, err := inClusterConfig(what)
+// PodSecret asks the API for a Secret in the pod's namespace. A mount would leave the pod pending on a wrong name, without a word.
+func (e *Endpoints) PodSecret(ctx context.Context, flag, name string) (*object.Object, error) {
+	own, err := InClusterConfig("--" + flag)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	cluster, err := kube.New(own.Config, e.options("pod's cluster"))
-	return cluster, own.Namespace, err
-}
-
-// kubeconfigFromSecret asks the API for the Secret. A mount would leave the pod pending on a wrong name, without a word.
-func (e *Endpoints) kubeconfigFromSecret(ctx context.Context, flag, name, contextName string) (kube.Kubeconfig, error) {
-	cluster, namespace, err := e.InCluster("--" + flag)
 	if err != nil {
-		return kube.Kubeconfig{}, err
+		return nil, err
 	}
-	key := object.KeyOf(object.Secret, namespace, name)
+	key := object.KeyOf(object.Secret, own.Namespace, name)
 	secret, err := cluster.Get(ctx, key)
 	switch {
 	case fault.IsForbidden(err):
-		return kube.Kubeconfig{}, fault.Usage("--%s: this pod may not read %s; add its name to the Role capi-pivot-kubeconfigs", flag, key)
-	case err != nil:
+		return nil, fault.Usage("--%s: this pod may not read %s; add its name to the Role capi-pivot-kubeconfigs", flag, key)
+	case err == nil && secret == nil:
+		return nil, fault.Usage("--%s: there is no %s; check its name, or create it as the manual shows", flag, key)
+	}
+	return secret, err
+}
+
+func (e *Endpoints) kubeconfigFromSecret(ctx context.Context, flag, name, contextName string) (kube.Kubeconfig, error) {
+	secret, err := e.PodSecret(ctx, flag, name)
+	if err != nil {
 		return kube.Kubeconfig{}, err
-	case secret == nil:
-		return kube.Kubeconfig{}, fault.Usage("--%s: there is no %s; create it as docs/permissions.md shows", flag, key)
 	}
 	data, err := kubeconfigIn(secret)
 	if err != nil {
 		return kube.Kubeconfig{}, err
 	}
-	return kube.ParseKubeconfig(key.String(), data, contextName)
+	return kube.ParseKubeconfig(secret.Key().String(), data, contextName)
 }
 
 // kubeconfigIn returns a Secret's key kubeconfig, or the one under which Cluster API keeps it.

@@ -15,8 +15,12 @@ func main() {
 	check(err)
 	files, err := published.Generate(steps.Steps)
 	check(err)
-	for _, dir := range catalog.GeneratedDirs {
-		check(os.RemoveAll(dir))
+	for _, pattern := range catalog.GeneratedDirs {
+		dirs, err := filepath.Glob(pattern)
+		check(err)
+		for _, dir := range dirs {
+			check(os.RemoveAll(dir))
+		}
 	}
 	for path, content := range files {
 		check(os.MkdirAll(filepath.Dir(path), 0o755))

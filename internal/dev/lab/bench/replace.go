@@ -37,8 +37,7 @@ func (b *bench) replaceFleet(work string, clusters int) (runs []measurement) {
 			space.Cluster(lab.ClusterSpec{Name: fmt.Sprint("c", i), Machines: machines, Class: "old, namespace: " + c.Namespace})
 		}
 	})
-	repository.Show(b.lab.Source)
-	repository.Show(b.lab.Target)
+	hideOurs, hideTheirs := repository.Show(b.lab.Source), repository.Show(b.lab.Target)
 	run := func(args ...string) {
 		command := func(c *lab.Case) *exec.Cmd { return c.Command(args...) }
 		runs = append(runs, b.report(work, b.time(c, mover{name: "pivot " + strings.Join(args, " "), command: command}, clusters*50)))
@@ -51,6 +50,8 @@ func (b *bench) replaceFleet(work string, clusters int) (runs []measurement) {
 	}
 	run("move", "--with-namespace", "--batch=5")
 	run("status")
+	hideOurs() // With providers, the audit would want the signs of their controllers.
+	hideTheirs()
 	run("audit")
 	return runs
 }

@@ -30,7 +30,7 @@ func frontDoor(b *bench) {
 		took, paused := time.Since(started), longestPause()
 		c.ExpectMoved(originals)
 		fmt.Printf("| %s | the front door on %s | %.1f s | %.1f s | | | | |\n", work, engine.Name(), took.Seconds(), paused.Seconds())
-		b.targets = append(b.targets, target{"The front door on " + engine.Name() + ": seconds of pause beyond `pivot move`", (paused - alone.paused).Seconds(), 10})
+		b.targets = append(b.targets, target{"The front door on " + engine.Name() + ": seconds of pause beyond `pivot move`", (paused - alone.paused).Seconds(), 5})
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 const (
 	argoModule    = "github.com/argoproj/argo-workflows/"
 	argoNamespace = "argo"
-	executorImage = "registry.invalid/argoexec"
+	executorImage = "registry.invalid/argoexec:lab"
 	// ArgoMetrics is where Argo's controller serves its metrics.
 	ArgoMetrics = "http://127.0.0.1:9099/metrics"
 )

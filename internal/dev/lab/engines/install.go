@@ -3,12 +3,14 @@ package engines
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/guest"
 )
 
 // installRoles follows docs/permissions.md for an engine that runs on the source.
@@ -27,6 +29,9 @@ func (r *Rig) KeepKubeconfig(ctx context.Context, side *lab.Side, secret string)
 	kubeconfig, err := r.shell(ctx, side, "sh", filepath.Join(cmp.Or(r.Release, filepath.Join(r.Root, "rbac")), "kubeconfig.sh"))
 	if err != nil {
 		return err
+	}
+	if r.setup.RealNode {
+		kubeconfig = guest.Address(kubeconfig)
 	}
 	return r.Source.Install(ctx, &lab.Object{Object: map[string]any{
 		"kind": "Secret", "metadata": map[string]any{"name": secret, "namespace": Namespace}, "stringData": map[string]any{"kubeconfig": kubeconfig},
@@ -60,4 +65,27 @@ func (r *Rig) install(ctx context.Context, engine Engine, folder string) error {
 	}
 	// An engine's webhook may need a moment more.
 	return lab.Poll(ctx, func() error { return r.Kubectl(ctx, r.Source, "apply", "-k", filepath.Dir(kustomization)) })
+}
+
+// Install applies a published file that no kustomization has, with the lab's image in it, and texts replaced in pairs.
+func (r *Rig) Install(t lab.T, path string, edits ...string) {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(r.Root, path))
+	lab.Must(t, err)
+	r.apply(t, string(content), edits)
+}
+
+// InstallOverlay is Install for a kustomization.
+func (r *Rig) InstallOverlay(t lab.T, dir string, edits ...string) {
+	t.Helper()
+	rendered, err := r.shell(t.Context(), r.Source, r.kubectl, "kustomize", filepath.Join(r.Root, dir))
+	lab.Must(t, err)
+	r.apply(t, rendered, edits)
+}
+
+func (r *Rig) apply(t lab.T, manifests string, edits []string) {
+	t.Helper()
+	file := filepath.Join(r.Dir, rand.Text()+".yaml")
+	edited := strings.NewReplacer(append(edits, r.PublishedImage, r.Image)...).Replace(manifests)
+	lab.Must(t, errors.Join(os.WriteFile(file, []byte(edited), 0o600), r.Kubectl(t.Context(), r.Source, "apply", "-f", file)))
 }

@@ -13,6 +13,10 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/guest"
+
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab/node"
 	"github.com/capi-pivot/capi-pivot/internal/dev/release"
@@ -42,7 +46,15 @@ type Rig struct {
 	setup               Setup
 	engines             []Engine
 	kubectl, bubblewrap string
-	stopNode            func()
+	// pods is the stand-in node, or the real one that was built in guestDir.
+	pods     podKeeper
+	guestDir string
+	stopNode func()
+}
+
+type podKeeper interface {
+	Started(prefix string) []*corev1.Pod
+	Log(pod *corev1.Pod, container string) string
 }
 
 // Setup says how the engines are run.
@@ -51,6 +63,8 @@ type Setup struct {
 	FromRelease bool
 	// StockTiming leaves the engines as slow as they come.
 	StockTiming bool
+	// RealNode runs the pods in a QEMU guest, and not on the stand-in.
+	RealNode bool
 }
 
 // Engine is what the tests need of a workflow engine.
@@ -82,7 +96,11 @@ func Start(ctx context.Context, setup Setup, engines ...Engine) (*Rig, error) {
 	if err := lab.Isolate(); err != nil {
 		return nil, err
 	}
-	l, err := lab.Start(ctx)
+	var serverArgs []string
+	if setup.RealNode {
+		serverArgs = guest.ServerArgs
+	}
+	l, err := lab.StartWithServerArgs(ctx, serverArgs)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +134,10 @@ func (r *Rig) Join(ctx context.Context, l *lab.Lab) error {
 	if err != nil {
 		return err
 	}
+	if r.pods = r.Node; r.setup.RealNode {
+		r.pods, err = guest.Start(ctx, r.Source, r.guestDir, r.Node.Images)
+		return err
+	}
 	running, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
 	go func() {
@@ -146,6 +168,9 @@ func (r *Rig) fetch(ctx context.Context, engines []Engine) (string, error) {
 	bubblewrap, bubblewrapErr := lab.Program(ctx, "bwrap", "bubblewrap")
 	r.kubectl, err = lab.Program(ctx, "kubectl", "kubernetes-client")
 	err = errors.Join(serversErr, modulesErr, bubblewrapErr, err)
+	if err == nil && r.setup.RealNode {
+		r.guestDir, err = guest.Fetch(ctx)
+	}
 	if err == nil && r.setup.FromRelease {
 		_, err = release.FetchTools(ctx)
 	}

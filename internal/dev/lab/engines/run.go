@@ -52,7 +52,7 @@ func (r Run) Status() string {
 
 // Pods returns the pods that have run a step, or any step given "".
 func (r Run) Pods(step string) []*corev1.Pod {
-	return slices.DeleteFunc(r.rig.Node.Started(r.Name), func(pod *corev1.Pod) bool {
+	return slices.DeleteFunc(r.rig.pods.Started(r.Name), func(pod *corev1.Pod) bool {
 		return step != "" && !slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool {
 			return slices.Contains(slices.Concat(c.Command, c.Args), step)
 		})
@@ -65,7 +65,7 @@ func (r Run) Logs() string {
 	for _, pod := range r.Pods("") {
 		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			if !slices.Contains([]string{"init", "wait", "prepare"}, container.Name) {
-				fmt.Fprintf(&text, "--- %s\n%s", pod.Name, r.rig.Node.Log(pod, container.Name))
+				fmt.Fprintf(&text, "--- %s\n%s", pod.Name, r.rig.pods.Log(pod, container.Name))
 			}
 		}
 	}
@@ -102,6 +102,18 @@ func (r Run) Expect(succeeds bool, texts ...string) Run {
 	return r
 }
 
+// LongFailure is a list of Clusters that no source has, which gives a step the longest message.
+var LongFailure = strings.Repeat("a-cluster-that-is-not-there-", 8) + "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p"
+
+// ExpectWholeResults checks that Tekton has both results of the first step that has failed.
+func (r Run) ExpectWholeResults() {
+	r.t.Helper()
+	taskRuns := r.rig.Home(r.t).List("TaskRun", "tekton.dev/pipelineTask=move,tekton.dev/pipelineRun="+r.Name)
+	if steps := lab.Text(&taskRuns[0], "status", "steps"); !strings.Contains(steps, "name:message type:string value:") || !strings.Contains(steps, `value:{"format"`) {
+		r.t.Errorf("the results are lost: %s", steps)
+	}
+}
+
 var inputs = regexp.MustCompile(`"inputs":\{"parameters":\[.*?\}\]\},`)
 
 func withoutInputs(status string) string { return inputs.ReplaceAllString(status, "") }
@@ -111,7 +123,7 @@ func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	t.Helper()
 	encoded, err := r.Home(t).Get(kind, name).MarshalJSON()
 	lab.Must(t, err)
-	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * *"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`)
+	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * *"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`, `"0 4 1 1 *"`, `"* * * * *"`)
 	schedule := &lab.Object{}
 	lab.Must(t, schedule.UnmarshalJSON([]byte(strings.NewReplacer(edits...).Replace(string(encoded)))))
 	_, err = r.Home(t).Client(kind).Update(t.Context(), schedule, metav1.UpdateOptions{})
@@ -119,7 +131,7 @@ func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	run := Run{Kind: runKind, t: t, rig: r}
 	lab.Settles(t, func() error {
 		for _, found := range r.Home(t).List(runKind, "") {
-			if strings.HasPrefix(found.GetName(), name) {
+			if rest, isOfIt := strings.CutPrefix(found.GetName(), name+"-"); isOfIt && !strings.Contains(rest, "-") {
 				run.Name = found.GetName()
 				return nil
 			}

@@ -16,7 +16,7 @@ import (
 const (
 	tektonModule    = "github.com/tektoncd/pipeline"
 	tektonNamespace = "tekton-pipelines"
-	entrypointImage = "registry.invalid/entrypoint"
+	entrypointImage = "registry.invalid/entrypoint:lab"
 	// BackupClaim is the volume that the published backup schedule writes to.
 	BackupClaim = "capi-pivot-backups"
 )

@@ -12,8 +12,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -180,6 +182,37 @@ func (c *container) signal(signal syscall.Signal) {
 	}
 }
 
+// terminate sends SIGTERM, and for a slow pod then holds every process of the container.
+func (c *container) terminate(latest *corev1.Pod) {
+	if c.signal(syscall.SIGTERM); latest.Annotations[SlowAnnotation] == "" || !c.running() {
+		return
+	}
+	time.Sleep(5 * time.Millisecond)
+	held := withDescendants(c.pid)
+	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGCONT} {
+		for _, process := range held {
+			_ = process.Signal(signal) // It may have ended.
+		}
+		time.Sleep(stallTime)
+	}
+}
+
+func withDescendants(pid int) (all []*os.Process) {
+	if process, err := os.FindProcess(pid); err == nil {
+		all = append(all, process)
+	}
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // The pattern is well-formed.
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // A thread that has ended has none.
+		for child := range strings.FieldsSeq(string(children)) {
+			if pid, err := strconv.Atoi(child); err == nil {
+				all = append(all, withDescendants(pid)...)
+			}
+		}
+	}
+	return all
+}
+
 func (c *container) status() corev1.ContainerStatus {
 	status := corev1.ContainerStatus{Name: c.Name, Image: c.Image, ImageID: c.Image}
 	switch {
@@ -190,9 +223,11 @@ func (c *container) status() corev1.ContainerStatus {
 	default:
 		if c.terminated == nil {
 			message, _ := os.ReadFile(c.messageFile()) // It was created before the start.
+			message = message[max(0, len(message)-longestTerminationMessage):]
+			share := podMessageBytes / (len(c.pod.inits) + len(c.pod.mains))
 			c.terminated = &corev1.ContainerStateTerminated{
 				ExitCode: int32(c.sandbox.ProcessState.ExitCode()), Reason: "Completed", StartedAt: c.startedAt, FinishedAt: metav1.Now(),
-				Message: string(message[max(0, len(message)-longestTerminationMessage):]),
+				Message: string(message[:min(len(message), share)]),
 			}
 			if c.terminated.ExitCode != 0 {
 				c.terminated.Reason = "Error"

@@ -20,8 +20,16 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
-// TerminateAnnotation on a pod sends its containers SIGTERM. It stands in for the exec with which Argo does that.
-const TerminateAnnotation = "lab/terminate"
+const (
+	// TerminateAnnotation on a pod sends its containers SIGTERM, one at a time. It stands in for the exec with which Argo does that.
+	TerminateAnnotation = "lab/terminate"
+	execTime            = time.Second
+	// SlowAnnotation on a pod leaves its containers without a CPU for a while after their SIGTERM, as a busy node does.
+	SlowAnnotation = "lab/slow"
+	stallTime      = 2 * time.Second
+	// podMessageBytes is what a kubelet shares evenly among a pod's containers for their termination messages.
+	podMessageBytes = 12 << 10
+)
 
 const tick = 100 * time.Millisecond
 

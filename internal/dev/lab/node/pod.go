@@ -91,9 +91,13 @@ func (p *pod) runTogether(ctx context.Context, containers ...*container) (bool, 
 			continue
 		case latest.DeletionTimestamp != nil && p.stopping.IsZero():
 			p.stopping = time.Now()
-			signal(syscall.SIGTERM)
+			for _, c := range containers {
+				go c.terminate(latest)
+			}
 		case latest.Annotations[TerminateAnnotation] != p.Annotations[TerminateAnnotation]:
-			signal(syscall.SIGTERM)
+			for i, c := range containers {
+				time.AfterFunc(time.Duration(i+1)*execTime, func() { c.terminate(latest) })
+			}
 		case latest.DeletionTimestamp != nil && time.Now().After(latest.DeletionTimestamp.Time):
 			signal(syscall.SIGKILL)
 		case p.Spec.ActiveDeadlineSeconds != nil && time.Since(p.Status.StartTime.Time).Seconds() > float64(*p.Spec.ActiveDeadlineSeconds):

@@ -1,4 +1,4 @@
-// Command demo moves a small fleet with the published templates, on the engine that its argument names.
+// Command demo moves a small fleet through the front door, on the engine that its argument names.
 package main
 
 import (
@@ -23,8 +23,10 @@ func demo(t lab.T) {
 	c.Source.Fleet(3, 2)
 	originals := c.Source.Snapshot()
 
-	run := engine.Submit(t, "move", map[string]any{"namespace": c.Namespace, "all": "true", "to-kubeconfig-secret": "capi-pivot-target"})
-	fmt.Printf("Submitted %s %s. It runs one pod for each of the eight steps.\n\n", run.Kind, run.Name)
+	run := engine.Submit(t, engines.FrontDoor, map[string]any{"namespace": c.Namespace, "reason": "CHG-1234", "options": "--all"})
+	fmt.Printf("Submitted %s %s to the front door.\n", run.Kind, run.Name)
+	engine.Answer(t, run, true)
+	fmt.Print("It has printed its plan, and waited while the Clusters still ran. The plan is now approved.\n\n")
 	fmt.Println(run.Expect(true).Logs())
 
 	c.ExpectMoved(originals)

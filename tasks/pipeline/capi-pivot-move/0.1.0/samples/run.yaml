@@ -1,15 +1,10 @@
 # Generated from catalog.yaml by `make generate`.
 apiVersion: tekton.dev/v1
 kind: PipelineRun
-metadata:
-  generateName: capi-pivot-move-
-  namespace: capi-pivot
+metadata: {generateName: capi-pivot-move-, namespace: capi-pivot}
 spec:
   pipelineRef: {name: capi-pivot-move}
-  taskRunTemplate:
-    serviceAccountName: capi-pivot
-    # Without this, a backup cannot write to a fresh volume.
-    podTemplate: {securityContext: {fsGroup: 65532}}
+  taskRunTemplate: {serviceAccountName: capi-pivot}
   # Without these, the run's own deadline would cancel the rollback too.
   timeouts: {pipeline: 2h30m, tasks: 2h, finally: 30m}
   params:

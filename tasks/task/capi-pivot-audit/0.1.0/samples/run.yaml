@@ -1,9 +1,7 @@
 # Generated from catalog.yaml by `make generate`.
 apiVersion: tekton.dev/v1
 kind: TaskRun
-metadata:
-  generateName: capi-pivot-audit-
-  namespace: capi-pivot
+metadata: {generateName: capi-pivot-audit-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-audit}
   serviceAccountName: capi-pivot

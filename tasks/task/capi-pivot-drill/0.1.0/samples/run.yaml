@@ -1,18 +1,16 @@
 # Generated from catalog.yaml by `make generate`.
 apiVersion: tekton.dev/v1
 kind: TaskRun
-metadata:
-  generateName: capi-pivot-drill-
-  namespace: capi-pivot
+metadata: {generateName: capi-pivot-drill-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-drill}
   serviceAccountName: capi-pivot
   # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
   retries: 2
   timeout: 30m
-  podTemplate: {securityContext: {fsGroup: 65532}}
-  workspaces:
-    - {name: backups, persistentVolumeClaim: {claimName: capi-pivot-backups}}
+  # The group makes a fresh volume writable. Without the policy, each later mount would open the backups to that group.
+  podTemplate: {securityContext: {fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch}}
+  workspaces: [{name: backups, persistentVolumeClaim: {claimName: capi-pivot-backups}}]
   params:
     - {name: namespace, value: fleet}
     - {name: cluster, value: edge-1}

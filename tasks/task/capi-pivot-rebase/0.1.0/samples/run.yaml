@@ -1,9 +1,7 @@
 # Generated from catalog.yaml by `make generate`.
 apiVersion: tekton.dev/v1
 kind: TaskRun
-metadata:
-  generateName: capi-pivot-rebase-
-  namespace: capi-pivot
+metadata: {generateName: capi-pivot-rebase-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-rebase}
   serviceAccountName: capi-pivot
@@ -13,4 +11,4 @@ spec:
   params:
     - {name: namespace, value: fleet}
     - {name: cluster, value: edge-1}
-    - {name: to-kubeconfig-secret, value: capi-pivot-target}
+    - {name: options, value: --class-map standard=standard-v2}

@@ -1,14 +1,12 @@
 # Generated from catalog.yaml by `make generate`.
 apiVersion: tekton.dev/v1
 kind: TaskRun
-metadata:
-  generateName: capi-pivot-unpause-
-  namespace: capi-pivot
+metadata: {generateName: capi-pivot-unpause-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-unpause}
   serviceAccountName: capi-pivot
   # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
-  retries: 3
+  retries: 2
   timeout: 30m
   params:
     - {name: namespace, value: fleet}
