@@ -19,7 +19,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     depguard:
-      # An area imports only from the floors below it: see docs/code.md.
+      # An area imports only from the floors below it: see CONTRIBUTING.md.
       rules:
         steps:
           list-mode: lax

@@ -1,4 +1,4 @@
-# Prometheus alert rules. docs/monitoring.md says where each metric comes from. A rule whose metric is absent stays silent.
+# Prometheus alert rules. docs/schedule.md says where each metric comes from. A rule whose metric is absent stays silent.
 groups:
   - name: capi-pivot
     rules:

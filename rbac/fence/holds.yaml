@@ -1,4 +1,4 @@
-# While a move holds an object, nobody else may unpause or delete it. docs/fence.md explains.
+# While a move holds an object, nobody else may unpause or delete it. docs/move.md explains.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

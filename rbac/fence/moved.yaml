@@ -1,4 +1,4 @@
-# A Cluster that has been moved away may not be created again. docs/fence.md explains.
+# A Cluster that has been moved away may not be created again. docs/move.md explains.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
