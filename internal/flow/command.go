@@ -67,6 +67,14 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 		return err
 	}
 	options.DryRun = options.DryRun || step.DryRun == OnlyDryRun
+	if options.RunID == "" && slices.Contains(step.Shows, config.Waves) { // Tekton's retry must not give a wave new limits.
+		options.RunID = options.TaskRun
+	}
+	// An exit handler must not depend on a saved plan, which may have been withdrawn.
+	goesByRun := step.EndsRun && options.RunID != "" && options.Plan != ""
+	if goesByRun {
+		options.Plan = ""
+	}
 	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks}
 	r.Run = cmp.Or(options.RunID, rand.Text())
 	process.scanner = &breakage.Scanner{}
@@ -91,6 +99,11 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 	if err != nil {
 		return err
 	}
+	if goesByRun {
+		if err := nameByRun(ctx, sides); err != nil {
+			return err
+		}
+	}
 	if options.Plan == config.RunPlan {
 		if process.plan.Approved, err = openRunPlan(ctx, sides); err != nil {
 			return err
@@ -109,7 +122,7 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 		return err
 	}
 	// A store that is away must not keep an open move from being finished or undone.
-	if !p.Attempt.IsOpen() {
+	if !p.Attempt.IsOpen() && (options.Backup == "" || slices.Contains(step.Flags, "backup")) {
 		if err := backups.CheckPlace(ctx, options); err != nil {
 			return err
 		}
@@ -141,6 +154,8 @@ func (s Steps) choose(step Step, r *request.Request, result *report.Report) (Ste
 	switch {
 	case isRestore && options.InWaves():
 		return step, fault.Usage("a restore does not run in batches; leave out the options of a wave")
+	case isRestore && options.BeforeHook+options.AfterHook != "":
+		return step, fault.Usage("a restore runs no hooks; leave out --before-hook and --after-hook")
 	case isRestore && !step.OnRestore:
 		return step, fault.Usage("pivot %s does not work on a restore; use restore, unpause or rollback", step.Name)
 	case isRestore && (options.SourceLost || options.TargetLost):
@@ -153,7 +168,7 @@ func (s Steps) choose(step Step, r *request.Request, result *report.Report) (Ste
 		return step, nil
 	case step.DryRun == NoDryRun || r.Mode == request.SourceLost:
 		return step, fault.Usage("this command has no dry run; the command status shows where the move stands")
-	case step.DryRun == DryRunOfWave || (options.InWaves() && step.Command != nil):
+	case step.DryRun == DryRunOfWave || (options.InWaves() && slices.Contains(step.Shows, config.Waves)):
 		result.DryRun = true
 		return step, nil
 	}

@@ -51,14 +51,14 @@ func BeforePause(ctx context.Context, p Parts, selected []object.Key) error {
 	if err := cmp.Or(engine.RequireGoing(ctx, options, p.Log), CheckHooks(ctx, p)); err != nil || options.BeforeHook == "" {
 		return err
 	}
-	problems, err := runHook(ctx, p, p.hook("before", options.BeforeHook, selected), true)
+	problems, err := runHook(ctx, p, p.hook("before", options.BeforeHook, selected))
 	if len(problems) > 0 {
 		return fault.Refuse(problems...)
 	}
 	return cmp.Or(err, engine.RequireGoing(ctx, options, p.Log))
 }
 
-// AfterWake runs the after-hook, if this run has done the move. A retry meets the same outcome.
+// AfterWake runs the after-hook, once the move is done. A retry meets the same outcome, and a new run asks again.
 func AfterWake(ctx context.Context, p Parts) error {
 	options, moved := p.Request.Options, p.Attempt.Record
 	if options.AfterHook == "" || !p.Attempt.IsIn(plan.Done) {
@@ -68,24 +68,24 @@ func AfterWake(ctx context.Context, p Parts) error {
 	for _, key := range object.SortedKeys(moved.Entries) {
 		copies = append(copies, attempt.RelocationOf(moved.Selection).Key(key))
 	}
-	problems, err := runHook(ctx, p, p.hook("after", options.AfterHook, copies), p.Loader.Locked() || moved.Run == options.RunID)
+	problems, err := runHook(ctx, p, p.hook("after", options.AfterHook, copies))
 	if len(problems) > 0 {
 		return fault.WithProblems(fault.CodeFailed, "the Clusters are moved and awake, and then a hook failed", problems)
 	}
 	return err
 }
 
-func runHook(ctx context.Context, p Parts, h engine.Hook, isDue bool) ([]fault.Problem, error) {
+func runHook(ctx context.Context, p Parts, h engine.Hook) ([]fault.Problem, error) {
 	if len(h.Clusters) == 0 {
 		return nil, nil
 	}
 	e, err := p.hookEngine()
-	if err == nil && isDue {
+	if err == nil {
 		err = e.Start(ctx, h)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.Out.Doing("waiting for the "+h.When+"-hook "+h.Template, 0)
-	return e.Await(ctx, h, isDue, p.Request.Options.Wait)
+	return e.Await(ctx, h, p.Request.Options.Wait)
 }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,9 +16,11 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 // openPlan reads the plan of --plan and takes over its options, or begins that of --save-plan.
@@ -47,6 +50,9 @@ func openPlan(ctx context.Context, step Step, sides *endpoint.Endpoints) (approv
 	if err := r.Options.Inherit(approved.Options); err != nil {
 		return approval.Binding{}, fault.Usage("with the options in %s: %w", r.Options.Plan, err)
 	}
+	if step.Goal == plan.ToPause && r.Options.InWaves() && !request.IsBatch(r.Options.Name) {
+		return approval.Binding{}, fault.Usage("--plan: %s is the plan of a wave, and this step would pause all of it at once; use pivot move, or the template capi-pivot-sweep", r.Options.Plan)
+	}
 	r.Mode = request.ModeOf(r.Options)
 	return approval.Binding{Approved: approved}, nil
 }
@@ -67,6 +73,25 @@ func loadPlan(ctx context.Context, sides *endpoint.Endpoints, place string) (*ap
 		return nil, fault.Usage("--plan: %s has %d keys; make it of the plan alone, with `kubectl create secret generic --from-file`", found.Key(), len(secret.Data))
 	}
 	return approval.Read(place, bytes.NewReader(slices.Collect(maps.Values(secret.Data))[0]))
+}
+
+// nameByRun points the request at the wave or the move that its run has opened, if there is one.
+func nameByRun(ctx context.Context, sides *endpoint.Endpoints) error {
+	r := sides.Request
+	waves, _, wavesErr := store.Waves(ctx, sides.Source, r.Options.RecordNamespace)
+	records, err := store.List(ctx, sides.Source, r.Options.RecordNamespace)
+	for _, wave := range waves {
+		if wave.Run == r.Options.RunID {
+			r.Name = wave.Name
+		}
+	}
+	for _, listed := range records {
+		if listed.Err == nil && !listed.Mirror && listed.Run == r.Options.RunID {
+			r.Name = cmp.Or(listed.Wave, listed.Name)
+		}
+	}
+	r.Options.Name, r.Undoing = r.Name, true
+	return cmp.Or(wavesErr, err)
 }
 
 // RunStore returns the place of a workflow run's plan.

@@ -38,6 +38,8 @@ type Step struct {
 	OnRestore bool
 	// Undoes says that it is about the recorded attempt, even if that is closed.
 	Undoes bool
+	// EndsRun says that it is a run's exit handler.
+	EndsRun bool
 	// OnlyLooks says that it sends nothing but gets and lists.
 	OnlyLooks bool
 	// Output is a value of --output that it alone has, or "".

@@ -18,7 +18,7 @@ var Step = flow.Step{
 	Examples: []string{"pivot end-run --run-id 42 -n fleet --cluster edge-1 --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
 	Follows: "preflight",
-	DryRun:  flow.NoDryRun, Undoes: true,
+	DryRun:  flow.NoDryRun, Undoes: true, EndsRun: true,
 	Command: flow.Bind(run),
 }
 

@@ -23,7 +23,7 @@ var Step = flow.Step{
 	Examples: []string{"pivot end-wave -n fleet --to-kubeconfig target.yaml"},
 	Shows:    flow.OfMove, Flags: []string{"run-id"},
 	Follows: "plan",
-	DryRun:  flow.DryRunOfWave,
+	DryRun:  flow.DryRunOfWave, EndsRun: true,
 	Command: flow.Bind(run),
 }
 

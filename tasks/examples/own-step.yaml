@@ -24,6 +24,7 @@ spec:
                 - {name: cluster, value: $(params.cluster)}
                 - {name: to-kubeconfig-secret, value: capi-pivot-target}
                 - {name: run-id, value: $(context.pipelineRun.uid)}
+                - {name: pipeline-run, value: $(context.pipelineRun.name)}
             - name: copy
               ref: {name: capi-pivot-copy}
               params: *move

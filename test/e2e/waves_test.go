@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -351,4 +353,19 @@ func TestWave_AClassThatAnotherBatchHasJustBroughtRefusesNothing(t *testing.T) {
 	runSteps(c, "bb", "pause")
 
 	c.Pivot("copy", "--cluster", "bb", "--wait", "1s").Expect(75, "it is not reconciled on the target")
+}
+
+func TestWave_ItsEndNeedsNoSavedPlan(t *testing.T) {
+	c, originals := waveCase(t, "aa", "bb")
+	plan, proxy := filepath.Join(t.TempDir(), "plan.json"), c.Proxy()
+	c.Pivot("move", "--batch=1", "--name=ticket-"+c.Namespace, "--dry-run", "--save-plan", plan).Expect(0)
+	c.Env = append(c.Env, "PIVOT_RUN_ID="+c.Namespace, "PIVOT_PLAN="+plan)
+	c.Pivot("pause").Expect(4, "the plan of a wave")
+	c.Pivot("plan", "--save").Expect(0)
+	killAt(c, proxy, reaches("verified"), true, "move-part", "--part", "first")
+	lab.Must(t, os.Remove(plan))
+
+	c.Pivot("end-wave").Expect(5, "its pod did not finish")
+
+	c.ExpectAsFound(originals, nil)
 }

@@ -78,9 +78,10 @@ func TestHooks_RunForEachBatchAndAFailureStopsTheSweep(t *testing.T) {
 		}
 
 		f.expectHooks(sweep("--after-hook failing").Expect(false, "1 Cluster moved", "because a hook failed"), "after c0")
+		f.expectHooks(sweep("--after-hook failing").Expect(false, "because a hook failed"), "after c0")
 		f.Same("another Cluster was written", lab.DiffUntouched(originals.Without("c0"), f.Source.Snapshot()))
 
-		f.expectHooks(sweep("--before-hook notice --after-hook notice").Expect(true), "before c1; after c1; before c2; after c2")
+		f.expectHooks(sweep("--before-hook notice --after-hook notice").Expect(true), "after c0; before c1; after c1; before c2; after c2")
 		f.ExpectMoved(originals)
 	})
 }

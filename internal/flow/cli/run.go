@@ -55,7 +55,7 @@ func (in invocation) try(ctx context.Context, retries int) (*report.Report, *con
 func (in invocation) load(ctx context.Context) (*config.Config, error) {
 	passesOver := func(option config.Option) bool { return in.all.PassesOver(in.step, option) }
 	options, err := config.LoadInRun(ctx, in.flags, os.Getenv, passesOver)
-	if in.files.belongTo(in.step.Name, options); options.PipelineRun+options.TaskRun == "" {
+	if in.files.belongTo(in.step.Name, options); options.PipelineRun+options.TaskRun == "" || options.Declared != "" {
 		return options, err
 	}
 	tekton, err := engine.Connect(options, slog.New(slog.DiscardHandler), "a step of a run")

@@ -65,7 +65,7 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 	if err != nil {
 		o.State, o.Message = record.BatchFailed, record.Shortened(err.Error())
 		if o.HookFailed && o.ExitCode == fault.CodeFailed { // It was the one after the wake.
-			o.State, o.ObjectCount = record.BatchMoved, result.ObjectCount
+			o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
 		}
 	} else if o.State == record.BatchRunning {
 		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)

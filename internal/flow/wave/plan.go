@@ -69,6 +69,13 @@ func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 	for _, r := range open {
 		plan.Batches = append(plan.Batches, resumed(r))
 	}
+	if previous != nil && options.AfterHook != "" { // A hook that has failed has to pass before anything else moves.
+		for _, batch := range previous.Batches {
+			if batch.HookFailed && (batch.State == record.BatchMoved || batch.State == record.BatchWaiting) {
+				plan.Batches = append(plan.Batches, &record.Batch{Name: batch.Name, Groups: batch.Groups, Resumed: true, State: record.BatchWaiting, HookFailed: true})
+			}
+		}
+	}
 	p.Out.WarnAll(pack(plan, limits{options.Batch, options.MaxClusters}, eligible(p, plan, fleet.Groups), fleet.HasRoots))
 	if err := review(ctx, p, plan, fleet, batches); err != nil {
 		return plan, err

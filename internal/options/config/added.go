@@ -73,7 +73,7 @@ func flatten(encoded string, declared []string, into map[string]string) error {
 			return fault.Usage("the parameter %s is a list or comes from elsewhere, which this template cannot read; give its value as text", one.Name)
 		case value == "":
 		case one.Name == "parameters":
-			if err := flatten(value, declared, into); err != nil {
+			if err := flatten(value, declaredIn(parameters), into); err != nil {
 				return err
 			}
 		case cmp.Or(into[one.Name], value) != value:
@@ -83,6 +83,15 @@ func flatten(encoded string, declared []string, into map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// declaredIn returns the names of the Workflow's parameters that are no flags, which it gives a step beside them.
+func declaredIn(parameters []Parameter) []string {
+	var names string
+	if at := slices.IndexFunc(parameters, func(one Parameter) bool { return one.Name == "declared" }); at >= 0 {
+		_ = json.Unmarshal(parameters[at].Value, &names) // Without a text, it declares none.
+	}
+	return strings.Split(names, ",")
 }
 
 func allFlags() *pflag.FlagSet {

@@ -27,7 +27,7 @@ func TestOptions_AreReadAsAShellWould(t *testing.T) {
 func TestParameters_CountAsFlags(t *testing.T) {
 	ofWorkflow, _ := json.Marshal(`[{"name":"dry-run","value":"true"},{"name":"options","value":"-n fleet"},{"name":"approval","value":"1h"},{"name":"image","value":""}]`)
 	c, err := load(t, "", map[string]string{
-		"PIVOT_PARAMETERS": `[{"name":"cluster","value":"a,b"},{"name":"selector"},{"name":"parameters","value":` + string(ofWorkflow) + `}]`, "PIVOT_DECLARED": "approval",
+		"PIVOT_PARAMETERS": `[{"name":"cluster","value":"a,b"},{"name":"selector"},{"name":"declared","value":"approval"},{"name":"parameters","value":` + string(ofWorkflow) + `}]`, "PIVOT_DECLARED": "declared",
 	})
 	if err != nil || !c.DryRun || c.Namespace != "fleet" || len(c.Cluster) != 2 {
 		t.Errorf("got %+v, %v", c, err)

@@ -103,7 +103,7 @@ type Config struct {
 	More         string `env:"OPTIONS" group:"pods" wired:"true" help:"More flags as one text, quoted as for a shell. The steps of a move pass over each other's."`
 	RetryLimit   int    `env:"RETRY_LIMIT" group:"pods" wired:"true" help:"How often to try again in this process after a temporary failure, for a step that shares its pod."`
 	Parameters   string `env:"PARAMETERS" group:"pods" wired:"true" help:"A run's parameters, as a JSON list of names and values. Each counts as the flag of its name."`
-	Declared     string `env:"DECLARED" group:"pods" wired:"true" help:"Those of them that the template uses itself, joined by commas."`
+	Declared     string `env:"DECLARED" group:"pods" wired:"true" help:"Those of them that the template uses itself, joined by commas. On Tekton, any value says that it uses all."`
 	Workflow     string `env:"WORKFLOW" group:"pods" wired:"true" help:"The Workflow that this step is part of."`
 	PipelineRun  string `env:"PIPELINE_RUN" group:"pods" wired:"true" help:"The PipelineRun that this step is part of."`
 	TaskRun      string `env:"TASK_RUN" group:"pods" wired:"true" help:"The TaskRun that this step is part of."`

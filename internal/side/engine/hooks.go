@@ -77,8 +77,8 @@ func (e *Engine) Start(ctx context.Context, h Hook) error {
 	return err
 }
 
-// Await returns what has gone wrong with the hook, or nothing. One that need not have been started may be missing.
-func (e *Engine) Await(ctx context.Context, h Hook, isDue bool, limit time.Duration) ([]fault.Problem, error) {
+// Await returns what has gone wrong with the hook, or nothing.
+func (e *Engine) Await(ctx context.Context, h Hook, limit time.Duration) ([]fault.Problem, error) {
 	run, _ := e.runOf(h)
 	failed := func(how string) []fault.Problem {
 		return []fault.Problem{{
@@ -87,7 +87,7 @@ func (e *Engine) Await(ctx context.Context, h Hook, isDue bool, limit time.Durat
 	}
 	for until := time.Now().Add(limit); ; {
 		switch current, err := e.Get(ctx, run.Key()); {
-		case err != nil || (current == nil && !isDue):
+		case err != nil:
 			return nil, err
 		case current == nil:
 			return failed("has been deleted"), nil

@@ -29,7 +29,7 @@ spec:
             arguments: &arguments
               parameters:
                 - &all {name: parameters, value: "{{workflow.parameters.json}}"}
-                - &declared {name: declared, value: approval}
+                - &declared {name: declared, value: "approval,install-image,install-command"}
           - name: install-providers
             depends: await-cluster.Succeeded
             templateRef: {name: capi-pivot-steps, template: install-providers}

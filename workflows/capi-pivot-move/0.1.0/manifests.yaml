@@ -27,7 +27,7 @@ spec:
             arguments: &arguments
               parameters:
                 - &all {name: parameters, value: "{{workflow.parameters.json}}"}
-                - &declared {name: declared, value: approval}
+                - &declared {name: declared, value: "approval"}
           - {name: pause, depends: preflight.Succeeded, templateRef: {name: capi-pivot-steps, template: pause}, arguments: *arguments}
           - {name: copy, depends: pause.Succeeded, templateRef: {name: capi-pivot-steps, template: copy}, arguments: *arguments}
           - {name: reown, depends: copy.Succeeded, templateRef: {name: capi-pivot-steps, template: reown}, arguments: *arguments}

@@ -119,7 +119,7 @@ spec:
         envFrom: &store [{secretRef: {name: capi-pivot-s3, optional: true}}]
         env: &with-key
           - &given {name: PIVOT_PARAMETERS, value: "{{inputs.parameters}}"}
-          - &declared {name: PIVOT_DECLARED, value: "run-id,declared,command,install-image,install-command,{{inputs.parameters.declared}}"}
+          - &declared {name: PIVOT_DECLARED, value: "run-id,declared,command,install-image,install-command"}
           - &run {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
           - &workflow {name: PIVOT_WORKFLOW, value: "{{workflow.name}}"}
           - &selection {name: PIVOT_REQUIRE_SELECTION, value: "true"}

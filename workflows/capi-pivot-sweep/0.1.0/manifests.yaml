@@ -31,7 +31,7 @@ spec:
             arguments: &arguments
               parameters:
                 - &all {name: parameters, value: "{{workflow.parameters.json}}"}
-                - &declared {name: declared, value: approval}
+                - &declared {name: declared, value: "approval"}
           - name: approval
             depends: plan.Succeeded
             templateRef: {name: capi-pivot-steps, template: approval}

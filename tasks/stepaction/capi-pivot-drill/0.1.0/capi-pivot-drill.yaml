@@ -14,6 +14,7 @@ spec:
     - {name: reason, type: string, default: "", description: "Why, such as a ticket's number."}
     - {name: options, type: string, default: "", description: "Any other flags of pivot, as on a command line: --suspend-gitops --to-namespace prod"}
     - {name: run-id, type: string, default: "", description: "The run that the step is part of. A rollback undoes only what that run opened."}
+    - {name: pipeline-run, type: string, default: "", description: "The PipelineRun, for hooks and to see that it has been stopped."}
     - {name: file, type: string, default: backup.tar.gz.age, description: "The path of the backup's file, unless there is a store."}
   results:
     - {name: summary, type: string, description: "The phase, exit code and counts, as JSON."}
@@ -33,6 +34,5 @@ spec:
     - {name: PIVOT_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: PIVOT_SUMMARY_FILE, value: $(step.results.summary.path)}
     - {name: PIVOT_MESSAGE_FILE, value: $(step.results.message.path)}
-    # The steps of a pod share 12 KiB for their results. This leaves room for nine.
-    - {name: PIVOT_RESULT_LIMIT, value: "1000"}
+    - {name: PIVOT_RESULT_LIMIT, value: "1000"} # The steps of a pod share 12 KiB. This leaves room for nine.
     - {name: PIVOT_IDENTITY_KEY, valueFrom: {secretKeyRef: {name: capi-pivot-backup-key, key: identity, optional: true}}}

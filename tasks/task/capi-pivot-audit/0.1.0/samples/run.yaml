@@ -5,8 +5,7 @@ metadata: {generateName: capi-pivot-audit-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-audit}
   serviceAccountName: capi-pivot
-  # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
-  retries: 2
+  retries: 2 # A Task cannot set this or the timeout itself.
   timeout: 30m
   params:
     - {name: namespace, value: fleet}

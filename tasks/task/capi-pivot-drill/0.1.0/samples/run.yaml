@@ -5,8 +5,7 @@ metadata: {generateName: capi-pivot-drill-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-drill}
   serviceAccountName: capi-pivot
-  # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
-  retries: 2
+  retries: 2 # A Task cannot set this or the timeout itself.
   timeout: 30m
   # The group makes a fresh volume writable. Without the policy, each later mount would open the backups to that group.
   podTemplate: {securityContext: {fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch}}

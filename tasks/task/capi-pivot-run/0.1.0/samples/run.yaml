@@ -5,8 +5,7 @@ metadata: {generateName: capi-pivot-run-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-run}
   serviceAccountName: capi-pivot
-  # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
-  retries: 0
+  retries: 2 # A Task cannot set this or the timeout itself.
   timeout: 30m
   params:
     - {name: command, value: providers}

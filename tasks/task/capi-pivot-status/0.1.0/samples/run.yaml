@@ -5,8 +5,7 @@ metadata: {generateName: capi-pivot-status-, namespace: capi-pivot}
 spec:
   taskRef: {name: capi-pivot-status}
   serviceAccountName: capi-pivot
-  # A Task cannot set these itself. Without them a run is never tried again, and ends after an hour.
-  retries: 0
+  retries: 0 # A Task cannot set this or the timeout itself.
   timeout: 30m
   params:
     - {name: namespace, value: fleet}
