@@ -48,8 +48,7 @@ func showPaused(p flow.Parts, records []store.Listed, clusters []*object.Object,
 	}
 	for _, cluster := range clusters {
 		paused, isPaused := pauseOf(cluster, open)
-		if !isPaused || (options.Name != "" && paused.Move != options.Name && !request.IsBatchOf(options.Name, paused.Move)) ||
-			(options.Name == "" && cmp.Or(options.Namespace, cluster.Meta.Namespace) != cluster.Meta.Namespace) {
+		if !isPaused || (options.Name != "" && paused.Move != options.Name && !request.IsBatchOf(options.Name, paused.Move)) || !isInScope(options, cluster) {
 			continue
 		}
 		paused.Side, paused.Next = side, "mend it, and take spec.paused off"
@@ -68,6 +67,11 @@ func showPaused(p flow.Parts, records []store.Listed, clusters []*object.Object,
 		}
 	}
 	return problems
+}
+
+// isInScope heeds --namespace unless a move is named.
+func isInScope(options *config.Config, o *object.Object) bool {
+	return options.Name != "" || cmp.Or(options.Namespace, o.Meta.Namespace) == o.Meta.Namespace
 }
 
 func pauseOf(cluster *object.Object, open sets.Set[string]) (paused report.Paused, isPaused bool) {

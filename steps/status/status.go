@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/journal/recovery"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
@@ -136,7 +137,9 @@ func warnOfLostRecords(ctx context.Context, p flow.Parts, records []store.Listed
 		return !isRecorded && (options.Name == "" || name == options.Name)
 	})()
 	warn := func(lost recovery.Unrecorded, side, next string) {
-		p.Out.Warn(fmt.Sprintf("move %s holds %s on the %s, which has no record of it; %s", lost.Mover.Move, lost.Held[0].Key(), side, next))
+		if at := slices.IndexFunc(lost.Held, func(o *object.Object) bool { return isInScope(options, o) }); at >= 0 {
+			p.Out.Warn(fmt.Sprintf("move %s holds %s on the %s, which has no record of it; %s", lost.Mover.Move, lost.Held[at].Key(), side, next))
+		}
 	}
 	// A restore keeps its record beside its copies.
 	isArriving := func(lost recovery.Unrecorded) bool {

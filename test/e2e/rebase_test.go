@@ -157,7 +157,7 @@ func TestRebase_NothingGetsPastACanaryThatIsNotAtRest(t *testing.T) {
 	rebase(c, "--wait=1s", "--allow=unready").Expect(5, "the canary, failed")
 	c.Source.Patch("user", "Cluster", "a", "{spec: {paused: true}}")
 	rebase(c, "--wait=1s").Expect(5, c.Namespace+"/a: it is paused")
-	c.Pivot("rebase", "--class-map=old=newer").Expect(3, c.Namespace+"/a: it has not been seen at rest")
+	c.Pivot("rebase", "--class-map=old=newer", "--conversion-yaml=drop: [size]").Expect(3, c.Namespace+"/a: it has not been seen at rest")
 	expectEqual(t, "the classes", classesOf(c), "new old old")
 
 	rebase(c, "--wait=1s", "--allow=unready=Cluster/a").Expect(5, c.Namespace+"/b (the canary)")

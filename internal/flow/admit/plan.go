@@ -147,7 +147,9 @@ func (c *Checker) RequireRoom(ctx context.Context) error {
 		return err
 	}
 	quotas, err := rules.QuotasOn(ctx, c.Endpoints.Target, c.Attempt.Selection)
-	if err != nil || (len(quotas) == 0 && !c.Attempt.Selection.WithNamespace) {
+	namespace := cmp.Or(c.Attempt.Selection.ToNamespace, c.Attempt.Selection.Namespace)
+	mayCount := slices.ContainsFunc(quotas, func(quota *object.Object) bool { return namespace == "" || quota.Meta.Namespace == namespace })
+	if err != nil || (!mayCount && !c.Attempt.Selection.WithNamespace) {
 		return err
 	}
 	s, err := c.Snapshots.Paired(ctx)
