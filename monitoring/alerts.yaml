@@ -46,6 +46,14 @@ groups:
         annotations:
           summary: The newest backup is too old, or would not restore on the standby.
           description: The drill's message has the reason.
+      - alert: CapiPivotStandbyBehind
+        # From `pivot status` on the standby itself, so that it still fires when the source is gone.
+        expr: time() - capi_pivot_standby_synced_timestamp_seconds > 900 or capi_pivot_standby_problems > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Standby {{ $labels.move }} is over 15 minutes behind, or is not whole."
+          description: "`pivot status` on the standby says how far, and names what it does not follow."
       - alert: CapiPivotStatusUnknown
         expr: time() - capi_pivot_status_timestamp_seconds > 1800 or (capi_pivot_status_exit_code != 0) != 5
         for: 5m

@@ -70,3 +70,13 @@ tests:
       - {eval_time: 65m, expr: 'count(ALERTS{alertname="CapiPivotDrillFailed", alertstate="firing"})', exp_samples: [{labels: "{}", value: 2}]}
       - {eval_time: 65m, expr: 'count(ALERTS{alertname="CapiPivotRunFailed", alertstate="firing"})', exp_samples: []}
       - {eval_time: 80m, expr: 'count(ALERTS{alertname="CapiPivotDrillFailed", alertstate="firing"})', exp_samples: [{labels: "{}", value: 1}]}
+  - name: a standby whose heartbeat stops, and one that keeps a Cluster back
+    interval: 1m
+    input_series:
+      - {series: 'capi_pivot_standby_synced_timestamp_seconds{move="a"}', values: 0+60x10 600+0x40}
+      - {series: 'capi_pivot_standby_synced_timestamp_seconds{move="b"}', values: 0+60x50}
+      - {series: 'capi_pivot_standby_problems{move="b"}', values: 0+0x35 1+0x14}
+    promql_expr_test:
+      - {eval_time: 28m, expr: 'count(ALERTS{alertname="CapiPivotStandbyBehind", alertstate="firing"})', exp_samples: []}
+      - {eval_time: 33m, expr: 'count(ALERTS{alertname="CapiPivotStandbyBehind", alertstate="firing"})', exp_samples: [{labels: "{}", value: 1}]}
+      - {eval_time: 45m, expr: 'count(ALERTS{alertname="CapiPivotStandbyBehind", alertstate="firing"})', exp_samples: [{labels: "{}", value: 2}]}

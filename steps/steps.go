@@ -29,6 +29,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/steps/reown"
 	"github.com/capi-pivot/capi-pivot/steps/restore"
 	"github.com/capi-pivot/capi-pivot/steps/rollback"
+	"github.com/capi-pivot/capi-pivot/steps/stage"
 	"github.com/capi-pivot/capi-pivot/steps/status"
 	"github.com/capi-pivot/capi-pivot/steps/submit"
 	"github.com/capi-pivot/capi-pivot/steps/unfence"
@@ -48,6 +49,7 @@ var Steps = flow.Steps{
 		release.Step,
 		unpause.Step,
 		move.Step,
+		stage.Step,
 		plan.Step,
 		rollback.Step,
 		status.Step,

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
@@ -44,7 +45,11 @@ func (s Steps) Run(ctx context.Context, step Step, call Call) (*report.Report, e
 	result.StartedAt, result.Version = now(), call.Version
 	if err == nil {
 		result.Reason, result.Verbose = call.Options.Reason, call.Options.V > 0
-		err = s.run(ctx, step, call.Options, Process{Out: &report.Observer{Report: result, Progress: call.Progress}, Log: call.Log, Stop: stop})
+		run := s.run
+		if call.Options.Follow && step.Goal == plan.ToStage {
+			run = s.runForGood
+		}
+		err = run(ctx, step, call.Options, Process{Out: &report.Observer{Report: result, Progress: call.Progress}, Log: call.Log, Stop: stop})
 	}
 	result.FinishedAt = now()
 	result.Close(err)
@@ -75,7 +80,7 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 	if goesByRun {
 		options.Plan = ""
 	}
-	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks}
+	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks, Stages: step.Goal == plan.ToStage && !options.DryRun}
 	r.Run = cmp.Or(options.RunID, rand.Text())
 	process.scanner = &breakage.Scanner{}
 	stores := newStores(process)
@@ -136,6 +141,26 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 		return err
 	}
 	return savePlan(ctx, process.plan.Draft, p)
+}
+
+// runForGood begins anew, with new connections, whenever a side has been away. A server that is starting may give any answer,
+// so once a standby has been followed no error ends it.
+func (s Steps) runForGood(ctx context.Context, step Step, options *config.Config, process Process) error {
+	for wasAway := false; ; wasAway = true {
+		running, stop := context.WithCancelCause(ctx)
+		process.Stop = stop
+		err := s.run(running, step, options, process)
+		stop(nil)
+		switch {
+		case ctx.Err() != nil:
+			process.Out.Sayf("The standby is no longer followed, and stays as it is.")
+			return nil
+		case err == nil || (!wasAway && fault.Code(err) != fault.CodeTemporary):
+			return err
+		}
+		process.Log.WarnContext(ctx, "the standby is falling behind", "cause", err)
+		options.RetryCount = 1
+	}
 }
 
 // backOff waits before a retry, for an engine that does not.

@@ -49,7 +49,7 @@ func forward(ctx context.Context, p Parts) error {
 		if err := runStep(ctx, p, step); err != nil {
 			return err
 		}
-		if !p.Attempt.IsOpen() && !p.Checker.Admitted() { // There is nothing to move.
+		if !p.Attempt.IsOpen() && !p.Checker.Admitted() && !p.Attempt.CopiesStandIn() { // There is nothing to move.
 			return p.Journal.DropCredential(ctx)
 		}
 	}

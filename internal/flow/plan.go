@@ -127,7 +127,7 @@ func requireApproved(approved *approval.Plan, sides *endpoint.Endpoints) error {
 // requireApprovedRecord refuses to go on with a move that was opened apart from the plan, and with other options.
 func requireApprovedRecord(approved *approval.Plan, p Parts) error {
 	a := p.Attempt
-	if approved == nil || !a.IsOpen() || a.Committed() || a.Record.Plan == approved.Digest || p.Request.OnlyLooks || p.Request.Undoing {
+	if approved == nil || !a.Record.IsOpen() || a.Committed() || a.Record.Plan == approved.Digest || p.Request.OnlyLooks || p.Request.Undoing {
 		return nil
 	}
 	differences := approved.CompareSelection(a.Selection)

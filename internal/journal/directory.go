@@ -44,6 +44,9 @@ func (d *Directory) Records(ctx context.Context) ([]store.Listed, error) {
 }
 
 func withMirror(records []store.Listed, mirror *record.Record) []store.Listed {
+	if mirror.Standby && !mirror.Taken { // It holds nothing on the source.
+		return append(records, store.Listed{Record: mirror, Mirror: true})
+	}
 	at := slices.IndexFunc(records, func(own store.Listed) bool { return own.Err == nil && !own.Mirror && own.Name == mirror.Name })
 	if at < 0 {
 		if merged := Merge(nil, mirror); merged.Record != nil {

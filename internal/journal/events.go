@@ -40,7 +40,7 @@ func (j *Journal) announce(ctx context.Context, clusters []*record.Entry) {
 	if arrived {
 		side = j.Endpoints.Target
 	}
-	if side == nil || a.Record.Backup {
+	if side == nil || a.Record.Backup || (a.Record.Standby && !arrived) {
 		return
 	}
 	message := fmt.Sprintf("Move %s %s.", a.Move, announcement.text)

@@ -34,7 +34,7 @@ type Journal struct {
 	eventsSent chan struct{}
 }
 
-// Start opens a new attempt. selected is the snapshot that the rules have admitted, or nil.
+// Start opens a new attempt, or goes on with one that is staged. selected is the snapshot that the rules have admitted, or nil.
 func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error {
 	a := j.Attempt
 	if j.Request.IsOfBackup() && j.Request.Mode != request.Backup {
@@ -46,6 +46,10 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 	fenced, err := j.fenced(ctx)
 	if err != nil {
 		return err
+	}
+	if standby := a.Record; a.IsIn(plan.Staged) {
+		standby.Run, standby.Fenced, standby.Plan, standby.Listed = j.Request.Options.RunID, fenced, j.Plan, a.CopiesStandIn()
+		return j.Apply(ctx, plan.CutOver)
 	}
 	// The generation stays, because the attempt begins with the snapshot that was admitted.
 	a.Record = j.newRecord()
@@ -64,6 +68,19 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 	return j.Save(ctx)
 }
 
+// Stand opens a new attempt as a standby.
+func (j *Journal) Stand(ctx context.Context) error {
+	fenced, err := j.fenced(ctx)
+	if err != nil {
+		return err
+	}
+	fresh := j.newRecord()
+	fresh.State, fresh.Run, fresh.Fenced.Target = fresh.Staging(), j.Request.Options.RunID, fenced.Target
+	fresh.Sign(j.Operator())
+	j.Attempt.Record = fresh
+	return j.Save(ctx)
+}
+
 func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 	if j.Request.Mode == request.Backup {
 		return record.Fenced{}, nil
@@ -76,7 +93,9 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 	current := j.Attempt.Record
 	current.Selection = j.Attempt.Selection
-	current.Sign(j.Operator())
+	if current.Phase != plan.Staged || event != plan.Update { // A standby that is up to date is not written.
+		current.Sign(j.Operator())
+	}
 	if current == j.stranded { // A stranded attempt has only its mirror.
 		err := apply(ctx, current, event, j.Stores.Mirror, nil)
 		j.strandedAs = current.State
@@ -99,7 +118,7 @@ func (j *Journal) Save(ctx context.Context) error { return j.Apply(ctx, plan.Upd
 // SaveStop records what a guard's stop has named, and changes no state: the other side's record hears nothing of it.
 func (j *Journal) SaveStop(ctx context.Context) error {
 	if j.Attempt.Record != j.stranded {
-		return j.Stores.Record.Save(ctx, j.Attempt.Record)
+		return j.Stores.own(j.Attempt.Record).Save(ctx, j.Attempt.Record)
 	}
 	stored := *j.stranded
 	stored.State = j.strandedAs

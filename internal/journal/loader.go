@@ -65,25 +65,30 @@ func (l *Loader) Lock(ctx context.Context) (changed bool, err error) {
 	if l.Locked() {
 		return false, nil
 	}
-	if err := l.Stores.Lock(ctx, l.Request.Options.Lease, l.Stop); err != nil {
+	lock := l.Stores.Lock
+	if l.Request.Stages {
+		lock = l.Stores.LockMirror
+	}
+	if err := lock(ctx, l.Request.Options.Lease, l.Stop); err != nil {
 		return false, fault.RefuseDenial(err)
 	}
 	return l.Refresh(ctx)
 }
 
 // Locked reports whether this process has taken the move's Lease.
-func (l *Loader) Locked() bool { return l.Stores.lease.Load() != nil }
+func (l *Loader) Locked() bool { return len(l.Stores.leases()) > 0 }
 
 // Refresh is Reload under the Lease. It saves on the source what only the mirror or the holds knew.
 func (l *Loader) Refresh(ctx context.Context) (changed bool, err error) {
-	if changed, err = l.Reload(ctx); err != nil {
+	if changed, err = l.Reload(ctx); err != nil || l.Request.Stages {
 		return changed, err
 	}
 	if plan.NeedsMirrorLease(l.Attempt.Record.Current(), l.reading.Mirror.Current()) {
 		if err := l.Stores.LockMirror(ctx, l.Request.Options.Lease, l.Stop); err != nil {
 			return changed, err
 		}
-		if _, err := l.Reload(ctx); err != nil {
+		hasChanged, err := l.Reload(ctx)
+		if changed = changed || hasChanged; err != nil {
 			return changed, err
 		}
 	}
@@ -120,7 +125,7 @@ func (l *Loader) load(ctx context.Context) (err error) {
 		return fault.RefuseDenial(err)
 	}
 	l.Attempt.Record = l.reading.Record
-	l.seeksHolds = l.seeksHolds && !l.Attempt.IsOpen()
+	l.seeksHolds = l.seeksHolds && !l.Attempt.Record.IsOpen()
 	if l.seeksHolds {
 		holds, err := awaitHolds()
 		if err != nil {
@@ -209,6 +214,9 @@ func (l *Loader) resolveSplit(ctx context.Context) error {
 // newRecord returns the first record of the attempt after the current one.
 func (l *Loader) newRecord() *record.Record {
 	fresh := record.Open(l.Request.Name, l.Attempt.Record)
+	if l.reading.Relation == plan.Standing { // The source's own attempts may have left marks too.
+		fresh.Earlier = append(l.reading.Stored.Current().Undone(), fresh.Earlier...)
+	}
 	fresh.Wave, fresh.Backup, fresh.Source = l.Request.Wave, l.Request.IsOfBackup(), l.Source.Side()
 	if l.Endpoints.Target != nil && !fresh.Backup {
 		fresh.Target = endpoint.SideOf(l.Endpoints.Target)

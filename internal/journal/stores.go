@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,9 +22,8 @@ type Stores struct {
 	// Waiting is told while another step has a Lease.
 	Waiting func(string)
 
-	lease       atomic.Pointer[store.Lease]
-	mirrorLease *store.Lease
-	relation    plan.Relation
+	lease, mirrorLease atomic.Pointer[store.Lease]
+	relation           plan.Relation
 }
 
 // Reading is both records, and what follows from them.
@@ -59,7 +59,7 @@ func Merge(stored, mirror *record.Record) Reading {
 		return reading
 	}
 	lead, other := stored, mirror
-	if relation == plan.MirrorLeads || relation == plan.Split {
+	if relation == plan.MirrorLeads || relation == plan.Split || relation == plan.Standing {
 		lead, other = mirror, stored
 	}
 	merged := *lead
@@ -67,7 +67,9 @@ func Merge(stored, mirror *record.Record) Reading {
 	if merged.IsOpen() {
 		merged.ClosedAt = time.Time{}
 	}
-	if lead.Phase == plan.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
+	if lead.Standby && stored != nil && stored.Attempt != lead.Attempt { // It will replace the source's receipt.
+		merged.Departed = stored.Departures()
+	} else if lead.Phase == plan.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
 		merged.Entries, merged.Listed = maps.Clone(other.Entries), other.Listed
 		for key, entry := range lead.Entries {
 			merged.Entries[key] = cmp.Or(merged.Entries[key], entry)
@@ -79,7 +81,7 @@ func Merge(stored, mirror *record.Record) Reading {
 	if merged.Taken && mirror != nil && mirror.Phase == plan.Done && mirror.Attempt == merged.Attempt {
 		noteWoken(merged.Entries, mirror.Entries)
 	}
-	reading.Record, reading.Unsaved = &merged, lead != stored || !state.Equal(stored.State)
+	reading.Record, reading.Unsaved = &merged, relation != plan.Standing && (lead != stored || !state.Equal(stored.State))
 	return reading
 }
 
@@ -118,33 +120,55 @@ func (s *Stores) Lock(ctx context.Context, duration time.Duration, lost func(err
 	return err
 }
 
-// LockMirror also takes the Lease beside the mirror, and so waits out a command that works on the target alone.
-func (s *Stores) LockMirror(ctx context.Context, duration time.Duration, lost func(error)) (err error) {
-	if s.mirrorLease == nil {
-		s.mirrorLease, err = s.Mirror.Lock(ctx, duration, lost, s.Waiting)
+// LockMirror takes the Lease beside the mirror, and so waits out a command that works on the target alone.
+func (s *Stores) LockMirror(ctx context.Context, duration time.Duration, lost func(error)) error {
+	if s.mirrorLease.Load() != nil {
+		return nil
+	}
+	lease, err := s.Mirror.Lock(ctx, duration, lost, s.Waiting)
+	s.mirrorLease.Store(lease)
+	return err
+}
+
+func (s *Stores) leases() []*store.Lease {
+	return slices.DeleteFunc([]*store.Lease{s.mirrorLease.Load(), s.lease.Load()}, func(lease *store.Lease) bool { return lease == nil })
+}
+
+// Check fails once a Lease that was taken may have run out.
+func (s *Stores) Check() (err error) {
+	for _, lease := range s.leases() {
+		err = cmp.Or(err, lease.Check())
 	}
 	return err
 }
 
-// Check fails once a Lease that was taken may have run out.
-func (s *Stores) Check() error {
-	if lease := s.lease.Load(); lease != nil {
-		return lease.Check()
-	}
-	return nil
-}
-
 // Release gives the Leases back.
 func (s *Stores) Release() {
-	for _, lease := range []*store.Lease{s.mirrorLease, s.lease.Load()} {
-		if lease != nil {
-			lease.Release()
-		}
+	for _, lease := range s.leases() {
+		lease.Release()
 	}
+}
+
+// Unlock is Release for a command that goes on, and may lock again.
+func (s *Stores) Unlock() {
+	s.Release()
+	s.lease.Store(nil)
+	s.mirrorLease.Store(nil)
+}
+
+// own returns the store that has an attempt's record.
+func (s *Stores) own(r *record.Record) *store.Store {
+	if r.Standby && s.Mirror != nil {
+		return s.Mirror
+	}
+	return s.Record
 }
 
 // Apply records an event. r takes the new state once the stored record has it.
 func (s *Stores) Apply(ctx context.Context, r *record.Record, event plan.Event) error {
+	if r.Standby && event != plan.CutOver {
+		return apply(ctx, r, event, s.own(r), nil)
+	}
 	if s.Mirror == nil || !s.Mirror.IsOn(r.Target.ID) || !plan.MayWriteMirror(r.State, s.relation) {
 		return apply(ctx, r, event, s.Record, nil)
 	}

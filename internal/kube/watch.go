@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"time"
@@ -51,6 +52,18 @@ type Event struct {
 func (e *Event) Object() (*object.Object, error) {
 	o := &object.Object{}
 	return o, o.UnmarshalJSON(e.raw)
+}
+
+// Follow passes on each change to a place since a version until the watch breaks, and returns why it has.
+// Without a version it begins with the objects as they are. What it has passed on, Current does not leave out.
+func (c *Cluster) Follow(ctx context.Context, place Place, since string, see func(object.Key, *Event)) error {
+	err := c.watchUntilBroken(ctx, place, &since, func(event *Event) {
+		if key := object.KeyOf(place.Kind, event.Head.Namespace, event.Head.Name); event.Type != watch.Bookmark {
+			c.index.saw(key, event.Head.ResourceVersion)
+			see(key, event)
+		}
+	})
+	return fmt.Errorf("watch %s on the %s: %w", place.Kind, c.Side, err)
 }
 
 // watchUntilBroken watches again whenever the server closes the stream without an error, as it does periodically.

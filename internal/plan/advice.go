@@ -4,9 +4,9 @@ import (
 	"slices"
 )
 
-// Way is a command that the user can run next: a move or a rollback, and the risks that it has to accept.
+// Way is a command that the user can run next: a move, a rollback or another stage, and the risks that it has to accept.
 type Way struct {
-	Undo bool
+	Undo, Stays bool
 	// Allow has the units to name in --allow, and Shown the subjects that this then covers.
 	Allow, Shown Risks
 }
@@ -30,9 +30,20 @@ func Advice(s State, objections []Objection) []Way {
 		// No risk gets past a namesake in a copy's place: a person has to remove it.
 		canFinish = canFinish && slices.ContainsFunc(objections, func(objection Objection) bool { return objection.Intent != CreateCopies })
 	}
+	staying := Way{Stays: true, Allow: Risks{}, Shown: Risks{}}
 	for _, o := range objections {
+		if s.Staged && o.Intent == WakeTarget { // The source may be gone for good.
+			canUndo = false
+		}
 		switch {
 		case o.Intent == CreateCopies, o.Guard == Held:
+		case o.Intent == StageCopies:
+			canFinish = false
+			back.accept(o, LiveCopy)
+		case o.Intent == FollowDeletions:
+			staying.accept(o, LastCopy)
+			onward.accept(o, LostOriginal)
+			back.accept(o, LastCopy)
 		case o.Guard == LiveCopy:
 			onward.accept(o, LiveCopy)
 			back.accept(o, LiveCopy)
@@ -59,6 +70,9 @@ func Advice(s State, objections []Objection) []Way {
 	var ways []Way
 	if canFinish {
 		ways = append(ways, onward)
+	}
+	if len(staying.Allow) > 0 {
+		ways = append(ways, staying)
 	}
 	if canUndo {
 		ways = append(ways, back)

@@ -23,6 +23,8 @@ type Goal uint8
 const (
 	// ToCheck only asks whether an open move may go on.
 	ToCheck Goal = iota + 1
+	// ToStage brings copies up to date while the source runs.
+	ToStage
 	ToPause
 	ToCopy
 	ToReown
@@ -55,6 +57,9 @@ type Verb string
 const (
 	// Save records the action's Event, and the list of objects.
 	Save Verb = "save"
+	// List takes objects into a standby's record as they are now, and Forget takes them out.
+	List   Verb = "list"
+	Forget Verb = "forget"
 	// Hold pauses originals. AwaitPause waits for their controllers to say so, and Settle for those that give no sign.
 	Hold       Verb = "hold"
 	AwaitPause Verb = "await the pause"
@@ -129,7 +134,9 @@ func decideWith(guards []guard, goal Goal, state State, reading Reading, accepte
 		d.rollBack()
 	case goal == ToUnpause:
 		d.unpause()
-	case !state.Phase.Reached(Committed):
+	case goal == ToStage && state.Phase == Staged:
+		d.stage()
+	case goal != ToStage && !state.Phase.Reached(Committed):
 		d.forward(goal)
 	case goal == ToRelease:
 		d.release()
@@ -151,7 +158,9 @@ type decision struct {
 	kept sets.Set[object.Key]
 	// displaced are the units whose place on the target someone else has taken, and left those that the source still has a part of.
 	displaced, left sets.Set[object.Key]
-	plan            Plan
+	// broken are the units that have lost something on a running source which they cannot do without.
+	broken sets.Set[object.Key]
+	plan   Plan
 }
 
 // head returns the pair of a unit's Cluster or host, or an empty one for any other unit.

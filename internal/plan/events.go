@@ -10,6 +10,7 @@ type Event string
 
 // The events.
 const (
+	CutOver     Event = "pause begins"
 	Pause       Event = "pause"
 	Copy        Event = "copy"
 	Reown       Event = "reown"
@@ -47,6 +48,7 @@ func between(first, last Phase) []Phase {
 
 // Transitions are all of them. A step that is run again later, and has to mend something, sets the move back to its own phase.
 var Transitions = []Transition{
+	{CutOver, []Phase{Staged}, Pausing},
 	{Pause, between(Pausing, Verified), Paused},
 	{Copy, between(Paused, Verified), Copied},
 	{Reown, between(Copied, Verified), Reowned},
@@ -56,13 +58,13 @@ var Transitions = []Transition{
 	{Commit, []Phase{Verified}, Committed},
 	{Release, []Phase{Committed}, Released},
 	{Reopen, []Phase{Released}, Committed},
-	{TakeOver, between(Verified, Released), Released},
+	{TakeOver, slices.Concat([]Phase{Staged}, between(Pausing, Released)), Released},
 	{Deliver, between(Verified, Released), Released},
 	{Finish, []Phase{Released}, Done},
-	{TurnBack, slices.Concat(between(Pausing, Verified), []Phase{RollingBack}), RollingBack},
+	{TurnBack, slices.Concat([]Phase{Staged}, between(Pausing, Verified), []Phase{RollingBack}), RollingBack},
 	{RollBack, []Phase{RollingBack, RolledBack}, RolledBack},
 	{FreeSource, []Phase{RollingBack, RolledBack}, RolledBack},
-	{Update, slices.Concat(forward, []Phase{RollingBack, RolledBack}), ""},
+	{Update, slices.Concat(forward, []Phase{Staged, RollingBack, RolledBack}), ""},
 	{StartCopying, between(Paused, Committed), ""},
 	{Mend, []Phase{Verified}, ""},
 }
@@ -78,7 +80,7 @@ func (e Event) Leaves() Phase { return e.transition().To }
 func Next(s State, event Event) (State, error) {
 	row := event.transition()
 	restsOnPass := event == TakeOver || event == Deliver
-	if !slices.Contains(row.From, s.Phase) || (restsOnPass && s.Mending) {
+	if !slices.Contains(row.From, s.Phase) || (restsOnPass && !s.MayTakeOver()) {
 		return s, fmt.Errorf("%q cannot happen to a move that is %s", event, s.Phase)
 	}
 	next := s
@@ -87,6 +89,8 @@ func Next(s State, event Event) (State, error) {
 		next.Phase = row.To
 	}
 	switch event {
+	case CutOver:
+		next.Standby = false
 	case StartCopying:
 		next.Mirrored = true
 	case Mend:
@@ -94,7 +98,7 @@ func Next(s State, event Event) (State, error) {
 	case Verify, Commit:
 		next.Mending = false
 	case TakeOver:
-		next.Taken = true
+		next.Taken, next.Mending = true, !s.HasPass()
 	case RollBack:
 		next.Uncleared = false
 	case FreeSource:
@@ -110,7 +114,7 @@ type Write struct {
 }
 
 // Writes returns the writes that record an event, in their order. The last one has the next state.
-// Where a command has only one store, as a restore or a takeover does, that store is the record.
+// Where a command has only one store, as a restore, a standby or a takeover does, that store is the record.
 func Writes(s State, event Event) ([]Write, error) {
 	next, err := Next(s, event)
 	if err != nil {
@@ -118,15 +122,16 @@ func Writes(s State, event Event) ([]Write, error) {
 	}
 	record, mirror := Write{Record: true, State: next}, Write{Mirror: true, State: next}
 	switch {
-	case !next.Mirrored, next.Taken && event != Finish: // Until the end, a takeover's own process writes the mirror.
+	case !next.Mirrored, next.Standby, next.Taken && event != Finish: // Until the end, a takeover's own process writes the mirror.
 		return []Write{record}, nil
 	case event == Commit:
 		// The mirror goes first, so that `rollback --source-lost` is refused before any original is deleted. The write to the record is the commit.
 		announced := mirror
 		announced.State.Committing = true
 		return []Write{announced, record, mirror}, nil
-	case event == Finish, event == Withdraw:
-		// The mirror goes first: no command revisits a finished record, and a takeover must not rely on a verification that has since failed.
+	case event == Finish, event == Withdraw, event == CutOver:
+		// The mirror goes first: no command revisits a finished record, a takeover must not rely on a verification that has since failed,
+		// and a standby that has been woken must not be cut over to.
 		return []Write{mirror, record}, nil
 	case event == StartCopying, event == Verify, slices.Contains([]Phase{Copied, Reowned, Patched, Released}, next.Phase):
 		// The order does not matter here, so both are written at once.

@@ -27,6 +27,11 @@ func (d *decision) forward(goal Goal) {
 		d.save(Update) // That a copy has been live must outlast whoever pauses it again.
 		return
 	}
+	if d.Staged && !d.Listed { // Controllers have been at work until this pause.
+		if d.findBroken(); d.dropCopies(d.broken) {
+			return
+		}
+	}
 	if proves {
 		d.prove(goal)
 		return

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -24,6 +25,9 @@ const (
 	DeleteCopies
 	WakeSource
 	WakeTarget
+	// StageCopies is writing copies while the source runs, and FollowDeletions deleting those whose originals it has lost.
+	StageCopies
+	FollowDeletions
 )
 
 // The names of the guards that no risk gets past.
@@ -75,6 +79,8 @@ var guards = []guard{
 	{OneDriver, WakeSource, targetDrives},
 	{Incomplete, WakeTarget, targetLacks},
 	{OneDriver, WakeTarget, sourceDrives},
+	{OneDriver, StageCopies, standbyDrives},
+	{LastCopy, FollowDeletions, lostByAccident},
 }
 
 // check returns the objections to the intents, but for those whose risk is accepted.
@@ -116,7 +122,9 @@ func because(holds bool, cause string) string {
 }
 
 // counts reports whether the loss of an original is the move's concern, and not the work of a running controller.
-func (d *decision) counts(p *Pair) bool { return d.Listed || IsLasting(p.Key, p.Cluster) }
+func (d *decision) counts(p *Pair) bool {
+	return d.Listed || p.Original.Needed || IsLasting(p.Key, p.Cluster)
+}
 
 func (d *decision) lostOriginal(p *Pair) string {
 	// Another move cannot finish releasing what this one needs, so its mark alone breaks nothing.
@@ -192,7 +200,7 @@ func changedAfterTakeover(d *decision, unit object.Key, p *Pair) string {
 
 func withoutOriginal(d *decision, _ object.Key, p *Pair) string {
 	// On a source that is awake, only a Cluster that is still there can have replaced a member on purpose.
-	counts := d.counts(p) || p.Exclusive || !p.IsMember() || d.head(p.Cluster).Original.Verdict.IsLost()
+	counts := d.counts(p) || d.Standby || p.Exclusive || !p.IsMember() || d.head(p.Cluster).Original.Verdict.IsLost()
 	if original := p.Original; p.Copy.Ours && original.Verdict.IsLost() && !original.MovedOn && counts {
 		return "its original on the source " + string(original.Verdict) + ", so the target has the last copy"
 	}
@@ -243,4 +251,17 @@ func sourceDrives(_ *decision, unit object.Key, p *Pair) string {
 // Doubt returns one of a Reading's Doubts.
 func Doubt(guard string, cluster, subject object.Key, cause string) Objection {
 	return Objection{Guard: guard, Intent: WakeTarget, Unit: cluster, Object: subject, Home: cluster, Cause: cause}
+}
+
+func standbyDrives(_ *decision, unit object.Key, p *Pair) string {
+	if !p.Exclusive || unit != p.Unit() {
+		return ""
+	}
+	return cmp.Or(because(p.Copy.WasLive, "its copy is or has been unpaused on the target"), because(p.Copy.Verdict == Stranger, "the target has another of this name"))
+}
+
+// lostByAccident names all that a broken unit has lost. What is in no Cluster may have gone in the same accident.
+func lostByAccident(d *decision, unit object.Key, p *Pair) string {
+	isStruck := d.broken.Has(unit) || (p.Cluster.IsZero() && unit == p.Key && len(d.broken) > 0 && !p.Original.MovedOn)
+	return because(isStruck && d.hasOnlyItsCopy(p), "its original on the source "+string(p.Original.Verdict)+", so the target has the last copy")
 }

@@ -18,6 +18,8 @@ const (
 	// Split says that the source was rolled back, but the target was unpaused. The returned
 	// state keeps the target's copies, which only the user may choose.
 	Split
+	// Standing says that the mirror is a standby's, and that the source has no open attempt.
+	Standing
 )
 
 // Merge returns the state that holds, given the record and the mirror. Either may be nil, lost, or out of date.
@@ -27,6 +29,12 @@ func Merge(record, mirror *State) (*State, Relation) {
 		return record, RecordLeads
 	case record != nil && record.Attempt == mirror.Attempt:
 		return mergeAttempt(*record, *mirror)
+	case mirror.Standby && !record.IsOpen() && mirror.Taken:
+		return fromMirror(*mirror), MirrorLeads
+	case mirror.Standby && !record.IsOpen():
+		return mirror, Standing
+	case mirror.Standby && mirror.Phase != RolledBack:
+		return record, Stranded
 	case record.IsOpen() && slices.Contains(mirror.Earlier, record.Attempt) && mirror.Phase != RolledBack:
 		return fromMirror(*mirror), MirrorLeads
 	case !mirror.IsOpen() && !mirror.Uncleared:
@@ -80,7 +88,7 @@ func mergeUndoing(record, mirror State) (*State, Relation) {
 // fromMirror returns the mirror's state for a source that may have any of the originals.
 func fromMirror(mirror State) *State {
 	mirror.Taken = mirror.Taken || mirror.Phase == Done
-	mirror.Committing = false
+	mirror.Committing, mirror.Standby = false, false
 	if mirror.Phase.Reached(Committed) {
 		mirror.Phase, mirror.Uncleared = Committed, false
 	}
@@ -89,7 +97,7 @@ func fromMirror(mirror State) *State {
 
 // Abandoned returns the state under which a stranded mirror's copies are cleared.
 func Abandoned(mirror State) State {
-	return State{Phase: RolledBack, Attempt: mirror.Attempt, Earlier: mirror.Earlier, Mirrored: true, Uncleared: true}
+	return State{Phase: RolledBack, Attempt: mirror.Attempt, Earlier: mirror.Earlier, Mirrored: true, Uncleared: true, Staged: mirror.Staged, Standby: mirror.Standby}
 }
 
 // ClearsMirrorFirst reports whether a rollback is about a stranded mirror, before or in place of the record's attempt.
@@ -98,9 +106,10 @@ func ClearsMirrorFirst(record, mirror State, sameTarget bool) bool {
 	return !record.IsOpen() || !sameTarget || (slices.Contains(record.Earlier, mirror.Attempt) && !record.Phase.Reached(Committed))
 }
 
-// NeedsMirrorLease reports whether a rollback that could not see the commit may be deleting copies right now.
+// NeedsMirrorLease reports whether a command that has only the mirror's Lease may be writing copies right now:
+// stage, or a rollback that could not see the commit.
 func NeedsMirrorLease(record, mirror *State) bool {
-	return record.IsOpen() && record.Phase.Reached(Committed) && mirror != nil && mirror.Phase == RollingBack
+	return mirror != nil && (mirror.Standby || (record.IsOpen() && record.Phase.Reached(Committed) && mirror.Phase == RollingBack))
 }
 
 // MayWriteMirror reports whether the record's attempt may write the mirror. A stranded mirror has

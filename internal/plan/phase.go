@@ -7,6 +7,8 @@ type Phase string
 
 // The phases. A move goes forward through all but the last two, which it can turn to before Committed.
 const (
+	// Staged is optional. The source still runs, and a standby is a move that stays there.
+	Staged      Phase = "staged"
 	Pausing     Phase = "pausing"
 	Paused      Phase = "paused"
 	Copied      Phase = "copied"
@@ -23,7 +25,7 @@ const (
 var forward = []Phase{Pausing, Paused, Copied, Reowned, Patched, Verified, Committed, Released, Done}
 
 var nextSteps = map[Phase]string{
-	Pausing: "pause", Paused: "copy", Copied: "reown", Reowned: "patch-fields", Patched: "verify",
+	Staged: "pause", Pausing: "pause", Paused: "copy", Copied: "reown", Reowned: "patch-fields", Patched: "verify",
 	Verified: "release", Committed: "release", Released: "unpause", RollingBack: "rollback",
 }
 
@@ -39,4 +41,4 @@ func (p Phase) Undoing() bool { return p == RollingBack || p == RolledBack }
 func (p Phase) NextStep() string { return nextSteps[p] }
 
 // Known reports whether the phase is one of the above.
-func (p Phase) Known() bool { return p.Undoing() || slices.Contains(forward, p) }
+func (p Phase) Known() bool { return p == Staged || p.Undoing() || slices.Contains(forward, p) }

@@ -73,8 +73,14 @@ type Original struct {
 	WouldWake bool
 	// HasMore says that it has content or status which the target's object lacks, and which no write of the move will bring there.
 	HasMore bool
-	// MovedOn says that a finished move has since taken it to a third cluster.
+	// MovedOn says that it has left on purpose: a move has taken it to a third cluster, or its controller was seen tearing it down.
 	MovedOn bool
+
+	// The rest is only of a source that has run since its copies were made.
+	// Needed says that it is lost, and that its Cluster still refers to it. Unselected says that it is there, and no longer asked for.
+	Needed, Unselected bool
+	// Claimed says that another move holds this Cluster, and Unstoppable that no pause is known to stop a copy's controller.
+	Claimed, Unstoppable bool
 }
 
 // Counterpart is a pair's object on the target.

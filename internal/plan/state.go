@@ -22,12 +22,28 @@ type State struct {
 	Taken bool `json:"taken,omitempty"`
 	// Uncleared says that a rollback freed the source, and that the target still has the copies.
 	Uncleared bool `json:"uncleared,omitempty"`
+	// Staged says that the first copies were made while the source ran.
+	Staged bool `json:"staged,omitempty"`
+	// Standby says that the source knows nothing of the attempt: nothing there is paused, and the mirror is the only record.
+	Standby bool `json:"standby,omitempty"`
 }
 
 // Open returns the first state of a new attempt. previous is the move's closed state, or nil.
 func Open(attempt string, previous *State) State {
 	return State{Phase: Pausing, Attempt: attempt, Earlier: previous.Undone()}
 }
+
+// Staging returns a first state as that of a standby. Its copies have no pass, since their originals keep changing.
+func (s State) Staging() State {
+	s.Phase, s.Staged, s.Standby, s.Mirrored, s.Mending = Staged, true, true, true, true
+	return s
+}
+
+// HasPass reports whether the copies are as verify found them, which was equal to paused originals.
+func (s State) HasPass() bool { return s.Phase.Reached(Verified) && !s.Mending }
+
+// MayTakeOver reports whether the copies can be woken without the source. Those without a pass are first compared with their Nodes.
+func (s State) MayTakeOver() bool { return s.HasPass() || (s.Staged && !s.Phase.Undoing()) }
 
 // IsOpen reports whether there is an attempt that has neither finished nor been undone.
 func (s *State) IsOpen() bool { return s != nil && s.Phase != Done && s.Phase != RolledBack }
@@ -47,5 +63,6 @@ func (s *State) Undone() []string {
 // Equal reports whether two states are the same.
 func (s State) Equal(other State) bool {
 	return s.Phase == other.Phase && s.Attempt == other.Attempt && slices.Equal(s.Earlier, other.Earlier) && s.Mirrored == other.Mirrored &&
-		s.Mending == other.Mending && s.Committing == other.Committing && s.Taken == other.Taken && s.Uncleared == other.Uncleared
+		s.Mending == other.Mending && s.Committing == other.Committing && s.Taken == other.Taken && s.Uncleared == other.Uncleared &&
+		s.Staged == other.Staged && s.Standby == other.Standby
 }

@@ -31,6 +31,8 @@ func (r *Report) Prometheus() string {
 	paused := gauge("move_paused_seconds", "How long a move has kept its Clusters paused.", of...)
 	since := gauge("move_paused_since_timestamp_seconds", "Since when an open move keeps its Clusters, or perhaps their health checks, paused.", of...)
 	closed := gauge("move_closed_timestamp_seconds", "When a move ended.", append(of, "phase")...)
+	synced := gauge("standby_synced_timestamp_seconds", "When a standby last had all that its source had. Until it first has, when it was opened.", "move", "source")
+	problems := gauge("standby_problems", "How many Clusters or objects a standby does not follow, or could not wake.", "move", "source")
 	for _, move := range r.Moves {
 		labels := []string{move.Name, cmp.Or(move.Source, &Side{}).ID, strconv.FormatBool(move.Mirror)}
 		withPhase := slices.Concat(labels, []string{cmp.Or(move.Backup, move.Phase)})
@@ -40,6 +42,9 @@ func (r *Report) Prometheus() string {
 		paused.WithLabelValues(labels...).Set(move.PausedSeconds)
 		open.WithLabelValues(labels...).Set(0)
 		switch {
+		case move.Standby != nil:
+			synced.WithLabelValues(labels[:2]...).Set(seconds(cmp.Or(move.Standby.SyncedAt, move.OpenedAt)))
+			problems.WithLabelValues(labels[:2]...).Set(float64(len(move.Standby.Problems)))
 		case move.Open:
 			open.WithLabelValues(labels...).Set(1)
 			if move.MayPause {

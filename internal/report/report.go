@@ -158,6 +158,14 @@ func (r *Report) Did(key object.Key, action string) {
 	}
 }
 
+// Forget drops the actions and warnings so far, for a command that runs for good. It is safe for concurrent use.
+func (r *Report) Forget() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	clear(r.actions)
+	clear(r.warned)
+}
+
 // NoteUIDs adds Clusters' UIDs. It is safe for concurrent use.
 func (r *Report) NoteUIDs(uids ...ClusterUID) {
 	r.mutex.Lock()

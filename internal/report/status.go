@@ -35,10 +35,31 @@ type MoveStatus struct {
 	Plan          string     `json:"plan,omitempty"`
 	Operators     []Operator `json:"operators,omitempty"`
 	// Wave is the one that it is a batch of, and Failure why it was turned back.
-	Wave    string `json:"wave,omitempty"`
-	Failure string `json:"failure,omitempty"`
+	Wave    string   `json:"wave,omitempty"`
+	Failure string   `json:"failure,omitempty"`
+	Standby *Standby `json:"standby,omitempty"`
 	// MayPause says that its Clusters are paused, or that their health checks may be.
 	MayPause bool `json:"-"`
+}
+
+// Standby is how far a staged move is behind its source.
+type Standby struct {
+	// SyncedAt is the last moment at which it had all that the source had, or zero until it first has.
+	SyncedAt      time.Time `json:"syncedAt,omitzero"`
+	BehindSeconds float64   `json:"behindSeconds"`
+	// Problems are what it does not follow, or could not wake.
+	Problems []string `json:"problems,omitempty"`
+}
+
+func (s *Standby) addTo(section *document.Section) {
+	if s.SyncedAt.IsZero() {
+		addFact(section, "Behind", "its first stage has not finished")
+	} else {
+		addFact(section, "Behind", "at most "+duration(s.BehindSeconds))
+	}
+	for _, problem := range s.Problems {
+		addFact(section, "Not whole", problem)
+	}
 }
 
 // Operator is one command that worked on a move: when, who ran it, and why.
@@ -112,6 +133,9 @@ func (r *Report) statusSections() (sections []document.Section) {
 			continue
 		}
 		details.Addf("Move %s", strings.TrimSuffix(move.Name+" to "+cmp.Or(move.Target, &Side{}).Server, " to "))
+		if move.Standby != nil {
+			move.Standby.addTo(&details)
+		}
 		addFact(&details, "Turned back", move.Failure)
 		addFact(&details, "Next", move.Next)
 	}

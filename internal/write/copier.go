@@ -124,7 +124,10 @@ func (c *Copier) each(ctx context.Context, activity string, concerns func(*trans
 	c.Out.Doing(activity, len(keys))
 	return kube.Each(ctx, c.Target.Concurrency, keys, func(ctx context.Context, key object.Key) error {
 		defer c.Out.Tick()
-		return work(ctx, key, c.Items[key])
+		if err := work(ctx, key, c.Items[key]); err != nil {
+			return &CreateError{error: err, ByObject: map[object.Key]error{key: err}}
+		}
+		return nil
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/graph"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
@@ -35,7 +36,7 @@ func (c *Copier) createAll(ctx context.Context, concerns func(*transfer.Item) bo
 	c.Out.Doing("copying", len(nodes))
 	var firstFailure atomic.Pointer[error]
 	failures := kube.Walk(ctx, c.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
-		if failure := firstFailure.Load(); failure != nil && !c.Committed {
+		if failure := firstFailure.Load(); failure != nil && !c.Committed && !c.Attempt.IsIn(plan.Staged) {
 			return *failure
 		}
 		defer c.Out.Tick()
@@ -57,7 +58,7 @@ func (c *Copier) createAll(ctx context.Context, concerns func(*transfer.Item) bo
 	return failed
 }
 
-// CreateError reads as the first failure of Create. After the commit, ByObject has each item's own.
+// CreateError reads as the first failure of Create. After the commit and on a standby, ByObject has each item's own.
 type CreateError struct {
 	error
 	ByObject map[object.Key]error
@@ -139,7 +140,8 @@ func (c *Copier) update(ctx context.Context, key object.Key, item *transfer.Item
 		want.Grant(want.Entry(c.Mover.Copier()), fieldpath.NewSet(object.MarkPath))
 		return c.Target.Update(ctx, want, kube.Write{Manager: c.Mover.Copier()})
 	})
-	if isRejection(err) && key.IsInert() {
+	// A staged copy may have missed changes that were each allowed, and together are not.
+	if isRejection(err) && (key.IsInert() || (c.Attempt.Record.Staged && !item.Exclusive && !c.Committed)) {
 		updated, err = c.replace(ctx, item, err)
 	}
 	if err != nil {

@@ -6,7 +6,7 @@ metadata:
 rules:
   - apiGroups: ["*"]
     resources: ["*"]
-    verbs: [list]
+    verbs: [list, watch]
   - apiGroups: [cluster.x-k8s.io, addons.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io, controlplane.cluster.x-k8s.io,
       infrastructure.cluster.x-k8s.io, ipam.cluster.x-k8s.io]
     resources: ["*"]

@@ -81,18 +81,28 @@ func suspend(ctx context.Context, p flow.Parts) error {
 
 // open checks first and locks second, so that a refusal leaves not even a Lease behind.
 func open(ctx context.Context, p flow.Parts) error {
-	if !p.Checker.Admitted() {
+	if !p.Checker.Admitted() && !p.Attempt.CopiesStandIn() {
 		if err := p.Checker.Admit(ctx); err != nil {
 			return err
 		}
 	}
-	if err := flow.BeforePause(ctx, p, object.SortedKeys(p.Snapshots.Cached().Plan.Items)); err != nil {
+	selected, err := p.Snapshots.Selected(ctx)
+	if err == nil {
+		err = flow.BeforePause(ctx, p, object.SortedKeys(selected.Plan.Items))
+	}
+	if err != nil {
 		return err
 	}
 	if changed, err := p.Loader.Lock(ctx); err != nil {
 		return err
 	} else if changed {
 		return admit.ErrOvertaken
+	}
+	if p.Attempt.IsIn(plan.Staged) { // The pause is then only as long as what changes from here on.
+		p.Snapshots.NoteFree(nil)
+		if _, err := p.Run(ctx, plan.ToStage); err != nil {
+			return err
+		}
 	}
 	return p.Journal.Start(ctx, p.Snapshots.Cached())
 }

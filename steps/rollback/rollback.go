@@ -72,6 +72,8 @@ func conclude(p flow.Parts, last plan.Plan) {
 	switch {
 	case p.Request.Mode == request.Restore:
 		p.Out.Sayf("Restore %s is rolled back: the target is as it was found.", name)
+	case p.Attempt.Record.Standby:
+		p.Out.Sayf("Standby %s is dropped: its copies are deleted, and the source was not written.", name)
 	case p.Request.Mode == request.SourceLost:
 		p.Out.Sayf("Move %s is cleared from the target. If the source comes back, free it with `%s`.", name, p.Adviser.Command("rollback"))
 	case len(last.StayPaused) > 0:

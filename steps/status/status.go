@@ -54,6 +54,11 @@ func run(ctx context.Context, p flow.Parts) error {
 			problems = append(problems, fault.Problem{Rule: "record", Cause: listed.Err.Error()})
 		} else if isAskedFor(p, listed) {
 			problems = append(problems, show(p, listed)...)
+			if listed.Phase == plan.Staged {
+				if err := showStandby(ctx, p, listed.Record, &p.Out.Report.Moves[len(p.Out.Report.Moves)-1]); err != nil {
+					return err
+				}
+			}
 		}
 		if name := options.Name; listed.Err == nil && !listed.Mirror && name != "" && (listed.Name == name || listed.Wave == name) && listed.Phase.Reached(plan.Released) {
 			p.GitOps.Report(listed.Record)

@@ -1,7 +1,7 @@
 // Package unpause wakes the copies, and gives the pause fields back to their owners.
 //
 // It expects the commit, and wakes only a Cluster that is whole, and whose name is gone from the source. With --source-lost
-// it takes the mirror in place of that, and in a restore it first compares each Cluster's Machines with its Nodes.
+// it takes the mirror in place of that, and in a restore or a failover it first compares each Cluster's Machines with its Nodes.
 // It leaves a finished move, whose record is a receipt.
 package unpause
 
@@ -58,7 +58,7 @@ func beginWithoutSource(ctx context.Context, p flow.Parts) (bool, error) {
 	case a.IsIn(plan.Done):
 		p.Out.Sayf("Move %s is done already.", a.Move)
 		return false, p.Checker.RequireArrived(ctx, a.Record)
-	case a.Record.Phase.Reached(plan.Verified) && !a.Record.Mending:
+	case a.Record.MayTakeOver():
 		return true, nil
 	}
 	remedy := "run `" + p.Adviser.Command("restore") + "` first"

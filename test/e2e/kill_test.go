@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -171,4 +172,51 @@ func TestKill_ResumesThoughSomethingNewNeedsAPause(t *testing.T) {
 	c.Steps("move")
 
 	c.ExpectMoved(originals)
+}
+
+func staged(c *lab.Case) string {
+	c.Steps("stage")
+	return ""
+}
+
+// stagedAndChanged leaves the standby with a copy to mend, one to make, and one to delete.
+func stagedAndChanged(c *lab.Case) string {
+	cluster := c.Source.Get("Cluster", "c0")
+	c.Source.Secret("manager", "old", cluster)
+	staged(c)
+	c.Source.Remove("Secret", "old")
+	c.Source.Secret("manager", "new", cluster)
+	c.Source.Patch("admin", "LabCluster", "c0", "{spec: {region: south}}")
+	return ""
+}
+
+func TestKill_StageResumesOrIsDropped(t *testing.T) {
+	atEveryWrite(t, sweep{arrange: classAndSharedSecret, command: []string{"stage"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
+		if len(c.Target.Snapshot())%2 == 0 {
+			c.Steps("rollback")
+			c.ExpectAsFound(originals, nil)
+			return
+		}
+		c.Steps("stage")
+		expectExact(c, originals)
+	})
+}
+
+func TestKill_ASwitchoverResumes(t *testing.T) {
+	var wanted sync.Map
+	prepare := func(c *lab.Case) string {
+		defer func() { wanted.Store(c, c.Source.Snapshot()) }()
+		return stagedAndChanged(c)
+	}
+	atEveryWrite(t, sweep{arrange: plainCluster, prepare: prepare, command: []string{"move"}}, func(c *lab.Case, _ *lab.Proxy, _ lab.Snapshot) {
+		c.Steps("move")
+		originals, _ := wanted.Load(c)
+		c.ExpectMoved(originals.(lab.Snapshot))
+	})
+}
+
+func TestKill_TheSourceIsLostDuringASwitchover(t *testing.T) {
+	atEveryWrite(t, sweep{arrange: plainCluster, prepare: staged, command: []string{"pause"}}, func(c *lab.Case, _ *lab.Proxy, originals lab.Snapshot) {
+		expectExact(c, originals)
+	})
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
 
 // outdated compares a backup's Machines with the Nodes that their Cluster has now. Woken from a backup that is
@@ -32,15 +32,15 @@ func (c *Checker) outdated(ctx context.Context, cluster object.Key, copies map[o
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err == nil {
-		return compareNodes(cluster, machines, nodes, c.Attempt.Record.Source.Time), nil
+		return compareNodes(cluster, machines, nodes, c.Attempt.Record), nil
 	}
-	cause := "its Nodes cannot be read, so nothing shows that the backup is up to date: " + err.Error()
+	cause := "its Nodes cannot be read, so nothing shows that the " + c.Attempt.Record.Origin() + " is up to date: " + err.Error()
 	return []plan.Objection{plan.Doubt(plan.OutdatedBackup, cluster, cluster, cause)}, nil
 }
 
 // compareNodes names each Machine or MachinePool whose Node is gone, and each Node that is the Cluster's and has neither.
 // A Node that Cluster API has never annotated, and that is older than the backup, had none then either.
-func compareNodes(cluster object.Key, machines, nodes []*object.Object, backedUp time.Time) (doubts []plan.Objection) {
+func compareNodes(cluster object.Key, machines, nodes []*object.Object, of *record.Record) (doubts []plan.Objection) {
 	find := func(subject object.Key, format string, args ...any) {
 		doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, subject, fmt.Sprintf(format, args...)))
 	}
@@ -61,9 +61,9 @@ func compareNodes(cluster object.Key, machines, nodes []*object.Object, backedUp
 		isOthers := cmp.Or(marks[clusterv1.ClusterNameAnnotation], cluster.Name) != cluster.Name
 		isAnnotated := marks[clusterv1.MachineAnnotation] != "" || marks[clusterv1.OwnerKindAnnotation] == object.MachinePool.Kind
 		isClusterAPIs := isAnnotated && cmp.Or(marks[clusterv1.ClusterNamespaceAnnotation], cluster.Namespace) == cluster.Namespace
-		isNew := !isAnnotated && len(machines) > 0 && !node.Meta.CreationTimestamp.Time.Before(backedUp)
+		isNew := !isAnnotated && len(machines) > 0 && !node.Meta.CreationTimestamp.Time.Before(of.Source.Time)
 		if id := providerID(node); (id == "" || !ofMachines.Has(id)) && !isOthers && (isClusterAPIs || isNew) {
-			find(object.Key{Kind: "Node", Name: node.Meta.Name}, "it is in %s, and the backup has no Machine or MachinePool for it", cluster)
+			find(object.Key{Kind: "Node", Name: node.Meta.Name}, "it is in %s, and the %s has no Machine or MachinePool for it", cluster, of.Origin())
 		}
 	}
 	return doubts

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
 
 func TestCompareNodes(t *testing.T) {
@@ -34,7 +35,7 @@ func TestCompareNodes(t *testing.T) {
 		parse("Node", "of-another", "7", after+", annotations: {$machine: m, $cluster-name: d}"),
 	}
 	var named []string
-	for _, problem := range compareNodes(object.KeyOf(object.Cluster, "ns", "c"), machines, nodes, time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)) {
+	for _, problem := range compareNodes(object.KeyOf(object.Cluster, "ns", "c"), machines, nodes, &record.Record{Source: record.Side{Time: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)}}) {
 		named = append(named, problem.Object.String())
 	}
 	if got := strings.Join(named, ", "); got != "Machine gone, MachinePool pool, Node successor, Node just-joined, Node scaled-up" {

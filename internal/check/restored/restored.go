@@ -1,4 +1,4 @@
-// Package restored looks for reasons against waking a restored Cluster. A backup has no source to ask, so it goes by what the
+// Package restored looks for reasons against waking a Cluster from a backup or a standby. There is no source to ask, so it goes by what the
 // target and the workload cluster show: that the backup is incomplete or out of date, or that something else drives its machines.
 package restored
 
@@ -37,6 +37,11 @@ func (c *Checker) Doubts(ctx context.Context, clusters []object.Key, copies map[
 			if !snapshot.Stands(c.Attempt, copies[key]) {
 				doubts = append(doubts, plan.Doubt(plan.Incomplete, cluster, key, "its copy on the target is missing, and the backup does not have it; create it there"))
 			}
+		}
+		if entry := c.Attempt.Entry(cluster); entry.TornDown {
+			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "it was being deleted on the source"))
+		} else if entry.TakenBy != "" {
+			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "move "+entry.TakenBy+" held it on the source, and may have woken it elsewhere"))
 		}
 		doubts = append(doubts, c.doubts[cluster]...)
 	}

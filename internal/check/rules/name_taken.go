@@ -22,6 +22,9 @@ func nameTaken(in Input) (result Result) {
 		switch {
 		case item.Ownership < transfer.Adopted:
 			continue
+		case item.Exclusive && object.IsHeldCopy(item.Copy):
+			problem.Cause = "the target's " + key.Kind + " of this name is a copy that move " + in.Mover.OtherHolder(item.Copy) + " holds"
+			problem.Remedy = "finish that move or undo it; `pivot status` on the target says how"
 		case item.Exclusive:
 			// Even an equal one is a second driver, which a rollback would wake together with the first.
 			problem.Cause = "the target already has a " + key.Kind + " of this name"

@@ -50,6 +50,8 @@ type Checker struct {
 	accepted plan.Risks
 	// warnings are those of the last poll.
 	warnings map[string]bool
+	// hasAskedTarget says that the target has been found fit for a standby.
+	hasAskedTarget bool
 }
 
 // Admitted reports whether Admit has passed in this process, and nothing has changed the record since.
@@ -198,7 +200,7 @@ func (c *Checker) run(ctx context.Context, table rules.Rules, s *snapshot.Snapsh
 func (c *Checker) input(s *snapshot.Snapshot) rules.Input {
 	a := c.Attempt
 	in := rules.Input{
-		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen(), InWave: c.Request.Wave != "",
+		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen() || (a.IsIn(plan.Staged) && (c.Request.Stages || c.Loader.Locked())), InWave: c.Request.Wave != "",
 		SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
 	}
 	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && (len(a.Selection.IncludeObjects) > 0 || a.Selection.WithNamespace)

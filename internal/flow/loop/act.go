@@ -24,7 +24,16 @@ import (
 const v1beta1Settle = 5 * time.Second
 
 func (r *run) act(ctx context.Context, action plan.Action) error {
+	if r.dropsCopies(action) && r.reading.surveyed == nil {
+		if err := r.surveyCopies(ctx); err != nil {
+			return err
+		}
+	}
 	switch action.Verb {
+	case plan.List:
+		r.list(action.Keys)
+	case plan.Forget:
+		r.forget(action.Keys)
 	case plan.Save:
 		return r.save(ctx, action.Event)
 	case plan.Hold:
@@ -36,8 +45,14 @@ func (r *run) act(ctx context.Context, action plan.Action) error {
 		r.Out.Doing(fmt.Sprintf("waiting %s for controllers that give no sign", r.settleTime()), 0)
 		return kube.Sleep(ctx, r.settleTime())
 	case plan.Create, plan.SetOwners, plan.SetFields:
+		if r.goal == plan.ToStage {
+			return r.stageCopies(ctx, action)
+		}
 		return r.writeCopies(ctx, action)
 	case plan.Pass:
+		if r.goal == plan.ToStage {
+			return r.passStaged(ctx, action.Keys)
+		}
 		r.pass(action.Keys)
 	case plan.Prepare:
 		return r.prepare(ctx)
@@ -53,9 +68,12 @@ func (r *run) act(ctx context.Context, action plan.Action) error {
 			return cmp.Or(err, errReadAgain)
 		}
 	case plan.Lift:
-		if r.goal == plan.ToRelease {
+		switch {
+		case r.dropsCopies(action):
+			return r.Waker.Lift(ctx, r.Endpoints.Target, r.objects(action))
+		case r.goal == plan.ToRelease:
 			return r.liftAfterRelease(ctx, action)
-		} else if action.Side == plan.Target {
+		case action.Side == plan.Target:
 			return r.leaveTarget(ctx, action)
 		}
 		return r.freeSource(ctx, action)
@@ -76,11 +94,11 @@ func (r *run) side(action plan.Action) *kube.Cluster {
 
 // objects returns those of an action's objects that this round has read on its side.
 func (r *run) objects(action plan.Action) (objects []snapshot.Found) {
-	if r.goal == plan.ToRollBack {
+	if r.goal == plan.ToRollBack || r.dropsCopies(action) {
 		keys := sets.New(action.Keys...)
 		return slices.DeleteFunc(slices.Clone(r.reading.found), func(one snapshot.Found) bool {
 			// A hold on what the record does not list is lifted too.
-			return (one.Entry == nil && action.Verb != plan.Lift) || (one.Entry != nil && !keys.Has(one.Entry.Key))
+			return (one.Entry == nil && (action.Verb != plan.Lift || r.goal != plan.ToRollBack)) || (one.Entry != nil && !keys.Has(one.Entry.Key))
 		})
 	}
 	for _, key := range action.Keys {
@@ -107,7 +125,11 @@ func (r *run) save(ctx context.Context, event plan.Event) error {
 		r.proven, r.catchUps = true, 0
 		return r.Journal.Commit(ctx)
 	case plan.TakeOver:
-		r.Out.Warn(fmt.Sprintf("if the source comes back, keep its Clusters paused, and run `%s` to delete them there", r.Adviser.Command("move")))
+		care := "keep its Clusters paused, and run `%s` to delete them there"
+		if stored.Standby {
+			care = "its Clusters are not paused: keep it away from the cloud until `%s` has paused and deleted them there"
+		}
+		r.Out.Warn("if the source comes back, " + fmt.Sprintf(care, r.Adviser.Command("move")))
 	case plan.Finish, plan.RollBack, plan.FreeSource:
 		r.noteLeftPaused()
 	case plan.Pause, plan.Copy, plan.Reown, plan.PatchFields, plan.Verify, plan.Release:
@@ -210,9 +232,8 @@ func (r *run) writeCopies(ctx context.Context, action plan.Action) (err error) {
 // pass notes the versions that were compared, and reports where these copies are not exactly their originals.
 func (r *run) pass(keys []object.Key) {
 	s := r.reading.snapshot
-	for key, selected := range s.Plan.Items {
-		entry := r.Attempt.Entry(key)
-		entry.Verified, entry.Copied = selected.Meta.ResourceVersion, ""
+	for key := range s.Plan.Items {
+		s.NotePass(r.Attempt, key)
 	}
 	for _, key := range keys {
 		r.Out.WarnAll(s.Deviations(key))

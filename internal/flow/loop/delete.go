@@ -57,7 +57,7 @@ func (r *run) delete(ctx context.Context, action plan.Action) (err error) {
 		switch {
 		case errors.Is(err, deletion.ErrChanged):
 			r.lastChange = err
-		case r.goal == plan.ToRollBack:
+		case action.Side == plan.Target:
 			return err
 		default:
 			r.failed[cluster] = err
@@ -78,7 +78,7 @@ func (r *run) original(one snapshot.Found, cluster object.Key) deletion.Candidat
 func (r *run) unused(ctx context.Context, side plan.Side, objects []snapshot.Found) (_ []snapshot.Found, err error) {
 	common, claimed, unused := sets.New[object.Key](), sets.New[object.Key](), sets.New[object.Key]()
 	for _, one := range objects {
-		isRelied := one.Entry.OfNamespace && r.hasNewCluster(one.Meta.Namespace, one.Meta.CreationTimestamp.Time)
+		isRelied := side == plan.Target && one.Entry.OfNamespace && r.hasNewCluster(one.Meta.Namespace, one.Meta.CreationTimestamp.Time)
 		if side == plan.Target && (isRelied || r.Attempt.Record.Mover().OtherHolder(one.Object) != "") {
 			claimed.Insert(one.Key())
 		} else if !r.protected.Has(one.Key()) {

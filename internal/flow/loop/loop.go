@@ -66,6 +66,9 @@ type Loop struct {
 	GitOps  *handover.GitOps
 	Fences  *handover.Fences
 	Backups backups.Writer
+
+	// Settled is set by a command that stages again and again.
+	Settled *snapshot.Settled
 }
 
 // run is one way to a goal, and what it remembers from round to round.
@@ -100,9 +103,9 @@ func (l *Loop) Run(ctx context.Context, goal plan.Goal) (plan.Plan, error) {
 	return r.plan, err
 }
 
-// Abandon rolls back an attempt that has touched only the source.
+// Abandon rolls back an attempt that has not got past its pause.
 func (l *Loop) Abandon(ctx context.Context) error {
-	return (&run{Loop: l, goal: plan.ToRollBack, cleared: true}).run(ctx)
+	return (&run{Loop: l, goal: plan.ToRollBack, cleared: !l.Attempt.Record.Staged}).run(ctx)
 }
 
 func (r *run) run(ctx context.Context) (err error) {
@@ -161,6 +164,8 @@ func (r *run) noteDecision(ctx context.Context) {
 		switch risk := objection.Guard; {
 		case risk == plan.OutdatedBackup:
 			r.Out.Warn(objection.Object.String() + ": " + objection.Cause)
+		case objection.Intent == plan.FollowDeletions && objection.Object == objection.Unit: // It may take its time to go.
+			r.Attempt.Entry(objection.Unit).TornDown = r.Attempt.IsExclusive(objection.Unit)
 		case risk != plan.LastCopy && r.goal != plan.ToRollBack: // Each command that deletes a last copy has to be told so.
 			r.Attempt.Entry(objection.Subject(risk)).Accept(risk)
 		}

@@ -26,10 +26,11 @@ type reading struct {
 	// found are the objects that a rollback has touched on the side that it has come to, and surveyed all that is there.
 	found    []snapshot.Found
 	surveyed *survey.Survey
-	// theirClusters are those on the target that are not of this move.
-	theirClusters []*object.Object
 	// refusal is why the rules refuse the move.
 	refusal error
+	// proposal is for ToStage, and doubts are the problems that concern no one unit of it.
+	proposal snapshot.Proposal
+	doubts   []fault.Problem
 }
 
 func (r *run) read(ctx context.Context) (read reading, err error) {
@@ -37,6 +38,8 @@ func (r *run) read(ctx context.Context) (read reading, err error) {
 	switch {
 	case r.goal == plan.ToRollBack:
 		read, err = r.readToRollBack(ctx)
+	case r.goal == plan.ToStage:
+		read, err = r.readToStage(ctx)
 	case r.goal == plan.ToUnpause || a.IsIn(plan.Released):
 		read, err = r.readToWake(ctx)
 	case r.goal == plan.ToVerify || r.goal == plan.ToRelease:
@@ -44,11 +47,15 @@ func (r *run) read(ctx context.Context) (read reading, err error) {
 	default:
 		read, err = r.readToCopy(ctx)
 	}
-	read.HasSource, read.HasTarget = r.Request.Mode.HasSource() && !r.Journal.IsStranded(), r.ReachesTarget()
+	read.HasSource, read.HasTarget = r.holdsSource(), r.ReachesTarget()
 	read.IsRestore, read.Listed = r.Request.Mode == request.Restore, a.Record.IsListed()
 	read.Unsettled, read.Refused = r.mustSettle(), read.refusal != nil
 	read.Restless, read.Failed, read.Cleared = r.catchUps >= mostCatchUps, sets.KeySet(r.failed), r.cleared
 	return read, err
+}
+
+func (r *run) holdsSource() bool {
+	return r.Request.Mode.HasSource() && !r.Journal.IsStranded() && !r.Attempt.Record.Standby
 }
 
 // ReachesTarget reports whether the connected target is the move's own, and is to be read.
@@ -175,7 +182,8 @@ func (r *run) readToWake(ctx context.Context) (read reading, err error) {
 			}
 		}
 	}
-	if r.Request.Mode != request.Restore {
+	isUnproven := a.Record.Staged && r.goal == plan.ToUnpause && (!a.Record.HasPass() || a.CopiesStandIn())
+	if r.Request.Mode != request.Restore && !isUnproven {
 		return read, nil
 	}
 	doubts, err := r.Restored.Doubts(ctx, sleeping, read.sides.Copies)
@@ -189,7 +197,7 @@ func (r *run) readToRollBack(ctx context.Context) (read reading, err error) {
 	switch {
 	case clears:
 		read.surveyed, read.found, err = r.surveyTarget(ctx)
-	case r.Request.Mode.HasSource() && !r.Journal.IsStranded():
+	case r.holdsSource():
 		read.surveyed, read.found, err = r.Reader.Touched(ctx, a, r.Endpoints.Source)
 	default:
 		return read, nil
@@ -203,11 +211,6 @@ func (r *run) readToRollBack(ctx context.Context) (read reading, err error) {
 	}
 	if clears {
 		read.sides.AddCopies(read.found)
-		for key, o := range read.surveyed.Objects {
-			if key.Is(object.Cluster) && !a.Record.Mover().Created(o) {
-				read.theirClusters = append(read.theirClusters, o)
-			}
-		}
 	}
 	read.Pairs = read.sides.Pairs(a, entries)
 	if clears && r.Request.Mode.HasSource() {
@@ -247,7 +250,7 @@ func (r *run) findMovedOn(ctx context.Context, pairs []plan.Pair) error {
 	}
 	for i, p := range pairs {
 		clusters := slices.DeleteFunc(p.Units(), func(unit object.Key) bool { return !unit.Is(object.Cluster) || r.Attempt.Record.Entries[unit] == nil })
-		pairs[i].Original.MovedOn = len(clusters) > 0 && !slices.ContainsFunc(clusters, hasStayed)
+		pairs[i].Original.MovedOn = p.Original.MovedOn || (len(clusters) > 0 && !slices.ContainsFunc(clusters, hasStayed))
 	}
 	return err
 }

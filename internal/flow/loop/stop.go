@@ -28,10 +28,15 @@ var headlines = map[plan.Intent]string{
 	plan.DeleteCopies:    "the rollback stopped; the source is still paused, and the target keeps the copies",
 	plan.WakeSource:      "the rollback stopped; the source is still paused",
 	plan.WakeTarget:      "some copies stay paused on the target, or are missing there; any other Clusters are awake",
+	plan.StageCopies:     "the standby may drive some machines too; those copies were left alone, and the others are up to date",
+	plan.FollowDeletions: "the source has lost what a Cluster needs, or the Cluster itself; the standby keeps its last whole state, and is otherwise up to date",
 }
 
 // stop returns the error for what the last plan holds back, or nil if the goal is reached.
 func (r *run) stop(ctx context.Context) error {
+	if r.goal == plan.ToStage {
+		return r.stopStaging(ctx)
+	}
 	a := r.Attempt
 	var objections []plan.Objection
 	problems, code := r.failures()
@@ -124,7 +129,7 @@ func (r *run) halt(ctx context.Context, objections []plan.Objection, others []fa
 		for _, objection := range objections {
 			clusters.Insert(objection.Unit)
 		}
-		headline = "the backup may be out of date, so " + selection.List(object.SortedKeys(clusters)) + " stays paused"
+		headline = "the " + r.Attempt.Record.Origin() + " may be out of date, so " + selection.List(object.SortedKeys(clusters)) + " stays paused"
 	}
 	cause := fault.WithProblems(fault.CodeFailed, headline, append(problems, others...))
 	halt := r.Adviser.Halt(cause, r.Adviser.Ways(objections)...)

@@ -42,9 +42,12 @@ func (r *run) leaveTarget(ctx context.Context, action plan.Action) error {
 // hasNewCluster reports whether a Cluster has come to a namespace of the target since a time, as one of another batch may have.
 // Its tenants then rely on what this move has brought there.
 func (r *run) hasNewCluster(namespace string, since time.Time) bool {
-	return slices.ContainsFunc(r.reading.theirClusters, func(cluster *object.Object) bool {
-		return cluster.Meta.Namespace == namespace && cluster.Meta.CreationTimestamp.After(since)
-	})
+	for key, o := range r.reading.surveyed.Objects {
+		if key.Is(object.Cluster) && key.Namespace == namespace && o.Meta.CreationTimestamp.After(since) && !r.Attempt.Record.Mover().Created(o) {
+			return true
+		}
+	}
+	return false
 }
 
 // freeSource wakes the originals, and resumes the GitOps tools that the move has suspended.

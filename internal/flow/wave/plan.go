@@ -26,7 +26,7 @@ import (
 // Plan makes a wave plan from what the source holds now, and from what the run before left. It does not store it.
 func Plan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 	a, options := p.Attempt, p.Request.Options
-	if a.IsOpen() {
+	if a.Record.IsOpen() {
 		return nil, fault.Refuse(fault.Problem{
 			Rule: plan.Held, Object: "move " + a.Move, Cause: "it is open, and not in batches", Remedy: p.Adviser.Next(a.Record),
 		})

@@ -63,6 +63,18 @@ func (a *Adviser) StatusOnSource(name string) string {
 	return ShellLine(a.program("status"), []string{"--name", name, "--kubeconfig", sourcePlaceholder}, a.sourceFlags("to-kubeconfig"), a.recordFlags())
 }
 
+// FailOver returns the command line that wakes a standby, for someone whose own --kubeconfig is that standby.
+func (a *Adviser) FailOver(name string) string {
+	return ShellLine(a.program("unpause"), []string{"--source-lost", "--name", name, "--kubeconfig", sourcePlaceholder}, a.ownAsTarget(), a.recordFlags())
+}
+
+func (a *Adviser) ownAsTarget() []string {
+	if flags := a.sourceFlags("to-kubeconfig"); len(flags) > 0 {
+		return flags
+	}
+	return []string{"--to-kubeconfig", targetPlaceholder}
+}
+
 // StatusOnTarget returns the command line that lists the target's mirrors.
 func (a *Adviser) StatusOnTarget() string {
 	return ShellLine(a.program("status"), a.targetFlags("kubeconfig", record.Side{}), a.recordFlags())

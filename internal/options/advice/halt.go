@@ -70,7 +70,7 @@ func (a *Adviser) Ways(objections []plan.Objection) []string {
 			ways = append(ways, way)
 		}
 	}
-	if slices.ContainsFunc(objections, func(o plan.Objection) bool { return o.Guard == plan.OutdatedBackup }) && !a.Attempt.Committed() {
+	if slices.ContainsFunc(objections, func(o plan.Objection) bool { return o.Guard == plan.OutdatedBackup }) && !a.Attempt.Committed() && !a.Attempt.Record.Staged {
 		ways = append(ways, "restore a newer backup, once this one is undone")
 	}
 	for _, way := range plan.Advice(a.Attempt.Record.State, objections) {
@@ -83,7 +83,9 @@ func (a *Adviser) Ways(objections []plan.Objection) []string {
 
 func (a *Adviser) word(way plan.Way, stopped plan.Intent) string {
 	step, purpose, flags := "rollback", "undo it", a.LostFlags()
-	if !way.Undo {
+	if way.Stays {
+		step, purpose = "stage", "give those copies up"
+	} else if !way.Undo {
 		step, purpose = a.finishingStep(stopped), "finish it"
 		flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "--target-lost" })
 	}
@@ -93,9 +95,12 @@ func (a *Adviser) word(way plan.Way, stopped plan.Intent) string {
 		flags = append(flags, "--allow", allowance)
 	}
 	for _, risk := range risks {
-		if way.Undo {
+		switch {
+		case way.Stays:
+			losses = []string{"deletes them for good"}
+		case way.Undo:
 			losses = append(losses, givesUp[risk].rollback)
-		} else {
+		default:
 			losses = append(losses, givesUp[risk].move)
 		}
 	}
@@ -114,7 +119,7 @@ func (a *Adviser) allowances(way plan.Way) (values []string, risks []plan.Risk) 
 	all, kinds := sets.New[string](), sets.KeySet(way.Allow)
 	for _, value := range a.options().Allow {
 		risk := plan.Allowance(value).Risk()
-		if plan.IsOfGuards(risk) && way.Undo == a.Request.Undoing && (!way.Undo || givesUp[risk].rollback != "") { // The other way gives up other things.
+		if plan.IsOfGuards(risk) && way.Undo == a.Request.Undoing && way.Stays == a.Request.Stages && (!way.Undo || givesUp[risk].rollback != "") { // The other way gives up other things.
 			all.Insert(value)
 			kinds.Insert(risk)
 		}
@@ -145,6 +150,8 @@ func (a *Adviser) remedy(objection plan.Objection) string {
 	switch {
 	case objection.Intent == plan.GiveUpChanges:
 		return "carry over by hand what the copies lack"
+	case objection.Intent == plan.StageCopies:
+		return "find out which side drives its machines, pause the other, remove it from the target as \"A Cluster came back\" in docs/runbook.md shows"
 	case objection.Guard == plan.LiveCopy, objection.Guard == plan.OutdatedBackup:
 		return ""
 	case objection.Guard == plan.Held:

@@ -83,6 +83,7 @@ type Config struct {
 	Identity          string        `env:"IDENTITY" group:"reading" help:"The age key file that opens an encrypted backup."`
 	IdentityKey       string        `env:"IDENTITY_KEY" group:"reading" help:"The content of such a file. Give it as a variable, so that no process list shows it."`
 
+	Follow           bool          `env:"FOLLOW" group:"safety" own:"true" help:"Keep the standby up to date, by watches, until it is dropped or takes over."`
 	Rebase           bool          `env:"REBASE" group:"safety" own:"true" help:"Undo the selection's last rebase, and not its move."`
 	NoRollback       bool          `env:"NO_ROLLBACK" group:"safety" own:"true" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" group:"safety" own:"true" help:"Work on the target alone, because the source is gone."`

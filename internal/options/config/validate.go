@@ -109,6 +109,8 @@ func (c *Config) checkValues() error {
 		return fault.Usage("a saved plan is for a move between two clusters; leave out --plan and --save-plan for a backup or a restore")
 	case (c.SavePlan == RunPlan || c.Plan == RunPlan) && (c.RunID == "" || c.InWaves()):
 		return fault.Usage("the plan %q is that of one workflow run, and not of a wave; give --run-id, or the path of a file", RunPlan)
+	case c.Follow && (c.DryRun || slices.ContainsFunc(c.Allow, func(value string) bool { return plan.IsOfGuards(plan.Allowance(value).Risk()) })):
+		return fault.Usage("--follow runs for good, so it takes no --dry-run and gives up no copy; run stage once for that")
 	case c.Lease < time.Second:
 		return fault.Usage("--lease is %s; give at least 1s", c.Lease)
 	case c.Wait < 0 || c.Settle < 0 || c.FailIfPausedOver < 0 || c.Approval < 0:

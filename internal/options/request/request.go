@@ -11,6 +11,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
@@ -28,6 +29,8 @@ type Request struct {
 	Undoing bool
 	// OnlyLooks says that the command sends nothing but gets and lists.
 	OnlyLooks bool
+	// Stages says that it writes nothing to the source, not even a Lease.
+	Stages bool
 	// DefaultNamespace is that of the source's context, or of the backup's Clusters.
 	DefaultNamespace string
 	// Conversion is the content of --conversion or --conversion-yaml.
@@ -93,6 +96,9 @@ func (r *Request) Join(stored *record.Record) (record.Selection, error) {
 		joined.Strict = asked.Strict
 	}
 	joined.SuspendGitOps = asked.SuspendGitOps || (recorded.SuspendGitOps && !startsAnew)
+	if stored.Phase == plan.Staged { // A standby lasts for months, so it keeps no consent.
+		joined.Allow, joined.Covered, joined.Backup, joined.Spares = asked.Allow, asked.Covered, asked.Backup, asked.Spares
+	}
 	if startsAnew {
 		joined.Covered, joined.Backup = asked.Covered, asked.Backup
 		joined.IncludeObjects, joined.Spares, joined.WithNamespace = asked.IncludeObjects, asked.Spares, asked.WithNamespace

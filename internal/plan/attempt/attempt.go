@@ -32,8 +32,8 @@ type Attempt struct {
 	deleted sync.Map
 }
 
-// IsOpen reports whether there is an attempt that has neither finished nor been undone.
-func (a *Attempt) IsOpen() bool { return a.Record.IsOpen() }
+// IsOpen reports whether there is an attempt that has neither finished nor been undone. One that is only staged has yet to be admitted as a move.
+func (a *Attempt) IsOpen() bool { return a.Record.IsOpen() && a.Record.Phase != plan.Staged }
 
 // IsIn reports whether there is a record, and it is in this phase.
 func (a *Attempt) IsIn(phase plan.Phase) bool { return a.Record != nil && a.Record.Phase == phase }
@@ -43,12 +43,12 @@ func (a *Attempt) Committed() bool { return a.IsOpen() && a.Record.Phase.Reached
 
 // CopiesStandIn reports whether the copies stand in for any originals that were lost before the commit.
 func (a *Attempt) CopiesStandIn() bool {
-	return a.IsOpen() && a.Record.Mirrored && len(a.Accepted[plan.LostOriginal]) > 0
+	return a.Record.IsOpen() && a.Record.Mirrored && len(a.Accepted[plan.LostOriginal]) > 0
 }
 
 // Mover returns the open attempt's identity. Before there is one, it knows the marks of those that were undone.
 func (a *Attempt) Mover() object.Mover {
-	if a.IsOpen() {
+	if a.Record.IsOpen() {
 		return a.Record.Mover()
 	}
 	return object.Mover{Move: a.Move, Attempt: "preflight", Earlier: a.Record.Current().Undone()}
@@ -56,7 +56,7 @@ func (a *Attempt) Mover() object.Mover {
 
 // Fenced says which sides the open attempt has found fenced.
 func (a *Attempt) Fenced() record.Fenced {
-	if !a.IsOpen() {
+	if !a.Record.IsOpen() {
 		return record.Fenced{}
 	}
 	return a.Record.Fenced

@@ -13,7 +13,7 @@ import (
 
 // Entry returns the open move's entry for an object, or an empty one.
 func (a *Attempt) Entry(key object.Key) *record.Entry {
-	if a.IsOpen() && a.Record.Entries[key] != nil {
+	if a.Record.IsOpen() && a.Record.Entries[key] != nil {
 		return a.Record.Entries[key]
 	}
 	return &record.Entry{Key: key}
@@ -21,7 +21,7 @@ func (a *Attempt) Entry(key object.Key) *record.Entry {
 
 // Entries returns, in order, the open move's entries that pass the test.
 func (a *Attempt) Entries(test func(*record.Entry) bool) []*record.Entry {
-	if !a.IsOpen() {
+	if !a.Record.IsOpen() {
 		return nil
 	}
 	var entries []*record.Entry

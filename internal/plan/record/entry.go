@@ -37,6 +37,14 @@ type Entry struct {
 	Copied string `json:"copied,omitempty"`
 	// Verified is the original's resourceVersion when verify last succeeded.
 	Verified string `json:"verified,omitempty"`
+	// Sum is a checksum of a staged original's content. It outlasts the writes of running controllers, as Verified does not.
+	Sum string `json:"sum,omitempty"`
+	// Behind says why a standby does not follow this unit, or could not wake it.
+	Behind string `json:"behind,omitempty"`
+	// TornDown says that this Cluster's or host's controller was seen deleting it, and TakenBy names another move that held it.
+	TornDown bool   `json:"tornDown,omitempty"`
+	TakenBy  string `json:"takenBy,omitempty"`
+
 	// HadNode says that a controller on the source had found this Machine's Node.
 	HadNode bool `json:"hadNode,omitempty"`
 	// Keys has a checksum for each of this Cluster's authorities, by the ending of its Secret's name.

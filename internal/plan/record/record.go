@@ -47,7 +47,7 @@ type Record struct {
 	Watched map[string]string `json:"watched,omitempty"`
 	// StoppedIn is the run in which a guard last stopped the move. The entries say what it named.
 	StoppedIn string `json:"stoppedIn,omitempty"`
-	// Failure is why the move gave up and rolled back by itself.
+	// Failure is why the move gave up and rolled back by itself, or what is wrong with a standby as a whole.
 	Failure string `json:"failure,omitempty"`
 	// Departed are the Clusters that earlier moves of this name took away, since this record has replaced their receipts.
 	Departed []Departure `json:"departed,omitempty"`
@@ -90,13 +90,15 @@ type Side struct {
 	InCluster bool `json:"inCluster,omitempty"`
 	// CAs are the SHA-256 sums of the certificates that such a pod trusts. They tell its cluster at another address.
 	CAs []string `json:"cas,omitempty"`
-	// Revision tells apart backups of the same objects, and Time is when one was made.
+	// Revision tells apart backups of the same objects. Time is when one was made, or when a standby last took in a change.
 	Revision string    `json:"revision,omitempty"`
 	Time     time.Time `json:"time,omitzero"`
 }
 
 // IsListed reports whether every listed object counts. Before the pause is complete and after a rollback, controllers replace objects as they please.
-func (r *Record) IsListed() bool { return (r.Listed || r.Mirrored) && r.Phase != plan.RolledBack }
+func (r *Record) IsListed() bool {
+	return (r.Listed || (r.Mirrored && (!r.Staged || r.Taken))) && r.Phase != plan.RolledBack
+}
 
 // Open starts a new attempt. previous is the move's closed record, or nil.
 func Open(name string, previous *Record) *Record {
@@ -125,8 +127,21 @@ func (r *Record) IsOpen() bool { return r.Current().IsOpen() }
 
 // PausedFor is how long the Clusters have been paused, or were.
 func (r *Record) PausedFor() time.Duration {
+	if r.isOnlyStaged() {
+		return 0
+	}
 	return cmp.Or(r.WokenAt, r.ClosedAt, time.Now()).Sub(r.OpenedAt)
 }
+
+// Origin names what copies without a pass have been made from.
+func (r *Record) Origin() string {
+	if r.Staged {
+		return "standby"
+	}
+	return "backup"
+}
+
+func (r *Record) isOnlyStaged() bool { return r.Standby && !r.Taken }
 
 // NoteWake notes that the last Cluster is awake on the target, unless that is known.
 func (r *Record) NoteWake() {
@@ -136,12 +151,15 @@ func (r *Record) NoteWake() {
 // MayPause reports whether the move may still keep a Cluster from healing. Health checks are woken only as it comes to rest.
 func (r *Record) MayPause() bool {
 	hasChecks := slices.ContainsFunc(object.SortedKeys(r.Entries), func(key object.Key) bool { return key.Is(object.HealthCheck) })
-	return r.IsOpen() && (r.WokenAt.IsZero() || hasChecks)
+	return r.IsOpen() && !r.isOnlyStaged() && (r.WokenAt.IsZero() || hasChecks)
 }
 
 // Enter sets the record's state. A finished move keeps only the entries of its Clusters, and of what Git has. A rolled-back one
 // also keeps certificates and shared objects, which a repeated rollback needs.
 func (r *Record) Enter(state plan.State) {
+	if r.Phase == plan.Staged && state.Phase != plan.Staged { // The time on standby is no pause.
+		r.OpenedAt = time.Now().UTC().Truncate(time.Millisecond)
+	}
 	r.State = state
 	if r.Phase.Undoing() { // The originals are paused until it closes.
 		r.WokenAt = time.Time{}
@@ -155,7 +173,7 @@ func (r *Record) Enter(state plan.State) {
 	if r.ClosedAt.IsZero() {
 		r.ClosedAt = time.Now().UTC().Truncate(time.Millisecond)
 	}
-	if r.Uncleared {
+	if r.Uncleared || (r.Standby && r.Taken) { // One side has still to be cleared, by this list.
 		return
 	}
 	r.Watched = nil

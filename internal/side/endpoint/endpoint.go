@@ -134,7 +134,7 @@ func (e *Endpoints) options(side string) kube.Options {
 	c := e.Request.Options
 	return kube.Options{
 		Side: side, Concurrency: c.Concurrency, RetryTimeout: min(c.Wait, maxOutage), Log: e.Log, Warn: e.serverWarning, Guard: e.MayWrite,
-		// The target's role allows no watch, and no conditional write would catch a backup that was out of date.
+		// No conditional write would catch a reading of copies, or for a backup, that was out of date.
 		MayWatch: side == kube.Source && e.Request.Mode != request.Backup && c.Backup == "" && !e.Request.OnlyLooks,
 		AsksUser: !e.Request.OnlyLooks,
 	}

@@ -46,7 +46,7 @@ func (r *Reader) changeClasses(ctx context.Context, a *attempt.Attempt, s *Snaps
 	}
 	for key, update := range s.Classes {
 		update.NewClass = theirs[update.New.Class()]
-		update.OnTarget = update.NewClass != nil && !a.Mover().Marked(update.NewClass)
+		update.OnTarget = update.NewClass != nil && !a.Mover().Marked(update.NewClass) && !isStagedCopy(a, update.NewClass)
 		if !update.OnTarget {
 			update.NewClass = brought[update.New.Class()]
 		}
@@ -57,4 +57,9 @@ func (r *Reader) changeClasses(ctx context.Context, a *attempt.Attempt, s *Snaps
 		s.Transfer.Items[key].Desired = update.New
 	}
 	return nil
+}
+
+// isStagedCopy reports whether a class on the target is about to be made equal to its original, whatever it says now.
+func isStagedCopy(a *attempt.Attempt, class *object.Object) bool {
+	return a.Record.IsOpen() && a.Record.Staged && a.Mover().HoldsAsCreated(class)
 }

@@ -34,7 +34,12 @@ func (s Sides) Pairs(a *attempt.Attempt, entries []*record.Entry) []plan.Pair {
 func (s *Snapshot) Pairs(a *attempt.Attempt, compares bool) []plan.Pair {
 	j := s.judge(a)
 	j.askedCopies, j.compares = sets.New(s.paired...), compares && s.Transfer != nil && !a.Record.Taken
-	return j.pairs(a.AllEntries())
+	entries := a.AllEntries()
+	pairs := j.pairs(entries)
+	if a.Record.Staged && !a.Record.IsListed() {
+		j.judgeRunning(entries, pairs)
+	}
+	return pairs
 }
 
 func (s *Snapshot) judge(a *attempt.Attempt) judge {
@@ -147,7 +152,8 @@ func (j judge) hasMore(entry *record.Entry, selected *selection.Item) bool {
 	if !j.attempt.Record.Taken {
 		return len(item.Differences) > 0 || len(j.snapshot.Transfer.StatusOnlyOnSource(item)) > 0
 	}
-	isUnchanged := entry.Verified == selected.Meta.ResourceVersion || pausing.IsMarkedForDeletion(selected.Object, j.attempt.Mover())
+	isUnchanged := entry.Verified == selected.Meta.ResourceVersion || (entry.Sum != "" && entry.Sum == sumOf(item)) ||
+		pausing.IsMarkedForDeletion(selected.Object, j.attempt.Mover())
 	isEqual := item.Copy != nil && len(item.Differences) == 0
 	return item.Ownership == transfer.Foreign || (item.Exclusive && j.isStranger(entry)) || (!isUnchanged && !isEqual)
 }

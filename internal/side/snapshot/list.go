@@ -11,6 +11,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -19,15 +20,18 @@ import (
 
 // ListIn brings the open attempt's entries up to date with the snapshot. It does not save them.
 func (s *Snapshot) ListIn(a *attempt.Attempt) {
-	if !a.IsOpen() {
-		return
+	if a.IsOpen() {
+		s.listIn(a)
 	}
+}
+
+func (s *Snapshot) listIn(a *attempt.Attempt) {
 	entries := a.Record.Entries
 	// Until the pause is complete, controllers still replace objects. From then on the list only grows.
 	if !a.Record.IsListed() {
 		for key, entry := range entries {
 			entry.NeededBy = nil
-			if s.Plan.Items[key] == nil && !entry.IsLasting() {
+			if s.Plan.Items[key] == nil && !entry.IsLasting() && (!a.Record.Staged || entry.CopyUID == "") {
 				delete(entries, key)
 			}
 		}
@@ -37,7 +41,7 @@ func (s *Snapshot) ListIn(a *attempt.Attempt) {
 		entry := a.Entry(key)
 		entries[key] = entry
 		listOriginal(entry, selected, a.Selection.Allows(config.AllowUnready, key, selected.Cluster))
-		if s.FromBackup {
+		if s.FromBackup || a.IsIn(plan.Staged) {
 			entry.Displaced = pausing.Displaces(selected.Object, selected.Pause, a.Mover(), nil)
 		}
 		if s.Transfer != nil && !judge.isOthers(entry) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
@@ -26,6 +27,12 @@ func (r *Reader) pair(ctx context.Context, a *attempt.Attempt, selected *Snapsho
 	s := new(*selected)
 	t := &transfer.Transfer{
 		Target: r.Endpoints.Target, Mover: a.Mover(), Committed: a.Committed() || a.CopiesStandIn(), Irrevocable: a.Committed(), Restless: &r.restless,
+	}
+	if a.IsIn(plan.Staged) { // On a running source any field changes again and again, and still has to follow.
+		t.Restless = &transfer.Restless{}
+	}
+	for _, entry := range s.settled {
+		t.Link(entry.UID, entry.CopyUID)
 	}
 	s.Transfer = t
 	if t.Items, err = r.transferItems(ctx, a, s); err != nil {
@@ -190,7 +197,7 @@ func (s *Snapshot) goneEntries(a *attempt.Attempt) []*record.Entry {
 		}
 	}
 	return a.Entries(func(entry *record.Entry) bool {
-		return s.Plan.Items[entry.Key] == nil &&
+		return s.Plan.Items[entry.Key] == nil && s.settled[entry.Key] == nil &&
 			(!a.Committed() || owners.Has(entry.UID) || slices.ContainsFunc(entry.Units(), remaining.Has))
 	})
 }

@@ -36,7 +36,7 @@ func (r *Reader) Select(ctx context.Context, a *attempt.Attempt, remembered func
 	if err != nil {
 		return nil, err
 	}
-	scope.OnlyCopies = r.Request.Mode == request.Backup || r.Request.Mode == request.Restore
+	scope.OnlyCopies = r.Request.Mode == request.Backup || r.Request.Mode == request.Restore || r.Request.Stages
 	if !a.IsOpen() {
 		mistakes, absent := a.Selection.Profiles.Unserved(r.Source.Kinds())
 		if len(mistakes) > 0 && r.Request.Mode != request.Restore { // A backup brings its own profiles, which nobody can mend.
@@ -113,7 +113,7 @@ func (r *Reader) ToRollBack(ctx context.Context, a *attempt.Attempt, withTarget 
 		readTarget = kube.Ahead(func() (map[object.Key]*object.Object, error) { return r.Copies(ctx, a.Relocation(), exclusive) })
 	}
 	sides, err := r.Sides(ctx, a.Relocation(), keys, nil)
-	if r.Endpoints.SourceRebuilt {
+	if r.Endpoints.SourceRebuilt || (r.Endpoints.Source == nil && a.Record.Standby) { // A standby is kept for just this loss.
 		sides.Originals, sides.askedOriginals = nil, sets.New(keys...)
 	}
 	var targetErr error

@@ -16,6 +16,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 	"github.com/capi-pivot/capi-pivot/internal/side/survey"
@@ -41,6 +42,8 @@ type Snapshot struct {
 	Classes     map[object.Key]*ClassUpdate
 	// paired are the keys whose copies were looked for.
 	paired []object.Key
+	// settled are the entries that a standby's reading leaves out, because nothing of their Clusters has changed.
+	settled map[object.Key]*record.Entry
 }
 
 // Items returns the selected objects in order.

@@ -1,0 +1,168 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/kube"
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/write"
+)
+
+// ErrBehind matches the error of a stage that has brought up to date all but what it names.
+var ErrBehind = errors.New("the standby is not whole")
+
+// readToStage compares what may have changed. A rule's problem with an object fails that object's unit, and no other.
+func (r *run) readToStage(ctx context.Context) (read reading, err error) {
+	a := r.Attempt
+	if read.snapshot, err = r.Snapshots.Unsettled(ctx, r.Settled); err != nil {
+		return read, err
+	}
+	read.proposal = read.snapshot.Propose(a)
+	read.Pairs = read.proposal.Pairs
+	problems, doubts, err := r.Checker.CheckStandby(ctx, read.snapshot)
+	for _, problem := range problems {
+		at := slices.IndexFunc(read.Pairs, func(p plan.Pair) bool {
+			return p.Key.String() == problem.Object && read.snapshot.Plan.Items[p.Key] != nil
+		})
+		if at < 0 {
+			doubts = append(doubts, problem)
+		} else if unit := read.Pairs[at].Unit(); r.failed[unit] == nil {
+			r.failed[unit] = fault.Fail("%s", problem)
+		}
+	}
+	read.doubts = doubts
+	return read, cmp.Or(err, r.findMovedOn(ctx, read.Pairs))
+}
+
+// list also notes why each unit is behind, so that the standby alone can say so.
+func (r *run) list(keys []object.Key) {
+	a, behind := r.Attempt, map[object.Key]string{}
+	r.reading.proposal.Accept(keys)
+	for _, p := range slices.Backward(r.reading.Pairs) {
+		for _, unit := range p.Units() {
+			if p.Original.Unstoppable {
+				behind[unit] = p.Key.String() + " is not staged, because no pause is known to stop its controller"
+			}
+		}
+	}
+	for unit, cause := range behind {
+		if r.Request.Stages {
+			r.Out.Warn(cause + "; until a profile gives it one, " + unit.String() + " can be moved, and cannot fail over")
+		}
+	}
+	for unit, err := range r.failed {
+		behind[unit] = err.Error()
+	}
+	for _, objection := range slices.Backward(r.plan.HeldBack) {
+		behind[objection.Unit] = objection.Object.String() + ": " + objection.Cause
+	}
+	var whole []string
+	for _, p := range r.reading.Pairs {
+		a.Entry(p.Key).Behind = record.Shortened(behind[p.Key])
+		if a.Record.Entries[p.Key] == nil && behind[p.Key] != "" { // It has never been staged.
+			whole = append(whole, behind[p.Key])
+		}
+	}
+	for _, doubt := range r.reading.doubts {
+		whole = append(whole, doubt.String())
+	}
+	a.Record.Failure = record.Shortened(strings.Join(whole, "; "))
+}
+
+func (r *run) forget(keys []object.Key) {
+	for _, key := range keys {
+		delete(r.Attempt.Record.Entries, key)
+	}
+	r.Attempt.Count()
+}
+
+// stageCopies gives up, for this run, on the units of the objects that the target does not take.
+func (r *run) stageCopies(ctx context.Context, action plan.Action) (err error) {
+	a, s := r.Attempt, r.reading.snapshot
+	switch copier := r.Copier.For(s, action.Keys); action.Verb {
+	case plan.Create:
+		err = copier.Create(ctx)
+		s.ListCopies(a, action.Keys) // Also after a failure: the copies made so far are ours.
+	case plan.SetOwners:
+		err = copier.SetOwners(ctx)
+	default:
+		if err = r.Journal.Save(ctx); err == nil {
+			err = copier.SetFields(ctx)
+		}
+	}
+	failed, isOfObjects := errors.AsType[*write.CreateError](err)
+	if !isOfObjects || ctx.Err() != nil || fault.Code(err) == fault.CodeTemporary {
+		return err
+	}
+	for _, key := range object.SortedKeys(failed.ByObject) {
+		if r.lastChange = failed.ByObject[key]; !errors.Is(r.lastChange, kube.ErrGone) {
+			r.failed[a.Entry(key).Units()[0]] = fault.Fail("%s could not be copied: %v", key, r.lastChange)
+		}
+	}
+	return errReadAgain
+}
+
+// passStaged compares the target's answers to the writes. A source that runs would differ from any later reading.
+func (r *run) passStaged(ctx context.Context, keys []object.Key) (err error) {
+	s := r.reading.snapshot
+	for _, key := range keys {
+		s.Transfer.Items[key].Drifted = false
+		if differences, isOnlyStatus := s.Compare(key); len(differences) > 0 && !isOnlyStatus {
+			r.failed[r.Attempt.Entry(key).Units()[0]], err = fault.Fail("there is no equal copy of %s", r.explain(ctx, key)), errReadAgain
+		} else {
+			s.NotePass(r.Attempt, key)
+		}
+	}
+	return err
+}
+
+// dropsCopies reports whether an action ends copies whose originals have gone while the source ran.
+func (r *run) dropsCopies(action plan.Action) bool {
+	return r.goal <= plan.ToPause && action.Side == plan.Target && slices.Contains([]plan.Verb{plan.Delete, plan.DeleteUnused, plan.Lift}, action.Verb)
+}
+
+func (r *run) surveyCopies(ctx context.Context) (err error) {
+	r.reading.sides.Originals = r.reading.snapshot.Survey.Objects
+	r.reading.surveyed, r.reading.found, err = r.Reader.Touched(ctx, r.Attempt, r.Endpoints.Target)
+	return err
+}
+
+// stopStaging is stop for ToStage.
+func (r *run) stopStaging(ctx context.Context) error {
+	if r.Settled != nil {
+		r.Settled.Note(r.Attempt, r.reading.snapshot)
+	}
+	named := sets.New[object.Key]()
+	for _, objection := range r.plan.HeldBack {
+		named.Insert(objection.Unit)
+	}
+	var problems []fault.Problem
+	for _, unit := range object.SortedKeys(r.failed) {
+		if !named.Has(unit) && !r.accepted().Has(plan.LostOriginal, unit) {
+			problems = append(problems, fault.Problem{Rule: "behind", Object: unit.String(), Cause: r.failed[unit].Error()})
+		}
+	}
+	if !r.Attempt.CopiesStandIn() { // What has been lost draws doubts too.
+		problems = append(problems, r.reading.doubts...)
+	}
+	switch {
+	case len(r.plan.HeldBack) > 0:
+		return behindError{r.halt(ctx, r.plan.HeldBack, problems)}
+	case len(problems) > 0:
+		return behindError{fault.WithProblems(fault.CodeFailed, "the standby is up to date but for these; the source was not written", problems)}
+	}
+	return nil
+}
+
+type behindError struct{ error }
+
+func (e behindError) Unwrap() []error { return []error{e.error, ErrBehind} }

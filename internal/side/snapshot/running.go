@@ -1,0 +1,71 @@
+package snapshot
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/pausing"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
+)
+
+// judgeRunning adds to the entries' pairs what matters only where the source has run since they were copied.
+func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
+	s, needed := j.snapshot, j.stillReferredTo(entries)
+	for i, entry := range entries {
+		p, selected := &pairs[i], s.Plan.Items[entry.Key]
+		isAuthority := slices.ContainsFunc(object.Authorities, func(ending string) bool { return entry.Key == entry.Cluster.SecretNamed(ending) })
+		switch {
+		case p.Original.Verdict == plan.Stranger && !p.Copy.Ours:
+			p.Original.Verdict = j.presence(j.Originals[entry.Key])
+		case isAuthority && selected != nil && selected.Meta.UID != entry.UID && p.Copy.Ours && j.item(entry) != nil && len(j.item(entry).Differences) > 0:
+			p.Original.Verdict = plan.Stranger // No Node would trust it.
+		}
+		_, isServed := s.Survey.Kinds[entry.GroupKind()]
+		p.Original.Needed = p.Original.Verdict.IsLost() && (needed.Has(entry.Key) || !isServed || s.Survey.Unreadable.Has(entry.GroupKind()))
+		p.Original.Unselected = selected == nil && p.Original.Verdict == plan.Present
+		p.Original.MovedOn = entry.TornDown
+		if selected != nil {
+			p.Original.Claimed = entry.Is(object.Cluster) && j.attempt.Mover().OtherHolder(selected.Object) != ""
+			p.Original.Unstoppable = !p.Copy.Verdict.Exists() && !j.isKnownToRest(selected)
+		}
+	}
+}
+
+// stillReferredTo returns what the selected objects cannot do without, and have lost or have seen replaced.
+func (j judge) stillReferredTo(entries []*record.Entry) sets.Set[object.Key] {
+	needed := sets.New[object.Key]()
+	for _, entry := range entries {
+		item := j.snapshot.Plan.Items[entry.Key]
+		if item == nil || item.Terminating() {
+			continue
+		}
+		needed.Insert(item.Missing()...)
+		for _, key := range item.Referents {
+			if o := j.Originals[key]; o != nil && item.Meta.UID == entry.UID && !o.Terminating() {
+				needed.Insert(key)
+			}
+		}
+	}
+	return needed
+}
+
+// isKnownToRest reports whether a copy does nothing while its original is live. Any other is made only during the pause.
+func (j judge) isKnownToRest(item *selection.Item) bool {
+	kind := item.Kind.GroupKind()
+	switch {
+	case item.Key().IsInert() || !item.Pause.IsZero() || item.OfNamespace:
+		return true
+	case !j.snapshot.Survey.Kinds[kind].Custom: // Kubernetes' own controllers know no pause.
+		return !item.Has("spec")
+	case j.attempt.Selection.Profiles.Knows(kind):
+		return item.Traits.Refuse.On(item.Object) == ""
+	case item.IsMember() && (profile.IsClusterAPIs(kind.Group) || pausing.Controlled(item.Object)):
+		return true
+	}
+	return len(item.Meta.Finalizers) == 0 && (profile.IsClusterAPIs(kind.Group) || item.CarriedStatus(nil) == nil)
+}
