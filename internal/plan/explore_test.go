@@ -27,6 +27,11 @@ func (r rules) withTwoAttempts() rules {
 	return r
 }
 
+func (r rules) withStandby() rules {
+	r.stages = true
+	return r
+}
+
 func (r rules) withWholeFleet() rules {
 	r.size = len(fleet)
 	return r
@@ -40,7 +45,7 @@ type edge struct {
 // explore returns how many worlds there are, and the shortest way to a broken promise, or "".
 func (s search) explore() (int, string) {
 	worlds, edges := []world{newWorld(s.size)}, []edge{{from: -1}}
-	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults(s.size)
+	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults(s.size, s.stages)
 	advised := map[[2]side]bool{}
 	trace := func(at int, last string) string {
 		lines := []string{last}
@@ -129,13 +134,13 @@ func (s search) start(w world, home int, visit func(world, string)) {
 	if s.overlaps && s.faults > 0 { // After a fault, two concurrent commands may share no record, so one that declares a side lost cannot be made safe.
 		last = rollback
 	}
-	for c := move; c <= last; c++ {
-		if int(c.home()) == home {
+	for c := stage; c <= last; c++ {
+		if int(c.home()) == home && (c != stage || s.stages) {
 			next := w
 			next.movers[home].command = c
 			if c == rollbackTargetLost {
 				next.blind |= 1 << Target
-			} else if home == int(Target) {
+			} else if !c.sees(Source) {
 				next.blind |= 1 << Source
 			}
 			visit(next, "pivot "+commandNames[c])
@@ -197,7 +202,7 @@ type offer struct {
 }
 
 func offersOf(ways []Way, given [len(allowable)]uint8) (offers []offer) {
-	for _, way := range ways {
+	for _, way := range slices.DeleteFunc(ways, func(way Way) bool { return way.Stays }) {
 		one := offer{way.Undo, given}
 		for at, risk := range allowable {
 			for key := range way.Shown[risk] {
@@ -299,6 +304,10 @@ func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 		"two movers and two attempts":    {rules: shipped.withTwoAttempts(), overlaps: true},
 		"two attempts and one fault":     {rules: shipped.withTwoAttempts(), faults: 1},
 		"two faults":                     {rules: shipped, faults: 2},
+		"a standby of the whole fleet":   {rules: shipped.withStandby().withWholeFleet()},
+		"a standby and one fault":        {rules: shipped.withStandby(), faults: 1},
+		"a standby and two movers":       {rules: shipped.withStandby(), overlaps: true},
+		"a standby and two attempts":     {rules: shipped.withStandby().withTwoAttempts()},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -314,6 +323,7 @@ func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 func TestExplore_FailsWithoutAnyOneGuard(t *testing.T) {
 	for i, guard := range guards {
 		weakened := shipped
+		weakened.stages = guard.intent == StageCopies || guard.intent == FollowDeletions
 		weakened.guards = slices.Delete(slices.Clone(guards), i, i+1)
 		_, trace := (search{rules: weakened, faults: 1}).explore()
 		if !strings.Contains(trace, "promise") {

@@ -29,6 +29,7 @@ type command uint8
 
 const (
 	none command = iota
+	stage
 	move
 	rollback
 	rollbackTargetLost
@@ -36,17 +37,17 @@ const (
 	rollbackSourceLost
 )
 
-var commandNames = [...]string{"", "move", "rollback", "rollback --target-lost", "unpause --source-lost", "rollback --source-lost"}
+var commandNames = [...]string{"", "stage", "move", "rollback", "rollback --target-lost", "unpause --source-lost", "rollback --source-lost"}
 
 // home is the side whose Lease the command takes, and whose store is its record.
 func (c command) home() Side {
-	if c >= unpauseSourceLost {
+	if c == stage || c >= unpauseSourceLost {
 		return Target
 	}
 	return Source
 }
 
-func (c command) sees(s Side) bool { return s == c.home() || c == move || c == rollback }
+func (c command) sees(s Side) bool { return s == c.home() || c <= rollback }
 
 type verb uint8
 
@@ -82,6 +83,8 @@ type rules struct {
 	// size is how many of the fleet's objects there are. It and maxAttempts bound the search.
 	size        int
 	maxAttempts uint8
+	// stages says that a standby may be kept.
+	stages bool
 }
 
 // ending is how a command ended.
@@ -109,17 +112,26 @@ func (r run) next() (end *ending, broken string) {
 		return r.load(), ""
 	case r.command == move && (r.state.uncleared || (r.relation == Stranded && !state.Phase.Reached(Committed)) || (state.IsOpen() && state.Phase.Undoing())):
 		return &ending{uncleared: true}, ""
+	case r.command == stage && (r.relation == Stranded || r.state.uncleared || (state.IsOpen() && state.Phase != Staged)):
+		return &ending{}, ""
 	case r.ends && (r.command != move || r.goal == ToUnpause):
 		return &ending{}, ""
+	case r.ends && r.goal == ToStage:
+		r.goal = ToPause
+		r.expand(Plan{Actions: []Action{{Verb: Save, Event: CutOver}}})
+		return nil, ""
 	case r.ends:
 		r.goal, r.ends = r.goal+1, false
-	case r.command == move && !state.IsOpen():
+	case r.command <= move && !state.IsOpen():
 		return r.open(), ""
 	case state == nil || (r.goal == ToRollBack && state.Phase.Reached(Committed)) || (r.goal == ToUnpause && !state.IsOpen()):
 		return &ending{}, ""
 	}
 	if r.command == move && state.Phase.Reached(Committed) {
 		r.goal = max(r.goal, ToRelease)
+	}
+	if r.command == move && state.Phase == Staged {
+		r.goal = ToStage
 	}
 	accepted := Risks{}
 	for _, risk := range allowable {
@@ -140,17 +152,19 @@ func (r run) next() (end *ending, broken string) {
 }
 
 func (r run) load() *ending {
-	home := r.command.home()
-	own := r.sides[home].stored
+	home, own := r.command.home(), r.sides[Target].stored
+	if r.command.sees(Source) {
+		own = r.sides[Source].stored
+	}
 	var mirror *State
-	if home == Source && r.command.sees(Target) {
+	if r.command.sees(Source) && r.command.sees(Target) {
 		mirror = r.sides[Target].stored.state()
 	}
 	state, relation := r.rules.merge(own.state(), mirror)
 	r.state, r.relation, r.loaded = store(state), relation, true
-	r.hasMirrorLease = NeedsMirrorLease(state, mirror)
-	r.goal = cmp.Or(map[command]Goal{move: ToPause, unpauseSourceLost: ToUnpause}[r.command], ToRollBack)
-	if home == Source && !state.IsOpen() {
+	r.hasMirrorLease = home == Source && NeedsMirrorLease(state, mirror)
+	r.goal = cmp.Or(map[command]Goal{stage: ToStage, move: ToPause, unpauseSourceLost: ToUnpause}[r.command], ToRollBack)
+	if r.command.sees(Source) && !state.IsOpen() {
 		r.recoverFromHolds(mirror)
 	}
 	switch {
@@ -160,7 +174,7 @@ func (r run) load() *ending {
 		return &ending{objections: []Objection{{Guard: LiveCopy, Unit: keyOfA}, {Guard: LiveCopy, Unit: keyOfB}}}
 	case r.command == rollback && relation == Stranded && ClearsMirrorFirst(*state, *mirror, true):
 		r.state, r.onMirror = store(new(Abandoned(*mirror))), true
-	case r.state != own:
+	case r.state != own && r.command != stage && !r.state.standby:
 		r.writes[0] = write{verb: save, side: Source, state: r.state}
 	}
 	return nil
@@ -190,7 +204,7 @@ func (r run) recoverFromHolds(mirror *State) {
 // open begins an attempt where preflight would admit one.
 func (r run) open() *ending {
 	for o, original := range r.sides[Source].things[:r.rules.size] {
-		if original.slot != there || original.paused || (fleet[o].Exclusive && r.sides[Target].things[o].slot != gone) {
+		if (original.slot != there && !original.retired) || original.paused || (fleet[o].Exclusive && r.sides[Target].things[o].slot != gone) {
 			return &ending{}
 		}
 	}
@@ -198,7 +212,14 @@ func (r run) open() *ending {
 		return &ending{}
 	}
 	r.attempts++
-	r.writes[0] = write{verb: save, side: Source, state: store(new(Open(strconv.Itoa(int(r.attempts)), r.state.state())))}
+	first := Open(strconv.Itoa(int(r.attempts)), r.state.state())
+	if r.relation == Standing {
+		first.Earlier = append(r.sides[Source].stored.state().Undone(), first.Earlier...)
+	}
+	if r.command == stage {
+		first = first.Staging()
+	}
+	r.writes[0] = write{verb: save, side: r.command.home(), state: store(&first)}
 	return nil
 }
 
@@ -206,7 +227,7 @@ func (r run) read() Reading {
 	isCommitted, verdicts := phases[r.state.phase].Reached(Committed), [...]Verdict{gone: Missing, there: Present, terminating: Terminating, stranger: Stranger}
 	reading := Reading{
 		Pairs: slices.Clone(fleet[:r.rules.size]), Listed: r.state.isListed(), Cleared: r.cleared,
-		HasSource: r.command.sees(Source) && !r.onMirror, HasTarget: r.command.sees(Target),
+		HasSource: r.command.sees(Source) && !r.onMirror && !r.state.standby, HasTarget: r.command.sees(Target),
 	}
 	for o := range reading.Pairs {
 		p, original, copied := &reading.Pairs[o], r.sides[Source].things[o], r.sides[Target].things[o]
@@ -214,6 +235,10 @@ func (r run) read() Reading {
 			p.Original.Verdict = verdicts[original.slot]
 			p.Original.WouldWake = p.Exclusive && (r.state.knows(original.hold) || (!original.isOwn() && o != host && reading.Listed))
 		}
+		if r.state.standby && r.command == rollbackSourceLost {
+			p.Original.Verdict = Missing
+		}
+		p.Original.Needed = r.state.staged && r.goal <= ToRelease && p.Original.Verdict.IsLost() && !original.retired
 		if r.command.sees(Target) {
 			p.Copy = Counterpart{Verdict: verdicts[copied.slot], Ours: r.state.knows(copied.madeBy), Held: r.state.knows(copied.hold), Awake: p.Exclusive && copied.isLive()}
 			p.Copy.WasLive = p.Copy.Ours && copied.wasLive
@@ -236,6 +261,9 @@ func (r run) read() Reading {
 		} else if !isEqual && !r.state.taken {
 			p.Comparison = Tampered
 		}
+	}
+	if r.sides[Source].things[notes].retired && r.sides[Target].things[notes].slot == gone { // It is forgotten, or was never listed.
+		reading.Pairs = slices.Delete(reading.Pairs, notes, notes+1)
 	}
 	return reading
 }
@@ -308,7 +336,7 @@ func (r run) verbsOf(action Action, o int, hasCreated bool) []verb {
 
 // placesOf returns the stores that a write of the state goes to. Of two saves at the same time, either may land first.
 func (r run) placesOf(one Write, state State, event Event) (places []Side) {
-	if r.onMirror || r.command.home() == Target {
+	if r.onMirror || r.command.home() == Target || (state.Standby && event != CutOver) {
 		return slices.DeleteFunc([]Side{Target}, func(Side) bool { return !one.Record })
 	}
 	if one.Record {
@@ -334,7 +362,7 @@ func (r run) act() (broken string, goesOn bool) {
 		broken = r.judgeSave(made)
 		r.setStored(made.side, made.state)
 		r.outdated[made.side] = false
-		if made.side == r.command.home() || r.onMirror {
+		if made.side == r.command.home() || r.onMirror || made.state.standby {
 			r.state = made.state
 		}
 		return broken, true

@@ -14,14 +14,21 @@ func (r run) isExcused() bool {
 }
 
 // counts is false for what running controllers may have deleted on the source.
-func (r run) counts(o int) bool { return r.state.isListed() || fleet[o].Key.Is(object.Cluster) }
+func (r run) counts(o int) bool {
+	isJudged := r.state.standby || (r.state.staged && r.goal != ToRollBack)
+	return !r.sides[Source].things[o].retired && (r.state.isListed() || isJudged || fleet[o].Key.Is(object.Cluster))
+}
 
 func (r run) judgeWrite(made write) string {
 	o := int(made.object)
 	p, here, other := &fleet[o], r.sides[made.side].things[o], r.sides[1-made.side].things[o]
 	deletes, wakes := made.verb == remove && here.slot == there, made.verb == wake && p.Exclusive && here.paused && !here.heldByOther
 	givesUpChanges := r.allows(LiveCopy, p.Unit()) || slices.ContainsFunc(p.NeededBy, func(unit object.Key) bool { return r.allows(LiveCopy, unit) })
+	// The source of a standby runs, so a failover rests on its user's word that it is gone.
+	isFailover := r.command == unpauseSourceLost && r.state.staged && r.state.mending
 	switch {
+	case r.command == stage && (made.side == Source || made.verb == wake):
+		return "10: stage writes an original, or wakes a copy"
 	case deletes && other.slot != there && (r.counts(o) || o != notes || r.sides[Source].things[clusterA].slot != there) && !r.allows(LastCopy, p.Key) && !r.isExcused():
 		return "9: the last copy is deleted"
 	case deletes && made.side == Source && !r.state.taken && r.sides[Target].things[indexOf(p.Unit())].slot == stranger:
@@ -34,7 +41,7 @@ func (r run) judgeWrite(made write) string {
 		return "7: a Cluster is taken apart under another move"
 	case here.slot == stranger && made.verb != create:
 		return "7: someone else's object is written"
-	case wakes && !r.isExcused() && other.isLive():
+	case wakes && !r.isExcused() && !isFailover && other.isLive():
 		return "10: a second driver is woken"
 	case wakes && !r.isExcused() && !r.isWhole(made.side, p.Key):
 		return "10: an incomplete Cluster is woken"
@@ -68,6 +75,7 @@ func (r run) judgePlan(decided Plan) string {
 	}
 	for o, p := range fleet[:r.rules.size] {
 		switch {
+		case r.sides[Source].things[o].retired:
 		case saves(Commit) && r.sides[Source].things[o].slot != there && !r.allows(LostOriginal, p.Key):
 			return "16: a copy stands in for a lost original, and nobody has agreed"
 		case saves(Commit) && r.sides[Source].things[o].changed && !r.allows(LiveCopy, p.Unit()):

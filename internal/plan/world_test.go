@@ -22,7 +22,7 @@ var (
 		clusterB: {Key: keyOfB, Cluster: keyOfB, Exclusive: true},
 		host:     {Key: object.Key{Kind: "Host", Name: "spare"}, Exclusive: true},
 	}
-	phases = slices.Concat([]Phase{""}, forward, []Phase{RollingBack, RolledBack})
+	phases = slices.Concat([]Phase{""}, forward, []Phase{RollingBack, RolledBack, Staged})
 )
 
 func indexOf(key object.Key) int {
@@ -46,6 +46,8 @@ type thing struct {
 	paused, unfinished, wasLive, heldByOther bool
 	// changed says that it has been written since it last equalled its counterpart.
 	changed bool
+	// retired says that a running controller has deleted this original on purpose.
+	retired bool
 }
 
 func (t thing) isLive() bool { return t.slot != gone && !t.paused }
@@ -65,6 +67,7 @@ func (s side) holder() uint8 {
 type stored struct {
 	phase, attempt, earlier                         uint8
 	mirrored, mending, committing, taken, uncleared bool
+	staged, standby                                 bool
 }
 
 func (s stored) state() *State {
@@ -74,6 +77,7 @@ func (s stored) state() *State {
 	state := &State{
 		Phase: phases[s.phase], Attempt: strconv.Itoa(int(s.attempt)),
 		Mirrored: s.mirrored, Mending: s.mending, Committing: s.committing, Taken: s.taken, Uncleared: s.uncleared,
+		Staged: s.staged, Standby: s.standby,
 	}
 	for attempt := range uint8(8) {
 		if s.earlier&(1<<attempt) != 0 {
@@ -90,6 +94,7 @@ func store(state *State) stored {
 	s := stored{
 		phase: uint8(slices.Index(phases, state.Phase)), attempt: state.Attempt[0] - '0',
 		mirrored: state.Mirrored, mending: state.Mending, committing: state.Committing, taken: state.Taken, uncleared: state.Uncleared,
+		staged: state.Staged, standby: state.Standby,
 	}
 	for _, attempt := range state.Earlier {
 		s.earlier |= 1 << (attempt[0] - '0')
@@ -102,7 +107,7 @@ func (s stored) knows(attempt uint8) bool {
 }
 
 func (s stored) isListed() bool {
-	return phases[s.phase] != RolledBack && (s.mirrored || phases[s.phase].Reached(Paused))
+	return phases[s.phase] != RolledBack && ((s.mirrored && (!s.staged || s.taken)) || phases[s.phase].Reached(Paused))
 }
 
 type world struct {
@@ -163,7 +168,7 @@ type fault struct {
 }
 
 // possibleFaults leaves Cluster b alone, since it is like a.
-func possibleFaults(size int) (faults []fault) {
+func possibleFaults(size int, stages bool) (faults []fault) {
 	for s, sideName := range []string{"source", "target"} {
 		onObjects := func(what string, apply func(*world) bool) {
 			faults = append(faults, fault{what + " on the " + sideName, func(w *world) bool { return !w.isActing() && apply(w) }})
@@ -188,6 +193,10 @@ func possibleFaults(size int) (faults []fault) {
 		on("gets a namesake", gone, func(t *thing) { t.slot = stranger }, clusterA, host)
 		if Side(s) == Source {
 			on("is written", there, func(t *thing) { t.changed = true }, notes)
+			onObjects("a controller deletes the ConfigMap", func(w *world) bool {
+				w.sides[s].things[notes] = thing{retired: true}
+				return stages && w.sides[s].things[clusterA].slot == there && !w.sides[s].things[clusterA].paused
+			})
 			continue
 		}
 		on("is unpaused and changed", there, func(t *thing) { t.paused, t.wasLive, t.changed = false, true, true }, clusterA, host)
