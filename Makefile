@@ -14,11 +14,12 @@ WAVE_TESTS := TestWave_|TestScale_|TestSilentWatch_
 INPUT_TESTS := TestGraphs_|TestAcme|TestClusterctl|TestV1beta1_|TestVersions|TestStatus_|TestBackup_|TestRestore_
 WORLD_TESTS := TestWorld_|TestFaults_|TestGitOps|TestFence
 SHARING_TESTS := TestShared_|TestRace_|TestDrift_
+STANDBY_TESTS := TestStandby_
 # With SAMPLE=true a target runs only the tests that it gives to this, and with SAMPLE=false only its others.
 sample = $(if $(SAMPLE),$(if $(filter true,$(SAMPLE)),-run,-skip) '$(1)')
 BUILDING := Building the demo. The first time, that takes some minutes.
 
-.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-inputs test-explore test-waves test-world test-sharing test-nemesis test-install test-kills test-engines test-argo4 test-node test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
+.PHONY: build tools programs image release generate demo demo-argo demo-tekton bench test test-all test-aws test-unit test-inputs test-explore test-waves test-world test-sharing test-standby test-nemesis test-install test-kills test-engines test-argo4 test-node test-store test-controllers test-skew test-flux test-argocd test-providers test-race lint vet
 
 build:
 	go build -o bin/pivot ./images/pivot
@@ -58,14 +59,14 @@ bench:
 	go run ./internal/dev/lab/bench $(BENCH)
 
 test: test-unit
-	$(TEST) -count 1 -skip '$(INPUT_TESTS)|$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|TestKill|TestNemesis|TestInstall|TestStore_' ./test/e2e ./test/shipped ./internal/dev/image
+	$(TEST) -count 1 -skip '$(INPUT_TESTS)|$(WAVE_TESTS)|$(WORLD_TESTS)|$(SHARING_TESTS)|$(STANDBY_TESTS)|TestKill|TestNemesis|TestInstall|TestStore_' ./test/e2e ./test/shipped ./internal/dev/image
 	for module in $(filter-out .,$(MODULES)); do (cd $$module && $(TEST) -count 1 ./...) || exit; done
 
 # CI, and all that it leaves out. test-install runs alone, since it packs the checkout in which test-engines builds a release.
 test-all:
 	.ci/run
 	$(MAKE) --jobs 2 --output-sync SAMPLE=false test-engines test-controllers test-aws test-skew test-flux test-providers \
-		test-kills test-world test-waves test-nemesis test-sharing test-store test-race
+		test-kills test-world test-waves test-nemesis test-sharing test-standby test-store test-race
 	$(MAKE) test-install
 
 test-unit:
@@ -85,6 +86,9 @@ test-world:
 
 test-sharing:
 	$(TEST) -count 1 -run '$(SHARING_TESTS)' ./test/e2e
+
+test-standby:
+	$(TEST) -count 1 -run '$(STANDBY_TESTS)' ./test/e2e
 
 # SEEDS widens it, as in SEEDS=1-200.
 test-nemesis:

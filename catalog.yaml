@@ -35,7 +35,7 @@ steps:
   - {name: release, inMove: true, publish: step}
   - {name: unpause, inMove: true, publish: alone}
   - {name: move, publish: step, ownRun: true, timeout: 2h, description: "Run the whole move in one pod, and roll it back if it gives up before the commit."}
-  - {name: stage, publish: inner}
+  - {name: stage}
   - {name: plan, publish: inner}
   - {name: rollback, publish: alone, outputs: pivot-rollback}
   - {name: status, publish: alone}

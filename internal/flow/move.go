@@ -53,6 +53,7 @@ func forward(ctx context.Context, p Parts) error {
 			return p.Journal.DropCredential(ctx)
 		}
 	}
+	p.GoesOnToWake = true
 	if err := copyUntilEqual(ctx, p, p.steps.between(plan.ToCopy, plan.ToRelease)); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ const (
 	Verify      Event = "verify"
 	Withdraw    Event = "verify fails"
 	Commit      Event = "release commits"
+	WakeFirst   Event = "release wakes"
 	Release     Event = "release"
 	Reopen      Event = "originals are back"
 	TakeOver    Event = "unpause --source-lost"
@@ -56,6 +57,7 @@ var Transitions = []Transition{
 	{Verify, between(Patched, Verified), Verified},
 	{Withdraw, []Phase{Verified}, Patched},
 	{Commit, []Phase{Verified}, Committed},
+	{WakeFirst, []Phase{Committed}, ""},
 	{Release, []Phase{Committed}, Released},
 	{Reopen, []Phase{Released}, Committed},
 	{TakeOver, slices.Concat([]Phase{Staged}, between(Pausing, Released)), Released},
@@ -97,6 +99,8 @@ func Next(s State, event Event) (State, error) {
 		next.Mending = true
 	case Verify, Commit:
 		next.Mending = false
+	case WakeFirst, Reopen:
+		next.Taken, next.WokeFirst = s.Taken || event == WakeFirst, event == WakeFirst
 	case TakeOver:
 		next.Taken, next.Mending = true, !s.HasPass()
 	case RollBack:
@@ -122,7 +126,7 @@ func Writes(s State, event Event) ([]Write, error) {
 	}
 	record, mirror := Write{Record: true, State: next}, Write{Mirror: true, State: next}
 	switch {
-	case !next.Mirrored, next.Standby, next.Taken && event != Finish: // Until the end, a takeover's own process writes the mirror.
+	case !next.Mirrored, next.Standby, next.Taken && event != Finish && event != WakeFirst: // Until the end, a takeover's own process writes the mirror.
 		return []Write{record}, nil
 	case event == Commit:
 		// The mirror goes first, so that `rollback --source-lost` is refused before any original is deleted. The write to the record is the commit.
@@ -133,7 +137,7 @@ func Writes(s State, event Event) ([]Write, error) {
 		// The mirror goes first: no command revisits a finished record, a takeover must not rely on a verification that has since failed,
 		// and a standby that has been woken must not be cut over to.
 		return []Write{mirror, record}, nil
-	case event == StartCopying, event == Verify, slices.Contains([]Phase{Copied, Reowned, Patched, Released}, next.Phase):
+	case event == StartCopying, event == Verify, event == WakeFirst, slices.Contains([]Phase{Copied, Reowned, Patched, Released}, next.Phase):
 		// The order does not matter here, so both are written at once.
 		return []Write{{Record: true, Mirror: true, State: next}}, nil
 	}

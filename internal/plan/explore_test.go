@@ -32,6 +32,11 @@ func (r rules) withStandby() rules {
 	return r
 }
 
+func (r rules) withFence() rules {
+	r.fenced = true
+	return r
+}
+
 func (r rules) withWholeFleet() rules {
 	r.size = len(fleet)
 	return r
@@ -304,9 +309,10 @@ func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 		"two movers and two attempts":    {rules: shipped.withTwoAttempts(), overlaps: true},
 		"two attempts and one fault":     {rules: shipped.withTwoAttempts(), faults: 1},
 		"two faults":                     {rules: shipped, faults: 2},
-		"a standby of the whole fleet":   {rules: shipped.withStandby().withWholeFleet()},
+		"a standby of the whole fleet":   {rules: shipped.withStandby().withFence().withWholeFleet()},
 		"a standby and one fault":        {rules: shipped.withStandby(), faults: 1},
-		"a standby and two movers":       {rules: shipped.withStandby(), overlaps: true},
+		"a standby, a fence and a fault": {rules: shipped.withStandby().withFence(), faults: 1},
+		"a standby and two movers":       {rules: shipped.withStandby().withFence(), overlaps: true},
 		"a standby and two attempts":     {rules: shipped.withStandby().withTwoAttempts()},
 	} {
 		t.Run(name, func(t *testing.T) {

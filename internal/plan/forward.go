@@ -138,6 +138,6 @@ func (d *decision) findKept() {
 		}
 	}
 	d.kept = sets.New(d.keys(func(p *Pair) bool {
-		return d.Taken || (p.Copy.WasLive && p.Copy.Diverged) || d.displaced.Has(p.Unit()) || diverged.Has(p.Unit()) || diverged.HasAny(p.NeededBy...)
+		return (d.Taken && !p.Original.IsLate) || (p.Copy.WasLive && p.Copy.Diverged) || d.displaced.Has(p.Unit()) || diverged.Has(p.Unit()) || diverged.HasAny(p.NeededBy...)
 	})...)
 }

@@ -192,7 +192,7 @@ func (d *decision) isKeptUnfinished(unit object.Key, p *Pair) bool {
 }
 
 func changedAfterTakeover(d *decision, unit object.Key, p *Pair) string {
-	if d.Taken && !p.Shared && p.Original.HasMore && unit == p.Unit() {
+	if d.Taken && !p.Shared && p.Original.HasMore && !p.Original.IsLate && unit == p.Unit() {
 		return p.Key.String() + " was written after the target took over, or its copy was"
 	}
 	return ""
@@ -236,7 +236,7 @@ func targetLacks(d *decision, unit object.Key, p *Pair) string {
 	switch head := d.head(unit).Copy; {
 	case head.Verdict.Exists() && (head.Awake || !head.Held) && !IsLasting(p.Key, unit): // It is awake, and replaces its Machines as it pleases.
 		return ""
-	case !unit.Is(object.Cluster) && d.Taken && d.HasSource: // The takeover has judged it, and the target has been in use since.
+	case !unit.Is(object.Cluster) && d.IsTakenOver() && d.HasSource: // The takeover has judged it, and the target has been in use since.
 		return ""
 	case d.heads[unit] == nil && p.Copy.Adopted && p.Original.Verdict == Present: // The move has neither brought it, nor taken it away.
 		return ""

@@ -88,7 +88,7 @@ func mergeUndoing(record, mirror State) (*State, Relation) {
 // fromMirror returns the mirror's state for a source that may have any of the originals.
 func fromMirror(mirror State) *State {
 	mirror.Taken = mirror.Taken || mirror.Phase == Done
-	mirror.Committing, mirror.Standby = false, false
+	mirror.Committing, mirror.Standby, mirror.WokeFirst = false, false, false
 	if mirror.Phase.Reached(Committed) {
 		mirror.Phase, mirror.Uncleared = Committed, false
 	}

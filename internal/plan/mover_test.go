@@ -83,8 +83,8 @@ type rules struct {
 	// size is how many of the fleet's objects there are. It and maxAttempts bound the search.
 	size        int
 	maxAttempts uint8
-	// stages says that a standby may be kept.
-	stages bool
+	// stages says that a standby may be kept, and fenced that its switchover may wake first.
+	stages, fenced bool
 }
 
 // ending is how a command ended.
@@ -226,7 +226,7 @@ func (r run) open() *ending {
 func (r run) read() Reading {
 	isCommitted, verdicts := phases[r.state.phase].Reached(Committed), [...]Verdict{gone: Missing, there: Present, terminating: Terminating, stranger: Stranger}
 	reading := Reading{
-		Pairs: slices.Clone(fleet[:r.rules.size]), Listed: r.state.isListed(), Cleared: r.cleared,
+		Pairs: slices.Clone(fleet[:r.rules.size]), Listed: r.state.isListed(), Cleared: r.cleared, MayWakeFirst: r.rules.fenced,
 		HasSource: r.command.sees(Source) && !r.onMirror && !r.state.standby, HasTarget: r.command.sees(Target),
 	}
 	for o := range reading.Pairs {

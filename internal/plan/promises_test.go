@@ -80,7 +80,7 @@ func (r run) judgePlan(decided Plan) string {
 			return "16: a copy stands in for a lost original, and nobody has agreed"
 		case saves(Commit) && r.sides[Source].things[o].changed && !r.allows(LiveCopy, p.Unit()):
 			return "2: the commit rests on a copy that differs"
-		case saves(Finish) && len(decided.StayPaused) == 0 && !r.state.taken && o != notes && r.sides[Target].things[o].slot != there:
+		case saves(Finish) && len(decided.StayPaused) == 0 && !r.state.state().IsTakenOver() && o != notes && r.sides[Target].things[o].slot != there:
 			return "17: the move is done, and the target lacks an object"
 		}
 	}

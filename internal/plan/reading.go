@@ -73,6 +73,8 @@ type Original struct {
 	WouldWake bool
 	// HasMore says that it has content or status which the target's object lacks, and which no write of the move will bring there.
 	HasMore bool
+	// IsLate says that it came after the commit, and has no finished copy yet.
+	IsLate bool
 	// MovedOn says that it has left on purpose: a move has taken it to a third cluster, or its controller was seen tearing it down.
 	MovedOn bool
 
@@ -123,6 +125,8 @@ type Reading struct {
 	Listed bool
 	// Unsettled says that controllers which give no sign have not had their time since the last pause.
 	Unsettled bool
+	// MayWakeFirst says that the command goes on to unpause, that the source is fenced, and that the commit has rested on this very reading.
+	MayWakeFirst bool
 	// Refused says that one of the rules in package rules refuses the move as it is now.
 	Refused bool
 	// Doubts are reasons against waking a Cluster that no pair shows, such as a Node without a Machine.

@@ -20,6 +20,9 @@ func (d *decision) release() {
 		return
 	}
 	d.save(Update) // A run that died between the commit's writes must not delete before all are made.
+	if d.wakeFirst() {
+		return
+	}
 	d.do(Fence, Source, nil)
 	d.findKept()
 	held := d.holdBackUnits()
@@ -51,6 +54,19 @@ func (d *decision) release() {
 	}
 }
 
+// wakeFirst ends the pause of a staged move before its deletions, since the fence keeps the originals paused. It reports whether it does.
+func (d *decision) wakeFirst() bool {
+	isInDoubt := func(p *Pair) bool {
+		return p.Original.Verdict != Present || p.Original.NeedsHold || p.Copy.Verdict != Present || p.Copy.WasLive || p.Comparison != Equal
+	}
+	if !d.MayWakeFirst || !d.Staged || d.Taken || len(d.keys(isInDoubt)) > 0 {
+		return false
+	}
+	d.save(WakeFirst)
+	d.do(Wake, Target, d.keys(wakesWithCluster))
+	return true
+}
+
 // holdBackUnits holds each unit back for its first reason, so that a cause comes before its effects, and returns them.
 func (d *decision) holdBackUnits() sets.Set[object.Key] {
 	d.left = sets.New[object.Key]()
@@ -73,12 +89,12 @@ func (d *decision) holdBackUnits() sets.Set[object.Key] {
 // mayLeave reports whether the target can stand in for an original that is no Cluster's member. Otherwise that stays, which loses nothing.
 func (d *decision) mayLeave(p *Pair) bool {
 	switch {
-	case p.Shared && (!p.MayLeave || d.Taken):
+	case p.Shared && (!p.MayLeave || d.IsTakenOver()):
 		return false
 	case p.Copy.Verdict.IsLost():
 		return !p.Shared && (d.accepted.Has(LastCopy, p.Key) || d.isKeptUnfinished(p.Key, p))
 	}
-	return !p.Original.HasMore || d.Taken || (p.Exclusive && d.kept.Has(p.Key))
+	return !p.Original.HasMore || (d.Taken && !p.Shared) || (p.Exclusive && d.kept.Has(p.Key))
 }
 
 func isUnreleased(p *Pair) bool { return p.Exclusive && !p.Shared && p.Original.Verdict.Exists() }

@@ -20,6 +20,8 @@ type State struct {
 	Committing bool `json:"committing,omitempty"`
 	// Taken says that the target woke the Clusters while the source still had the originals.
 	Taken bool `json:"taken,omitempty"`
+	// WokeFirst says that the move itself did so, behind the source's fence, with copies that it had just found equal.
+	WokeFirst bool `json:"wokeFirst,omitempty"`
 	// Uncleared says that a rollback freed the source, and that the target still has the copies.
 	Uncleared bool `json:"uncleared,omitempty"`
 	// Staged says that the first copies were made while the source ran.
@@ -45,6 +47,9 @@ func (s State) HasPass() bool { return s.Phase.Reached(Verified) && !s.Mending }
 // MayTakeOver reports whether the copies can be woken without the source. Those without a pass are first compared with their Nodes.
 func (s State) MayTakeOver() bool { return s.HasPass() || (s.Staged && !s.Phase.Undoing()) }
 
+// IsTakenOver reports whether the target was woken without a look at the source.
+func (s State) IsTakenOver() bool { return s.Taken && !s.WokeFirst }
+
 // IsOpen reports whether there is an attempt that has neither finished nor been undone.
 func (s *State) IsOpen() bool { return s != nil && s.Phase != Done && s.Phase != RolledBack }
 
@@ -64,5 +69,5 @@ func (s *State) Undone() []string {
 func (s State) Equal(other State) bool {
 	return s.Phase == other.Phase && s.Attempt == other.Attempt && slices.Equal(s.Earlier, other.Earlier) && s.Mirrored == other.Mirrored &&
 		s.Mending == other.Mending && s.Committing == other.Committing && s.Taken == other.Taken && s.Uncleared == other.Uncleared &&
-		s.Staged == other.Staged && s.Standby == other.Standby
+		s.Staged == other.Staged && s.Standby == other.Standby && s.WokeFirst == other.WokeFirst
 }

@@ -30,9 +30,8 @@ func (d *decision) unpause() {
 	}
 	closes := d.Phase == Released && len(unreleased) == 0 && mayClose
 	staysPaused := func(p *Pair) bool { return blocked.Has(p.Unit()) && (!p.Shared || !closes) }
-	// What Clusters share is woken only when the move closes, but for classes, which they cannot do without.
 	wakes := func(p *Pair) bool {
-		return !staysPaused(p) && p.Copy.Verdict != Unfinished && (closes || !p.Cluster.IsZero() || p.Key.Is(object.ClusterClass))
+		return !staysPaused(p) && p.Copy.Verdict != Unfinished && (closes || wakesWithCluster(p))
 	}
 	if d.Phase == Committed && !wakesAny && len(objections) == 0 {
 		d.stop(Objection{Guard: Order})
@@ -48,6 +47,9 @@ func (d *decision) unpause() {
 	d.doAny(HandOver, Target, d.keys(func(p *Pair) bool { return !wakes(p) && p.Copy.Held }))
 	d.finish(Finish)
 }
+
+// wakesWithCluster is false for what Clusters share, which is woken only when the move closes. They cannot do without their classes.
+func wakesWithCluster(p *Pair) bool { return !p.Cluster.IsZero() || p.Key.Is(object.ClusterClass) }
 
 // doubts returns the reading's, but for those that are accepted. Whatever still drives a restored Cluster has its spare hosts too.
 func (d *decision) doubts() []Objection {

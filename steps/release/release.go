@@ -2,6 +2,7 @@
 //
 // It expects a pass. An original that has changed since is copied again; a copy that has been tampered with
 // stops it before the commit. It leaves the source without the moved objects, and the copies still paused.
+// Within `pivot move`, a staged move on a fenced source wakes its Clusters before it deletes.
 package release
 
 import (

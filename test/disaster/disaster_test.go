@@ -42,13 +42,17 @@ func TestGuide_TheManagementClusterIsGone(t *testing.T) {
 	lab.Must(t, err)
 	c, dir := rig.Case(t), t.TempDir()
 	old, standby := c.Source.In("fleet").Create(), c.Target.In("fleet")
-	capi.Class{Name: "standard"}.Apply(old)
-	workload := rig.Workload.Config
-	for _, name := range []string{"shop", "search"} {
-		capi.Kubeconfig(old, name, lab.KubeconfigFor(workload.Host, workload.CAData, workload.BearerToken))
-		old.Apply("gitops", capi.Topology{Name: name, Class: "standard"}.Manifest())
+	prod, workload := c.Source.In("prod").Create(), rig.Workload.Config
+	for space, names := range map[*lab.Space][]string{&old: {"shop", "search"}, &prod: {"checkout"}} {
+		capi.Class{Name: "standard"}.Apply(*space)
+		for _, name := range names {
+			capi.Kubeconfig(*space, name, lab.KubeconfigFor(workload.Host, workload.CAData, workload.BearerToken))
+			space.Apply("gitops", capi.Topology{Name: name, Class: "standard"}.Manifest())
+		}
 	}
 	capi.AwaitRest(old)
+	capi.AwaitRest(prod)
+	lab.Must(t, os.Symlink(c.Kubeconfig, filepath.Join(dir, "source.yaml")))
 	lab.Must(t, errors.Join(os.WriteFile(filepath.Join(dir, "key.txt"), []byte(key.String()), 0o600), os.Symlink(c.ToKubeconfig, filepath.Join(dir, "standby.yaml"))))
 	shell := func(kubeconfig string) func(string) lab.Result {
 		return func(command string) lab.Result {
@@ -65,7 +69,7 @@ func TestGuide_TheManagementClusterIsGone(t *testing.T) {
 			turn.Check(t, run(turn.Command).Expect(code))
 		}
 	}
-	follow(guide[:2], shell(c.Kubeconfig))
+	follow(guide[:3], shell(c.Kubeconfig))
 	// After the backup, one Cluster has a Machine replaced.
 	capi.AwaitRest(old)
 	replaced := old.List("Machine", "cluster.x-k8s.io/cluster-name=search,cluster.x-k8s.io/deployment-name")[0]
@@ -77,14 +81,15 @@ func TestGuide_TheManagementClusterIsGone(t *testing.T) {
 		return nil
 	})
 	capi.AwaitRest(old)
-	ledger := fmt.Sprint(rig.Ledger.Of("fleet"))
+	ledger := fmt.Sprint(rig.Ledger.Of("fleet"), rig.Ledger.Of("prod"))
 
 	rig.Source.Stop()
-	follow(guide[2:], shell("standby.yaml"))
+	follow(guide[3:], shell("standby.yaml"))
 
-	if now := fmt.Sprint(rig.Ledger.Of("fleet")); now != ledger {
+	if now := fmt.Sprint(rig.Ledger.Of("fleet"), rig.Ledger.Of("prod")); now != ledger {
 		t.Errorf("the ledger was %s, and is %s", ledger, now)
 	}
+	capi.AwaitRest(c.Target.In("prod"))
 	for name, want := range map[string]bool{"shop": false, "search": true} {
 		if got := lab.Text(standby.Get("Cluster", name), "spec", "paused") == "true"; got != want {
 			t.Errorf("Cluster %s: paused is %t", name, got)

@@ -22,6 +22,11 @@ func TestFence(t *testing.T) {
 		t.Run("rollback", aFencedRollbackLeavesNoTrace)
 		t.Run("wave", aFencedWaveListsEveryCluster)
 		t.Run("sample", anOldListStillFencesOff)
+		t.Run("switchover", aSwitchoverWakesFirst)
+		t.Run("switchover in steps", theStepsOfASwitchoverKeepTheirOrder)
+		t.Run("switchover and latecomers", whatComesAfterTheFirstWakeIsNotLost)
+		t.Run("switchover killed", aSwitchoverThatWakesFirstResumes)
+		t.Run("switchover counted", theRequestsOfThePauseDoNotGrowWithTheObjects)
 	})
 }
 

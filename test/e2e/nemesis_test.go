@@ -22,7 +22,10 @@ func TestNemesis(t *testing.T) {
 		t.Fatal("give the seeds as FIRST-LAST, such as 1-200")
 	}
 	for seed := first; seed <= last; seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { nemesis.Run(parallelCase(t), seed) })
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { nemesis.Run(parallelCase(t), seed, false) })
+		if seed%4 == 0 {
+			t.Run(fmt.Sprint("standby ", seed), func(t *testing.T) { nemesis.Run(parallelCase(t), seed, true) })
+		}
 	}
 }
 

@@ -293,7 +293,7 @@ func TestStandby_LeavesToThePauseWhatNoPauseStops(t *testing.T) {
 
 func TestStandby_AFailoverAsksForNodesAndOneCommandClearsTheOldSource(t *testing.T) {
 	c, originals := worldCase(t, func(c *lab.Case) { mixedFleet(c) })
-	proxy := c.ProxyWith(func(_ *lab.Side, _ *lab.Call, forward func()) { forward() }) // Both sides are live until the old source is cleared.
+	proxy := unobserved(c) // Both sides are live until the old source is cleared.
 	c.Steps("stage")
 
 	refused := failOver(c, proxy).Expect(5, "the standby may be out of date", "its Nodes cannot be read")
@@ -316,7 +316,7 @@ func TestStandby_AFailoverAsksForNodesAndOneCommandClearsTheOldSource(t *testing
 
 func TestStandby_TheOldSourceIsPausedAndKeepsWhatTheStandbyNeverGot(t *testing.T) {
 	c, _ := worldCase(t, plainCluster)
-	proxy := c.ProxyWith(func(_ *lab.Side, _ *lab.Call, forward func()) { forward() })
+	proxy := unobserved(c)
 	c.Steps("stage")
 	c.Source.Machine(lab.ClusterSpec{Name: "c0", Small: true}, "c0-late", c.Source.Get("Cluster", "c0"))
 	failOver(c, proxy, noNodes).Expect(0)

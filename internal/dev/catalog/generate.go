@@ -141,7 +141,7 @@ func (g *generator) tekton() {
 func (g *generator) schedules(dir, engine string, resources []string) {
 	g.render(dir+"schedule/schedule.yaml", engine+"-schedule", g.sweep())
 	g.render(dir+"schedule/kustomization.yaml", "schedule-kustomization", g.Entry)
-	for _, name := range []string{"backup", "drill", "watchdog"} {
+	for _, name := range []string{"backup", "drill", "stage", "watchdog"} {
 		g.render(dir+"schedule-"+name+".yaml", engine+"-schedule-"+name, g.Of(name))
 	}
 	g.render(dir+"kustomization.yaml", "kustomization", g.called("", "", resources...))

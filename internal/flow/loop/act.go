@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/capi-pivot/capi-pivot/internal/side/engine"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -17,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
@@ -116,7 +115,7 @@ func (r *run) objects(action plan.Action) (objects []snapshot.Found) {
 func (r *run) save(ctx context.Context, event plan.Event) error {
 	stored := r.Attempt.Record
 	switch event {
-	case plan.Update, plan.StartCopying, plan.Mend, plan.Withdraw, plan.Reopen:
+	case plan.Update, plan.StartCopying, plan.Mend, plan.Withdraw, plan.Reopen, plan.WakeFirst:
 		return r.Journal.Apply(ctx, event)
 	case plan.Commit:
 		if err := engine.RequireGoing(ctx, r.Request.Options, r.Endpoints.Log); err != nil {

@@ -67,6 +67,8 @@ type Loop struct {
 	Fences  *handover.Fences
 	Backups backups.Writer
 
+	// GoesOnToWake is set by a command that runs unpause right after release.
+	GoesOnToWake bool
 	// Settled is set by a command that stages again and again.
 	Settled *snapshot.Settled
 }

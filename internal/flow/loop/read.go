@@ -119,6 +119,13 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 	if !a.Committed() {
 		return read.refusedBy(r.Checker.Recheck(ctx, read.snapshot))
 	}
+	if isProven && r.GoesOnToWake && a.Record.Staged && a.Fenced().Source {
+		found, err := r.Fences.Finder.On(ctx, r.Endpoints.Source)
+		if err != nil {
+			return read, err
+		}
+		read.MayWakeFirst, read.sides.Copies = found.Holds, read.snapshot.Copies
+	}
 	r.late.Watch(ctx, read.snapshot)
 	for _, p := range read.Pairs {
 		if p.Original.Verdict == plan.Remembered && p.Copy.Verdict == plan.Present && p.Comparison == plan.Equal {

@@ -21,13 +21,19 @@ import (
 // settling is how long a Cluster has to stay at rest. A provider that finds all well writes nothing, and one that its cloud denies says so within this time.
 const settling = 2 * time.Second
 
+// headStart is how long Clusters that wake first are helped to rest, before their originals are deleted. unpause waits for the rest.
+const headStart = 3 * time.Second
+
 // awaitRest waits for each woken Cluster that had a controller on the source, and wakes its health checks last.
 // Before the target sees its Nodes, a check would take them for broken: a target that cannot reach
 // the workload cluster would replace healthy machines.
 func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []snapshot.Found) error {
 	woken, limit := time.Now(), r.Request.Options.Wait
+	isEarly := r.goal == plan.ToRelease
 	if r.Request.Options.Close {
 		limit = 0
+	} else if isEarly {
+		limit = min(limit, headStart)
 	}
 	closeNow := r.Adviser.Command("unpause", append(r.Adviser.LostFlags(), "--close")...)
 	what := "the Clusters to come to rest; they are awake on the target, and `" + closeNow + "` ends the move without waiting"
@@ -77,7 +83,7 @@ func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []
 				pending = append(pending, fault.Problem{Rule: "rest", Object: cluster.String(), Cause: state.unrest})
 				wait.On(r.Endpoints.Target, state.awaited)
 				r.Out.Doing("waiting for "+cluster.Path()+": "+state.unrest, 0)
-			} else if state.watched {
+			} else if state.watched && !isEarly {
 				r.Out.Report.AtRest = append(r.Out.Report.AtRest, report.Rest{Cluster: cluster.Path(), Seconds: report.Seconds(time.Since(woken))})
 				r.Out.Doing(cluster.Path()+" is at rest", 0)
 			}
@@ -89,7 +95,10 @@ func (r *run) awaitRest(ctx context.Context, clusters []*record.Entry, checks []
 		isUnsaved = false // Whoever looks during the wait must see that the pause is over.
 		return pending, r.Journal.Save(ctx)
 	})
-	if r.Request.Options.Close && len(fault.Problems(err)) > 0 {
+	switch isOver := len(fault.Problems(err)) > 0; {
+	case isOver && isEarly:
+		return nil
+	case isOver && r.Request.Options.Close:
 		return r.Waker.HandOver(ctx, r.Endpoints.Target, checks)
 	}
 	return err

@@ -63,7 +63,7 @@ func (r *run) warnOfStaying() {
 	copies := r.reading.snapshot.Transfer
 	for _, p := range r.reading.Pairs {
 		switch {
-		case !p.Original.Verdict.Exists() || (p.Shared && (!p.MayLeave || r.Attempt.Record.Taken)) || r.protected.Has(p.Key):
+		case !p.Original.Verdict.Exists() || (p.Shared && (!p.MayLeave || r.Attempt.Record.IsTakenOver())) || r.protected.Has(p.Key):
 		case p.Copy.Verdict.IsLost():
 			r.Out.Warn(fmt.Sprintf("%s stays on the source, because its copy %s", p.Key, p.Copy.Verdict))
 		case len(copies.StatusOnlyOnSource(copies.Items[p.Key])) > 0:
@@ -102,7 +102,7 @@ func (r *run) wake(ctx context.Context, keys []object.Key) error {
 	if err := r.Waker.Lift(ctx, r.Endpoints.Target, others); err != nil {
 		return err
 	}
-	if a.IsIn(plan.Released) && len(r.plan.HeldBack) == 0 {
+	if (a.IsIn(plan.Released) || r.goal == plan.ToRelease) && len(r.plan.HeldBack) == 0 {
 		a.Record.NoteWake()
 	}
 	return r.awaitRest(ctx, clusters, checks)

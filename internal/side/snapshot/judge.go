@@ -57,7 +57,7 @@ func (j judge) pairs(entries []*record.Entry) []plan.Pair {
 			Key: entry.Key, Cluster: entry.Cluster, NeededBy: entry.NeededBy, Shared: entry.Fate != object.Moved, MayLeave: entry.MayLeave,
 			Exclusive: j.attempt.IsExclusive(entry.Key), Original: j.original(entry), Copy: j.counterpart(entry),
 		}
-		if j.compares && j.item(entry) != nil {
+		if (j.compares || pairs[i].Original.IsLate) && j.item(entry) != nil {
 			if differences, drifted := j.snapshot.Compare(entry.Key); len(differences) > 0 && drifted {
 				pairs[i].Comparison = plan.Stale
 			} else if len(differences) > 0 {
@@ -119,6 +119,7 @@ func (j judge) original(entry *record.Entry) plan.Original {
 	if selected != nil {
 		judged.NeedsHold, judged.HeldLast, judged.Busy = s.NeedsHold(a, selected), selected.PausesLast(), s.Busy(a, selected) != ""
 		judged.HasMore = a.Committed() && s.Transfer != nil && j.hasMore(entry, selected)
+		judged.IsLate = a.Record.WokeFirst && entry.Verified == "" && j.item(entry) != nil && j.lacksFinishedCopy(entry)
 	}
 	switch cluster := j.Originals[entry.Cluster]; {
 	case selected == nil && a.Committed(): // Whatever has its name now is not the move's to delete.
@@ -149,7 +150,7 @@ func (j judge) wouldWake(entry *record.Entry, o *object.Object) bool {
 // The copies may have changed by then, so an original has nothing more if it is as it was when it last equalled its copy.
 func (j judge) hasMore(entry *record.Entry, selected *selection.Item) bool {
 	item := j.item(entry)
-	if !j.attempt.Record.Taken {
+	if stored := j.attempt.Record; !stored.Taken || (stored.WokeFirst && entry.Fate == object.Shared) {
 		return len(item.Differences) > 0 || len(j.snapshot.Transfer.StatusOnlyOnSource(item)) > 0
 	}
 	isUnchanged := entry.Verified == selected.Meta.ResourceVersion || (entry.Sum != "" && entry.Sum == sumOf(item)) ||
@@ -184,8 +185,12 @@ func (j judge) counterpart(entry *record.Entry) plan.Counterpart {
 
 // isYetToCome reports whether an entry is of a late dependent that has no finished copy. Even a live Cluster cannot have changed that.
 func (j judge) isYetToCome(entry *record.Entry) bool {
+	return IsRemembered(j.snapshot.Plan.Items[entry.Key].Object) && j.lacksFinishedCopy(entry)
+}
+
+func (j judge) lacksFinishedCopy(entry *record.Entry) bool {
 	o := j.Copies[entry.Key]
-	return IsRemembered(j.snapshot.Plan.Items[entry.Key].Object) && (o == nil || j.attempt.Mover().Marked(o))
+	return o == nil || j.attempt.Mover().Marked(o)
 }
 
 // isLive reports whether the object's copy, or that of a Cluster which needs it, has been unpaused.

@@ -125,7 +125,8 @@ func (s *Snapshot) WatchedKinds(listed sets.Set[schema.GroupKind]) []schema.Grou
 // NeedsHold reports whether an original needs a hold and lacks it. A Machine's controller does not watch for its
 // Cluster's pause, and a hold that owns no field is the write that makes it look.
 func (s *Snapshot) NeedsHold(a *attempt.Attempt, item *selection.Item) bool {
-	needs := !item.Pause.IsZero() || (item.Is(object.Machine) && pausing.Controlled(item.Object)) || (a.Fenced().Source && item.Fate == object.Moved)
+	isFencedIn := a.Fenced().Source && item.Fate == object.Moved && !a.Record.Staged // A staged one has its copy, should it be deleted.
+	needs := !item.Pause.IsZero() || (item.Is(object.Machine) && pausing.Controlled(item.Object)) || isFencedIn
 	return needs && !s.FromBackup && !IsRemembered(item.Object) && !a.IsDeletedUnpaused(item.Object) && !pausing.IsHeld(item.Object, a.Mover(), item.Pause)
 }
 

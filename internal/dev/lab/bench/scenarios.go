@@ -22,6 +22,8 @@ var scenarios = []scenario{
 		b.againstClusterctl("500 objects, 50 ms away", fleet{clusters: 10, delay: 50 * time.Millisecond})
 	}},
 	{name: "large", run: large, versionsApart: true},
+	{name: "standby", run: switchover},
+	{name: "follow", run: follow},
 	{name: "needle", run: needle},
 	{name: "audit", run: audit},
 	{name: "replace", run: replace},

@@ -29,6 +29,8 @@ type Nemesis struct {
 	archives []*archive
 	// offered are the commands that the last stop has printed.
 	offered []string
+	// stages says that the play begins with a standby, and stages again now and then.
+	stages bool
 
 	mutex           sync.Mutex
 	history, broken []string

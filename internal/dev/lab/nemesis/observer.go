@@ -153,6 +153,7 @@ func (o *observer) judgeLastCopy(side *lab.Side, deleted *lab.Object) {
 	switch {
 	case !o.running.sees(other), o.consent.covers(o.running, deleted):
 	case stands(o.window.beforeDeletion[other].objects[keyOf(deleted)]):
+	case o.followsDeletion(side, deleted):
 	case isRestored(deleted) && o.restored.Has(deleted.GetUID()): // Its original is in the archive, which a rollback of a restore does not read.
 	default:
 		o.report("the last copy of %s was deleted, on the %s", keyOf(deleted), side.Name)

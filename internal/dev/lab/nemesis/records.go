@@ -13,10 +13,10 @@ import (
 
 // record is what the observer reads of a move's record or mirror.
 type record struct {
-	Name, Phase, Attempt string
-	Essentials, Mirrored bool
-	Departed             []departure
-	isMirror             bool
+	Name, Phase, Attempt         string
+	Essentials, Mirrored, Staged bool
+	Departed                     []departure
+	isMirror                     bool
 }
 
 type departure struct {
@@ -44,7 +44,7 @@ func readRecords(space lab.Space) (records []record) {
 
 // listsObjects reports whether it has the list of objects that a complete pause fixes.
 func (r record) listsObjects() bool {
-	return (r.Essentials || r.Mirrored) && !r.isClosed()
+	return (r.Essentials || (r.Mirrored && !r.Staged)) && !r.isClosed()
 }
 
 func (r record) isClosed() bool { return r.Phase == "rolled-back" || r.Phase == "done" }

@@ -18,8 +18,9 @@ func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len
 
 // Run plays one seed. It fails the test if the mover deletes a last copy, wakes a second driver or a Cluster that is not whole,
 // or crashes, or if what it prints does not lead to the end of every move.
-func Run(c *lab.Case, seed uint64) {
+func Run(c *lab.Case, seed uint64, withStandby bool) {
 	n := New(c)
+	n.stages = withStandby
 	n.dice = rand.New(rand.NewPCG(seed, seed))
 	defer func() {
 		if broken := n.Broken(); len(broken) > 0 {
@@ -32,7 +33,10 @@ func Run(c *lab.Case, seed uint64) {
 	}
 	selection := n.selection()
 	for round := range rounds {
-		if round == 0 {
+		if n.stages && (round == 0 || n.dice.IntN(3) == 0) {
+			selection = slices.DeleteFunc(selection, func(word string) bool { return word == "--batch" || word == "1" })
+			n.run(n.interference(maxWrites, pick(n.dice, nil, n.fault)), command{args: step("stage", selection)})
+		} else if round == 0 {
 			n.open(selection)
 		} else {
 			n.play(selection)
@@ -90,6 +94,9 @@ func (n *Nemesis) command(selection []string) command {
 	open := slices.DeleteFunc(readRecords(n.c.Source.In(n.records)), func(r record) bool {
 		return r.isClosed() || r.isMirror || strings.HasPrefix(r.Name, "restore.")
 	})
+	if n.stages {
+		open = append(open, slices.DeleteFunc(readRecords(n.c.Target.In(n.records)), func(r record) bool { return r.Phase != "staged" })...)
+	}
 	switch roll := n.dice.IntN(12); {
 	case roll < 3 && len(open) > 0:
 		return n.withLostSide(pick(n.dice, open...))
@@ -120,13 +127,17 @@ func (n *Nemesis) plainCommand(selection []string) command {
 // Now and then that side still answers, and the command has no excuse.
 func (n *Nemesis) withLostSide(move record) command {
 	verb, lost := pick(n.dice, "rollback", "rollback", "rollback", "unpause"), n.c.Lab.Source
-	if slices.Contains([]string{"verified", "committed", "released"}, move.Phase) {
+	if slices.Contains([]string{"staged", "verified", "committed", "released"}, move.Phase) {
 		verb = pick(n.dice, "unpause", "unpause", "unpause", "rollback")
 	}
 	if verb == "rollback" {
 		lost = pick(n.dice, lost, n.c.Lab.Target)
 	}
-	return command{args: []string{verb, "--name", move.Name, "--" + lost.Name + "-lost"}, lost: pick(n.dice, lost, lost, lost, lost, lost, nil)}
+	args := []string{verb, "--name", move.Name, "--" + lost.Name + "-lost"}
+	if move.Staged && verb == "unpause" { // The fleet has no Nodes.
+		args = append(args, "--allow=outdated-backup")
+	}
+	return command{args: args, lost: pick(n.dice, lost, lost, lost, lost, lost, nil)}
 }
 
 func step(verb string, selection []string) []string {
