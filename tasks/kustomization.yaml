@@ -8,6 +8,7 @@ resources:
   - schedule
   - schedule-backup.yaml
   - schedule-drill.yaml
+  - schedule-stage.yaml
   - schedule-watchdog.yaml
   - pipeline/capi-pivot-backup/0.1.0/capi-pivot-backup.yaml
   - pipeline/capi-pivot-bootstrap/0.1.0/capi-pivot-bootstrap.yaml

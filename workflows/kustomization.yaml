@@ -8,6 +8,7 @@ resources:
   - schedule
   - schedule-backup.yaml
   - schedule-drill.yaml
+  - schedule-stage.yaml
   - schedule-watchdog.yaml
   - capi-pivot/0.1.0/manifests.yaml
   - capi-pivot-steps/0.1.0/manifests.yaml

@@ -22,8 +22,7 @@ spec:
               command: [/pivot, submit]
               image: capi-pivot:0.1.0
               imagePullPolicy: IfNotPresent
-              securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-                allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+              securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
               resources: {requests: {cpu: 10m, memory: 64Mi}}
               env:
                 - {name: PIVOT_MESSAGE_FILE, value: /dev/termination-log}

@@ -91,6 +91,7 @@ spec:
           - {name: from-file, default: ""}
           - {name: identity, default: ""}
           - {name: identity-key, default: ""}
+          - {name: follow, default: ""}
           - {name: rebase, default: ""}
           - {name: no-rollback, default: ""}
           - {name: source-lost, default: ""}
@@ -112,8 +113,7 @@ spec:
         <<: &container
           image: capi-pivot:0.1.0
           imagePullPolicy: IfNotPresent
-          securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-            allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+          securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
           resources: {requests: {cpu: 100m, memory: 320Mi}}
           volumeMounts: [{name: scratch, mountPath: /scratch}]
         envFrom: &store [{secretRef: {name: capi-pivot-s3, optional: true}}]
@@ -145,8 +145,7 @@ spec:
       container:
         image: "{{inputs.parameters.install-image}}"
         command: [replaced-by-install-command]
-        securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-          allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+        securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
         resources: {requests: {cpu: 100m, memory: 320Mi}}
         volumeMounts: [{name: scratch, mountPath: /scratch}]
         envFrom: [{secretRef: {name: capi-pivot-install, optional: true}}]

@@ -52,8 +52,7 @@ spec:
         <<: &container
           image: capi-pivot:0.1.0
           imagePullPolicy: IfNotPresent
-          securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-            allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+          securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
           resources: {requests: {cpu: 100m, memory: 320Mi}}
           volumeMounts: [{name: scratch, mountPath: /scratch}]
           env:

@@ -20,8 +20,7 @@ spec:
     - {name: message, type: string, description: "Why the step failed and what to run next, or nothing."}
   image: capi-pivot:0.1.0
   command: [/pivot, release]
-  securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-    allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+  securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
   env:
     - {name: PIVOT_NAMESPACE, value: $(params.namespace)}
     - {name: PIVOT_CLUSTER, value: $(params.cluster)}

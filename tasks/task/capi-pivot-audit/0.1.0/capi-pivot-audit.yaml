@@ -23,8 +23,7 @@ spec:
       command: [/pivot, audit]
       image: capi-pivot:0.1.0
       imagePullPolicy: IfNotPresent
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-        allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
       computeResources: {requests: {cpu: 100m, memory: 320Mi}}
       env:
         - {name: PIVOT_NAMESPACE, value: $(params.namespace)}

@@ -30,8 +30,7 @@ spec:
       command: [/pivot, await-cluster, --kubeconfig-file=/scratch/kubeconfig]
       image: capi-pivot:0.1.0
       imagePullPolicy: IfNotPresent
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-        allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
       env:
         - {name: PIVOT_NAMESPACE, value: $(params.namespace)}
         - {name: PIVOT_CLUSTER, value: $(params.cluster)}
@@ -47,7 +46,6 @@ spec:
     - name: install
       image: $(params.install-image)
       command: ["$(params.install-command[*])"]
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-        allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
       envFrom: [{secretRef: {name: capi-pivot-install, optional: true}}]
       env: [{name: KUBECONFIG, value: /scratch/kubeconfig}, {name: HOME, value: /scratch}, {name: TMPDIR, value: /scratch}]

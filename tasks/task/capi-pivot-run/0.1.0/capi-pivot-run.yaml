@@ -24,8 +24,7 @@ spec:
       command: [/pivot, $(params.command)]
       image: capi-pivot:0.1.0
       imagePullPolicy: IfNotPresent
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true,
-        allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}
       computeResources: {requests: {cpu: 100m, memory: 320Mi}}
       envFrom: [{secretRef: {name: capi-pivot-s3, optional: true}}]
       env:
