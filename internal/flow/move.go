@@ -45,6 +45,7 @@ func Restore(ctx context.Context, p Parts) error {
 }
 
 func forward(ctx context.Context, p Parts) error {
+	p.IsWholeMove = true
 	for _, step := range p.steps.between(plan.ToCheck, plan.ToPause) {
 		if err := runStep(ctx, p, step); err != nil {
 			return err
@@ -53,7 +54,6 @@ func forward(ctx context.Context, p Parts) error {
 			return p.Journal.DropCredential(ctx)
 		}
 	}
-	p.GoesOnToWake = true
 	if err := copyUntilEqual(ctx, p, p.steps.between(plan.ToCopy, plan.ToRelease)); err != nil {
 		return err
 	}

@@ -34,26 +34,12 @@ type Journal struct {
 	eventsSent chan struct{}
 }
 
-// Start opens a new attempt, or goes on with one that is staged. selected is the snapshot that the rules have admitted, or nil.
+// Start opens a new attempt. selected is the snapshot that the rules have admitted, or nil.
 func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error {
 	a := j.Attempt
-	if j.Request.IsOfBackup() && j.Request.Mode != request.Backup {
-		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", config.BackupSuffix)
-	}
-	if err := j.DropCredential(ctx); err != nil { // The closed record is all that knows of it.
+	if err := j.open(ctx); err != nil {
 		return err
 	}
-	fenced, err := j.fenced(ctx)
-	if err != nil {
-		return err
-	}
-	if standby := a.Record; a.IsIn(plan.Staged) {
-		standby.Run, standby.Fenced, standby.Plan, standby.Listed = j.Request.Options.RunID, fenced, j.Plan, a.CopiesStandIn()
-		return j.Apply(ctx, plan.CutOver)
-	}
-	// The generation stays, because the attempt begins with the snapshot that was admitted.
-	a.Record = j.newRecord()
-	a.Record.Run, a.Record.Fenced, a.Record.Plan = j.Request.Options.RunID, fenced, j.Plan
 	if selected != nil {
 		selected.ListIn(a)
 	}
@@ -68,17 +54,52 @@ func (j *Journal) Start(ctx context.Context, selected *snapshot.Snapshot) error 
 	return j.Save(ctx)
 }
 
-// Stand opens a new attempt as a standby.
-func (j *Journal) Stand(ctx context.Context) error {
+// Stage opens a new attempt that copies before it pauses. Only a standby is saved at once, since it may have nothing to copy.
+func (j *Journal) Stage(ctx context.Context) error {
+	if err := j.open(ctx); err != nil {
+		return err
+	}
+	fresh := j.Attempt.Record
+	if fresh.State = fresh.Staging(j.Request.Stages); !fresh.Standby {
+		return nil
+	}
+	fresh.Fenced.Source = false
+	fresh.Sign(j.Operator())
+	return j.Save(ctx)
+}
+
+// CutOver records that the pause of a staged attempt begins.
+func (j *Journal) CutOver(ctx context.Context) error {
+	staged := j.Attempt.Record
+	if staged.Standby { // It becomes this run's move only now.
+		fenced, err := j.fenced(ctx)
+		if err != nil {
+			return err
+		}
+		staged.Run, staged.Fenced, staged.Plan = j.Request.Options.RunID, fenced, j.Plan
+	}
+	staged.Listed = j.Attempt.CopiesStandIn()
+	return j.Apply(ctx, plan.CutOver)
+}
+
+// open keeps the generation, because the attempt begins with the snapshot that was admitted.
+func (j *Journal) open(ctx context.Context) error {
+	if j.Request.IsOfBackup() && j.Request.Mode != request.Backup {
+		return fault.Usage("--name: a name that ends in %s is kept for backups; choose another", config.BackupSuffix)
+	}
+	if !j.Request.Stages {
+		if err := j.DropCredential(ctx); err != nil { // The closed record is all that knows of it.
+			return err
+		}
+	}
 	fenced, err := j.fenced(ctx)
 	if err != nil {
 		return err
 	}
 	fresh := j.newRecord()
-	fresh.State, fresh.Run, fresh.Fenced.Target = fresh.Staging(), j.Request.Options.RunID, fenced.Target
-	fresh.Sign(j.Operator())
+	fresh.Run, fresh.Fenced, fresh.Plan = j.Request.Options.RunID, fenced, j.Plan
 	j.Attempt.Record = fresh
-	return j.Save(ctx)
+	return nil
 }
 
 func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
@@ -93,7 +114,7 @@ func (j *Journal) fenced(ctx context.Context) (record.Fenced, error) {
 func (j *Journal) Apply(ctx context.Context, event plan.Event) error {
 	current := j.Attempt.Record
 	current.Selection = j.Attempt.Selection
-	if current.Phase != plan.Staged || event != plan.Update { // A standby that is up to date is not written.
+	if !current.IsStanding() || event != plan.Update { // A standby that is up to date is not written.
 		current.Sign(j.Operator())
 	}
 	if current == j.stranded { // A stranded attempt has only its mirror.

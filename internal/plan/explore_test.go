@@ -32,6 +32,11 @@ func (r rules) withStandby() rules {
 	return r
 }
 
+func (r rules) withLiveMove() rules {
+	r.live = true
+	return r
+}
+
 func (r rules) withFence() rules {
 	r.fenced = true
 	return r
@@ -50,7 +55,7 @@ type edge struct {
 // explore returns how many worlds there are, and the shortest way to a broken promise, or "".
 func (s search) explore() (int, string) {
 	worlds, edges := []world{newWorld(s.size)}, []edge{{from: -1}}
-	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults(s.size, s.stages)
+	seen, faults := map[world]struct{}{worlds[0]: {}}, possibleFaults(s.size, s.stages || s.live)
 	advised := map[[2]side]bool{}
 	trace := func(at int, last string) string {
 		lines := []string{last}
@@ -309,6 +314,9 @@ func TestExplore_EveryReachableStateKeepsThePromises(t *testing.T) {
 		"two movers and two attempts":    {rules: shipped.withTwoAttempts(), overlaps: true},
 		"two attempts and one fault":     {rules: shipped.withTwoAttempts(), faults: 1},
 		"two faults":                     {rules: shipped, faults: 2},
+		"a live move of the whole fleet": {rules: shipped.withLiveMove().withFence().withWholeFleet()},
+		"a live move and one fault":      {rules: shipped.withLiveMove().withFence(), faults: 1},
+		"a live move and two movers":     {rules: shipped.withLiveMove().withTwoAttempts(), overlaps: true},
 		"a standby of the whole fleet":   {rules: shipped.withStandby().withFence().withWholeFleet()},
 		"a standby and one fault":        {rules: shipped.withStandby(), faults: 1},
 		"a standby, a fence and a fault": {rules: shipped.withStandby().withFence(), faults: 1},

@@ -85,6 +85,8 @@ type rules struct {
 	maxAttempts uint8
 	// stages says that a standby may be kept, and fenced that its switchover may wake first.
 	stages, fenced bool
+	// live says that a move stages by itself, as `pivot move` does and its single steps do not.
+	live bool
 }
 
 // ending is how a command ended.
@@ -112,7 +114,7 @@ func (r run) next() (end *ending, broken string) {
 		return r.load(), ""
 	case r.command == move && (r.state.uncleared || (r.relation == Stranded && !state.Phase.Reached(Committed)) || (state.IsOpen() && state.Phase.Undoing())):
 		return &ending{uncleared: true}, ""
-	case r.command == stage && (r.relation == Stranded || r.state.uncleared || (state.IsOpen() && state.Phase != Staged)):
+	case r.command == stage && (r.relation == Stranded || r.state.uncleared || (state.IsOpen() && !state.IsStanding())):
 		return &ending{}, ""
 	case r.ends && (r.command != move || r.goal == ToUnpause):
 		return &ending{}, ""
@@ -216,8 +218,8 @@ func (r run) open() *ending {
 	if r.relation == Standing {
 		first.Earlier = append(r.sides[Source].stored.state().Undone(), first.Earlier...)
 	}
-	if r.command == stage {
-		first = first.Staging()
+	if r.command == stage || r.rules.live {
+		first = first.Staging(r.command == stage)
 	}
 	r.writes[0] = write{verb: save, side: r.command.home(), state: store(&first)}
 	return nil

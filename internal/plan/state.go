@@ -35,9 +35,9 @@ func Open(attempt string, previous *State) State {
 	return State{Phase: Pausing, Attempt: attempt, Earlier: previous.Undone()}
 }
 
-// Staging returns a first state as that of a standby. Its copies have no pass, since their originals keep changing.
-func (s State) Staging() State {
-	s.Phase, s.Staged, s.Standby, s.Mirrored, s.Mending = Staged, true, true, true, true
+// Staging returns a first state as that of a move which copies before it pauses. Its copies have no pass, since their originals keep changing.
+func (s State) Staging(isStandby bool) State {
+	s.Phase, s.Staged, s.Standby, s.Mirrored, s.Mending = Staged, true, isStandby, true, true
 	return s
 }
 
@@ -49,6 +49,9 @@ func (s State) MayTakeOver() bool { return s.HasPass() || (s.Staged && !s.Phase.
 
 // IsTakenOver reports whether the target was woken without a look at the source.
 func (s State) IsTakenOver() bool { return s.Taken && !s.WokeFirst }
+
+// IsStanding reports whether there is a standby that has been neither used nor dropped.
+func (s *State) IsStanding() bool { return s != nil && s.Standby && s.Phase == Staged }
 
 // IsOpen reports whether there is an attempt that has neither finished nor been undone.
 func (s *State) IsOpen() bool { return s != nil && s.Phase != Done && s.Phase != RolledBack }

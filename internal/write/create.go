@@ -15,7 +15,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/object/graph"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
@@ -36,7 +35,7 @@ func (c *Copier) createAll(ctx context.Context, concerns func(*transfer.Item) bo
 	c.Out.Doing("copying", len(nodes))
 	var firstFailure atomic.Pointer[error]
 	failures := kube.Walk(ctx, c.Target.Concurrency, graph.Creation(nodes), func(ctx context.Context, targetKey object.Key) error {
-		if failure := firstFailure.Load(); failure != nil && !c.Committed && !c.Attempt.IsIn(plan.Staged) {
+		if failure := firstFailure.Load(); failure != nil && !c.Committed && !c.Attempt.IsStanding() {
 			return *failure
 		}
 		defer c.Out.Tick()

@@ -30,7 +30,7 @@ func run(ctx context.Context, p flow.Parts) error {
 	if err := cmp.Or(p.Request.RequireApproval(), requireNotUndone(p)); err != nil {
 		return err
 	}
-	for !p.Attempt.IsOpen() {
+	for !p.Attempt.IsOpen() || p.Attempt.IsIn(plan.Staged) {
 		if idle, err := flow.EndIfIdle(ctx, p); idle || err != nil {
 			return err
 		}
@@ -97,11 +97,18 @@ func open(ctx context.Context, p flow.Parts) error {
 	} else if changed {
 		return admit.ErrOvertaken
 	}
-	if p.Attempt.IsIn(plan.Staged) { // The pause is then only as long as what changes from here on.
-		p.Snapshots.NoteFree(nil)
-		if _, err := p.Run(ctx, plan.ToStage); err != nil {
+	switch {
+	case p.Attempt.IsIn(plan.Staged):
+	case !p.IsWholeMove:
+		return p.Journal.Start(ctx, p.Snapshots.Cached())
+	default:
+		if err := p.Journal.Stage(ctx); err != nil {
 			return err
 		}
 	}
-	return p.Journal.Start(ctx, p.Snapshots.Cached())
+	// The pause is then only as long as what changes from here on.
+	if _, err := p.Run(ctx, plan.ToStage); err != nil {
+		return err
+	}
+	return p.Journal.CutOver(ctx)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/loop"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
@@ -63,7 +62,7 @@ func (f *follower) round(ctx context.Context, isFirst bool) (goesOn bool, err er
 			return false, err
 		}
 	}
-	if ended := f.Attempt.Record; ended != nil && ended.Phase != plan.Staged && ended.OpenedAt.After(f.Out.Report.StartedAt) {
+	if ended := f.Attempt.Record; ended != nil && !ended.IsStanding() && ended.OpenedAt.After(f.Out.Report.StartedAt) {
 		f.Out.Sayf("Move %s is %s, so there is no standby to follow.", ended.Name, ended.Phase)
 		return false, nil
 	}

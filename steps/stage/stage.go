@@ -50,7 +50,7 @@ func begin(ctx context.Context, p flow.Parts) (bool, error) {
 				Rule: plan.Order, Object: "move " + a.Move, Cause: "it is " + string(a.Record.Phase) + ", and no standby", Remedy: p.Adviser.Next(a.Record),
 			})
 		}
-		if !a.IsIn(plan.Staged) {
+		if !a.IsStanding() {
 			if idle, err := p.Checker.Idle(ctx); idle || err != nil {
 				return false, err
 			}
@@ -59,10 +59,10 @@ func begin(ctx context.Context, p flow.Parts) (bool, error) {
 			}
 		}
 		switch changed, err := p.Loader.Lock(ctx); {
-		case err != nil || a.IsIn(plan.Staged):
+		case err != nil || a.IsStanding():
 			return err == nil, err
 		case !changed:
-			err := p.Journal.Stand(ctx)
+			err := p.Journal.Stage(ctx)
 			return err == nil, err
 		}
 	}

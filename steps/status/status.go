@@ -54,7 +54,7 @@ func run(ctx context.Context, p flow.Parts) error {
 			problems = append(problems, fault.Problem{Rule: "record", Cause: listed.Err.Error()})
 		} else if isAskedFor(p, listed) {
 			problems = append(problems, show(p, listed)...)
-			if listed.Phase == plan.Staged {
+			if listed.IsStanding() {
 				if err := showStandby(ctx, p, listed.Record, &p.Out.Report.Moves[len(p.Out.Report.Moves)-1]); err != nil {
 					return err
 				}

@@ -200,7 +200,7 @@ func (c *Checker) run(ctx context.Context, table rules.Rules, s *snapshot.Snapsh
 func (c *Checker) input(s *snapshot.Snapshot) rules.Input {
 	a := c.Attempt
 	in := rules.Input{
-		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen() || (a.IsIn(plan.Staged) && (c.Request.Stages || c.Loader.Locked())), InWave: c.Request.Wave != "",
+		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen() || (a.IsStanding() && (c.Request.Stages || c.Loader.Locked())), InWave: c.Request.Wave != "",
 		SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
 	}
 	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && (len(a.Selection.IncludeObjects) > 0 || a.Selection.WithNamespace)

@@ -125,7 +125,7 @@ func (r *run) save(ctx context.Context, event plan.Event) error {
 		return r.Journal.Commit(ctx)
 	case plan.TakeOver:
 		care := "keep its Clusters paused, and run `%s` to delete them there"
-		if stored.Standby {
+		if !stored.Phase.Reached(plan.Paused) {
 			care = "its Clusters are not paused: keep it away from the cloud until `%s` has paused and deleted them there"
 		}
 		r.Out.Warn("if the source comes back, " + fmt.Sprintf(care, r.Adviser.Command("move")))

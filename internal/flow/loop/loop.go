@@ -67,8 +67,8 @@ type Loop struct {
 	Fences  *handover.Fences
 	Backups backups.Writer
 
-	// GoesOnToWake is set by a command that runs unpause right after release.
-	GoesOnToWake bool
+	// IsWholeMove is set by a command that runs every step. Only that stages by itself, and may wake before it deletes.
+	IsWholeMove bool
 	// Settled is set by a command that stages again and again.
 	Settled *snapshot.Settled
 }

@@ -119,7 +119,7 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 	if !a.Committed() {
 		return read.refusedBy(r.Checker.Recheck(ctx, read.snapshot))
 	}
-	if isProven && r.GoesOnToWake && a.Record.Staged && a.Fenced().Source {
+	if isProven && r.IsWholeMove && a.Record.Staged && a.Fenced().Source {
 		found, err := r.Fences.Finder.On(ctx, r.Endpoints.Source)
 		if err != nil {
 			return read, err

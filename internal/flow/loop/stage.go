@@ -26,6 +26,7 @@ func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 	if read.snapshot, err = r.Snapshots.Unsettled(ctx, r.Settled); err != nil {
 		return read, err
 	}
+	r.Snapshots.NoteFree(nil) // The copies are about to take those names.
 	read.proposal = read.snapshot.Propose(a)
 	read.Pairs = read.proposal.Pairs
 	problems, doubts, err := r.Checker.CheckStandby(ctx, read.snapshot)
@@ -46,7 +47,9 @@ func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 // list also notes why each unit is behind, so that the standby alone can say so.
 func (r *run) list(keys []object.Key) {
 	a, behind := r.Attempt, map[object.Key]string{}
-	r.reading.proposal.Accept(keys)
+	if r.reading.proposal.Accept(keys); !a.IsStanding() {
+		return
+	}
 	for _, p := range slices.Backward(r.reading.Pairs) {
 		for _, unit := range p.Units() {
 			if p.Original.Unstoppable {
@@ -85,7 +88,7 @@ func (r *run) forget(keys []object.Key) {
 	r.Attempt.Count()
 }
 
-// stageCopies gives up, for this run, on the units of the objects that the target does not take.
+// stageCopies gives up, for this run, on the units of the objects that the target does not take. A move gives up altogether, before any pause.
 func (r *run) stageCopies(ctx context.Context, action plan.Action) (err error) {
 	a, s := r.Attempt, r.reading.snapshot
 	switch copier := r.Copier.For(s, action.Keys); action.Verb {
@@ -100,7 +103,11 @@ func (r *run) stageCopies(ctx context.Context, action plan.Action) (err error) {
 		}
 	}
 	failed, isOfObjects := errors.AsType[*write.CreateError](err)
-	if !isOfObjects || ctx.Err() != nil || fault.Code(err) == fault.CodeTemporary {
+	switch {
+	case !a.IsStanding() && errors.Is(err, kube.ErrGone):
+		r.lastChange = err
+		return errReadAgain
+	case !a.IsStanding() || !isOfObjects || ctx.Err() != nil || fault.Code(err) == fault.CodeTemporary:
 		return err
 	}
 	for _, key := range object.SortedKeys(failed.ByObject) {
@@ -136,8 +143,11 @@ func (r *run) surveyCopies(ctx context.Context) (err error) {
 	return err
 }
 
-// stopStaging is stop for ToStage.
+// stopStaging is stop for ToStage. What a move has left behind, its later steps copy or refuse.
 func (r *run) stopStaging(ctx context.Context) error {
+	if !r.Attempt.IsStanding() {
+		return nil
+	}
 	if r.Settled != nil {
 		r.Settled.Note(r.Attempt, r.reading.snapshot)
 	}

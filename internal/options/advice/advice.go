@@ -43,7 +43,7 @@ func (a *Adviser) Next(r *record.Record) string {
 		return "when the target answers again, clear it with " + command("rollback")
 	case r.Backup:
 		return "run the backup again, or lift its pauses with " + command("rollback")
-	case r.Phase == plan.Staged && !isSourceLost:
+	case r.IsStanding() && !isSourceLost:
 		return fmt.Sprintf("switch over with %s, fail over with %s, or drop it with %s", command("move"), command("unpause", "--source-lost"), command("rollback"))
 	case isSourceLost && !ways[0].Undo && r.MayTakeOver():
 		return "finish it with " + command("unpause", a.LostFlags()...)

@@ -11,7 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
-	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/selection/class"
 	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
@@ -96,7 +95,7 @@ func (r *Request) Join(stored *record.Record) (record.Selection, error) {
 		joined.Strict = asked.Strict
 	}
 	joined.SuspendGitOps = asked.SuspendGitOps || (recorded.SuspendGitOps && !startsAnew)
-	if stored.Phase == plan.Staged { // A standby lasts for months, so it keeps no consent.
+	if stored.IsStanding() { // A standby lasts for months, so it keeps no consent.
 		joined.Allow, joined.Covered, joined.Backup, joined.Spares = asked.Allow, asked.Covered, asked.Backup, asked.Spares
 	}
 	if startsAnew {

@@ -32,8 +32,11 @@ type Attempt struct {
 	deleted sync.Map
 }
 
-// IsOpen reports whether there is an attempt that has neither finished nor been undone. One that is only staged has yet to be admitted as a move.
-func (a *Attempt) IsOpen() bool { return a.Record.IsOpen() && a.Record.Phase != plan.Staged }
+// IsOpen reports whether there is an attempt that has neither finished nor been undone. A standby has yet to be admitted as a move.
+func (a *Attempt) IsOpen() bool { return a.Record.IsOpen() && !a.IsStanding() }
+
+// IsStanding reports whether the record is that of a standby which has been neither used nor dropped.
+func (a *Attempt) IsStanding() bool { return a.Record.Current().IsStanding() }
 
 // IsIn reports whether there is a record, and it is in this phase.
 func (a *Attempt) IsIn(phase plan.Phase) bool { return a.Record != nil && a.Record.Phase == phase }

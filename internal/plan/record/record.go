@@ -141,7 +141,7 @@ func (r *Record) Origin() string {
 	return "backup"
 }
 
-func (r *Record) isOnlyStaged() bool { return r.Standby && !r.Taken }
+func (r *Record) isOnlyStaged() bool { return r.Phase == plan.Staged || (r.Standby && !r.Taken) }
 
 // NoteWake notes that the last Cluster is awake on the target, unless that is known.
 func (r *Record) NoteWake() {
@@ -157,7 +157,7 @@ func (r *Record) MayPause() bool {
 // Enter sets the record's state. A finished move keeps only the entries of its Clusters, and of what Git has. A rolled-back one
 // also keeps certificates and shared objects, which a repeated rollback needs.
 func (r *Record) Enter(state plan.State) {
-	if r.Phase == plan.Staged && state.Phase != plan.Staged { // The time on standby is no pause.
+	if r.Phase == plan.Staged && state.Phase != plan.Staged { // Nothing was paused until now.
 		r.OpenedAt = time.Now().UTC().Truncate(time.Millisecond)
 	}
 	r.State = state

@@ -109,7 +109,7 @@ func (c *Cache) pair(ctx context.Context, selected *Snapshot, read targetReader)
 }
 
 func (c *Cache) knownFree(selected *Snapshot) map[object.Key]*object.Object {
-	if c.freeAt != c.Attempt.Generation || !c.Attempt.IsIn(plan.Pausing) {
+	if c.freeAt != c.Attempt.Generation || !c.Attempt.IsOpen() || c.Attempt.Record.Phase.Reached(plan.Paused) {
 		return nil
 	}
 	known := map[object.Key]*object.Object{}
