@@ -78,7 +78,9 @@ func (j *Journal) CutOver(ctx context.Context) error {
 		}
 		staged.Run, staged.Fenced, staged.Plan = j.Request.Options.RunID, fenced, j.Plan
 	}
-	staged.Listed = j.Attempt.CopiesStandIn()
+	if staged.Listed = j.Attempt.CopiesStandIn(); staged.Listed {
+		j.Attempt.Generation++ // What has taken a lost original's name leaves the selection.
+	}
 	return j.Apply(ctx, plan.CutOver)
 }
 

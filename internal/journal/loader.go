@@ -57,6 +57,9 @@ func (l *Loader) Reload(ctx context.Context) (changed bool, err error) {
 	if err := l.joinSelection(); err != nil {
 		return changed, err
 	}
+	if err := l.noteTaken(ctx); err != nil {
+		return changed, err
+	}
 	return changed, l.checkTarget()
 }
 

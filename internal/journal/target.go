@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/request"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
@@ -44,6 +45,20 @@ func (l *Loader) dialTarget(ctx context.Context) error {
 
 func (l *Loader) placeMirror() {
 	l.Stores.Mirror = store.OnTarget(l.Endpoints.Target, l.Request.Options.RecordNamespace, l.Attempt.Move, l.Endpoints.Source.ID)
+}
+
+// noteTaken tells a standby of the Clusters that a move of its own name is taking elsewhere. That move keeps stage from running.
+func (l *Loader) noteTaken(ctx context.Context) error {
+	standby, move := l.reading.Mirror, l.Attempt.Record
+	if !l.Request.Stages || l.reading.Relation != plan.Stranded || !standby.IsStanding() {
+		return nil
+	}
+	for key, entry := range standby.Entries {
+		if key.Is(object.Cluster) && move.Entries[key] != nil {
+			entry.TakenBy = move.Name
+		}
+	}
+	return l.Stores.Mirror.Save(ctx, standby)
 }
 
 // checkTarget disconnects from a target that is not the open move's.

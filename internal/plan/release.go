@@ -31,6 +31,10 @@ func (d *decision) release() {
 	if d.pauseSource(mends || (d.Staged && d.Mending)) { // A source that is back after a failover has been running.
 		return
 	}
+	if d.Refused {
+		d.stop(Objection{Guard: Rules})
+		return
+	}
 	if mends {
 		d.copyAgain()
 		return

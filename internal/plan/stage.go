@@ -47,7 +47,7 @@ func (d *decision) findBroken() {
 		p := &d.Pairs[i]
 		isVital := p.Exclusive || p.Original.Needed || IsLasting(p.Key, p.Cluster)
 		for _, unit := range p.Units() {
-			if head := d.head(unit).Original; isVital && d.hasOnlyItsCopy(p) && !p.Original.MovedOn && !head.MovedOn && !head.Unselected {
+			if head := d.head(unit).Original; isVital && d.hasOnlyItsCopy(p) && !p.Original.MovedOn && !head.MovedOn {
 				d.broken.Insert(unit)
 			}
 		}

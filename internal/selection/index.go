@@ -148,10 +148,10 @@ func (x *index) judge(verdict profile.Verdict, o *object.Object) string {
 // Secrets and templates are an exception, because users change them by replacing them. That does not hold if the move itself deleted
 // the original, and a controller created it again. A resumed move cannot tell, so it keeps a certificate's copy.
 func (x *index) replacesListed(o *object.Object) bool {
-	if !x.scope.Fixed {
-		return false
-	}
 	listed := x.scope.Listed[o.Key()]
+	if listed.Lost || !x.scope.Fixed {
+		return listed.Lost && listed.UID != o.Meta.UID
+	}
 	cluster := x.Objects[listed.Cluster]
 	switch {
 	case listed.Fate != object.Moved || listed.Cluster.IsZero() || listed.UID == o.Meta.UID:

@@ -86,6 +86,8 @@ type Listed struct {
 	Annotated bool
 	// Released says that the move has deleted it.
 	Released bool
+	// Lost says that its copy stands in for it, whatever has its name now.
+	Lost bool
 }
 
 func (s Scope) narrows() bool { return len(s.Clusters) > 0 || s.Selector != nil }

@@ -80,8 +80,12 @@ func suspend(ctx context.Context, p flow.Parts) error {
 
 // open checks first and locks second, so that a refusal leaves not even a Lease behind.
 func open(ctx context.Context, p flow.Parts) error {
-	if !p.Checker.Admitted() && !p.Attempt.CopiesStandIn() {
-		if err := p.Checker.Admit(ctx); err != nil {
+	check := p.Checker.Admit
+	if p.Attempt.CopiesStandIn() {
+		check = p.Checker.AdmitSurvivors
+	}
+	if !p.Checker.Admitted() {
+		if err := check(ctx); err != nil {
 			return err
 		}
 	}

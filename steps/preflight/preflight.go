@@ -30,6 +30,10 @@ func run(ctx context.Context, p flow.Parts) error {
 	if err := flow.CheckHooks(ctx, p); err != nil {
 		return err
 	}
+	if p.Attempt.IsStanding() && p.Attempt.CopiesStandIn() {
+		p.Out.Sayf("Only the rules that the lost originals do not concern were checked. Nothing was changed.")
+		return p.Checker.AdmitSurvivors(ctx)
+	}
 	if p.Attempt.Committed() || p.Attempt.CopiesStandIn() {
 		p.Out.Sayf("Move %s is past this step already.", p.Attempt.Move)
 		return nil

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"errors"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,7 +11,9 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
+	"github.com/capi-pivot/capi-pivot/internal/side/store"
 )
 
 var errNewKinds = errors.New("the source's CRDs have changed")
@@ -35,8 +38,12 @@ func (w *watches) cover(ctx context.Context, s *snapshot.Snapshot) {
 	}
 	namespace, relocation := w.Attempt.Selection.Namespace, w.Attempt.Relocation()
 	places, copies := sets.New[kube.Place](), sets.New[kube.Place]()
-	for _, kind := range s.WatchedKinds(w.Attempt.ListedKinds()) {
-		places.Insert(kube.Place{Kind: kind, Namespace: namespace})
+	kinds := s.WatchedKinds(w.Attempt.ListedKinds())
+	for kind := range s.Survey.Since {
+		isOfTenants := w.Attempt.Selection.WithNamespace && slices.Contains(selection.NamespaceKinds, kind)
+		if served := s.Survey.Kinds[kind]; served.Namespaced && (served.Custom || isOfTenants || slices.Contains(kinds, kind)) {
+			places.Insert(kube.Place{Kind: kind, Namespace: namespace})
+		}
 	}
 	for key := range s.Plan.Items {
 		if namespace == "" {
@@ -62,9 +69,11 @@ func (w *watches) cover(ctx context.Context, s *snapshot.Snapshot) {
 	}
 }
 
-func (w *watches) noteOriginal(key object.Key, _ *kube.Event) {
-	if key.Is(object.ConfigMap) && key.Namespace == w.Request.Options.RecordNamespace { // Other moves write those at every step.
-		return
+func (w *watches) noteOriginal(key object.Key, event *kube.Event) {
+	if key.Is(object.ConfigMap) && key.Namespace == w.Request.Options.RecordNamespace {
+		if o, err := event.Object(); err == nil && store.IsOwn(o) { // Other moves write their records at every step.
+			return
+		}
 	}
 	select {
 	case w.changed <- struct{}{}:

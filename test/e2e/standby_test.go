@@ -237,6 +237,33 @@ func TestStandby_KeepsAWipedFleetUntilItIsGivenUpOrUsed(t *testing.T) {
 	})
 }
 
+func TestStandby_KeepsTheTrueCA(t *testing.T) {
+	c, originals := worldCase(t, twoSmallClusters)
+	c.Env = append(c.Env, "PIVOT_SELECTOR=!skip")
+	c.Steps("stage")
+	c.Source.Remove("Secret", "c0-ca")
+	c.Source.Patch("admin", "Cluster", "c0", "{metadata: {labels: {skip: it}}}")
+	c.Pivot("stage").Expect(5, "/c0-ca: its original")
+	c.Source.Patch("admin", "Cluster", "c0", "{metadata: {labels: {skip: null}}}")
+	c.Source.Apply("issuer", anotherCA)
+
+	c.Pivot("rollback").Expect(5, "/c0-ca: its original")
+	stopped := c.Pivot("stage").Expect(5, "/c0-ca: its original")
+	follow(c, follow(c, stopped, "pivot move", "lost-original").Expect(5, "its Nodes cannot be read"), "outdated-backup").Expect(0)
+
+	expectEqual(t, "the CA", fmt.Sprint(c.Target.Get("Secret", "c0-ca").Object["data"]), fmt.Sprint(originals["Secret/c0-ca"].Object["data"]))
+}
+
+func TestStandby_AFailoverNamesWhatItHadStoppedFollowing(t *testing.T) {
+	c, _ := worldCase(t, twoSmallClusters)
+	proxy := unobserved(c)
+	c.Steps("stage")
+	c.Source.Remove("Secret", "c0-ca")
+	c.Pivot("stage").Expect(5)
+
+	failOver(c, proxy).Expect(5, "the standby had stopped following it: Secret "+c.Namespace+"/c0-ca")
+}
+
 func TestStandby_FollowsAClusterThatLeavesOnPurpose(t *testing.T) {
 	for name, leave := range map[string]func(*lab.Case){
 		"torn down": func(c *lab.Case) {

@@ -11,6 +11,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/attempt"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
@@ -44,6 +45,13 @@ func (c *Checker) Doubts(ctx context.Context, clusters []object.Key, copies map[
 			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "move "+entry.TakenBy+" held it on the source, and may have woken it elsewhere"))
 		}
 		doubts = append(doubts, c.doubts[cluster]...)
+	}
+	for _, entry := range c.Attempt.Entries(func(entry *record.Entry) bool { return entry.Behind != "" && !entry.TornDown && entry.TakenBy == "" }) {
+		for _, unit := range entry.Units() {
+			if slices.Contains(clusters, unit) {
+				doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, unit, unit, "the standby had stopped following it: "+entry.Behind))
+			}
+		}
 	}
 	return doubts, nil
 }

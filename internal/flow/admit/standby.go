@@ -1,12 +1,18 @@
 package admit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
+	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/selection"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
@@ -54,4 +60,43 @@ func (c *Checker) CheckStandby(ctx context.Context, s *snapshot.Snapshot) (probl
 		}
 		return !refuses
 	}), err
+}
+
+// AdmitSurvivors stands in for Admit where a standby's copies stand in for lost originals. It leaves out the rules that such a loss would trip.
+func (c *Checker) AdmitSurvivors(ctx context.Context) error {
+	if !c.Attempt.IsStanding() { // A move was admitted before it had any copy.
+		return nil
+	}
+	s, err := c.Snapshots.Paired(ctx)
+	if err != nil {
+		return fault.RefuseDenial(err)
+	}
+	problems, err := c.run(ctx, c.Rules.Named(rules.Held, config.AllowGitOps, "fenced", "short-credential", rules.Permission, "extension-hook"), s)
+	struck := sets.New[object.Key]()
+	for key := range c.Attempt.Accepted[plan.LostOriginal] {
+		struck.Insert(c.Attempt.Entry(key).Units()...)
+	}
+	in := c.input(s)
+	in.Open = false
+	for _, problem := range rules.Unready(in) {
+		if !slices.ContainsFunc(s.Items(), func(item *selection.Item) bool {
+			return item.Key().String() == problem.Object && struck.Has(item.Cluster)
+		}) {
+			problems = append(problems, problem)
+		}
+	}
+	return cmp.Or(err, refusal(problems))
+}
+
+// AfterFailover refuses to delete what a GitOps tool would put back, unpaused. No preflight has seen this source.
+func (c *Checker) AfterFailover(ctx context.Context, s *snapshot.Snapshot) error {
+	problems, err := c.run(ctx, c.Rules.Named(config.AllowGitOps), s)
+	return cmp.Or(err, refusal(problems))
+}
+
+func refusal(problems []fault.Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return fault.Refuse(problems...)
 }

@@ -128,6 +128,9 @@ func (r *run) save(ctx context.Context, event plan.Event) error {
 		if !stored.Phase.Reached(plan.Paused) {
 			care = "its Clusters are not paused: keep it away from the cloud until `%s` has paused and deleted them there"
 		}
+		if stored.Standby && stored.Failure != "" {
+			r.Out.Warn("the standby lacks some of its source: " + stored.Failure)
+		}
 		r.Out.Warn("if the source comes back, " + fmt.Sprintf(care, r.Adviser.Command("move")))
 	case plan.Finish, plan.RollBack, plan.FreeSource:
 		r.noteLeftPaused()

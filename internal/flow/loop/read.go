@@ -135,6 +135,9 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 	if !isProven {
 		r.warnOfNewcomers(read.snapshot)
 	}
+	if a.Record.Staged && a.Record.IsTakenOver() {
+		return read.refusedBy(r.Checker.AfterFailover(ctx, read.snapshot))
+	}
 	return read, nil
 }
 

@@ -62,6 +62,12 @@ func (r *run) list(keys []object.Key) {
 			r.Out.Warn(cause + "; until a profile gives it one, " + unit.String() + " can be moved, and cannot fail over")
 		}
 	}
+	followed := sets.New(keys...)
+	for _, p := range r.reading.Pairs {
+		if p.Exclusive && p.Key == p.Unit() && !followed.Has(p.Key) && !p.Original.Unselected {
+			behind[p.Key] = p.Key.String() + " is being deleted, is held by another move, or has lost something"
+		}
+	}
 	for unit, err := range r.failed {
 		behind[unit] = err.Error()
 	}

@@ -51,14 +51,14 @@ func (a *Attempt) Scope(kinds object.Kinds) (scope selection.Scope, err error) {
 		}
 	}
 	if a.IsOpen() {
-		scope.Fixed = !a.IsIn(plan.Pausing)
+		scope.Fixed = !a.IsIn(plan.Staged) && !a.IsIn(plan.Pausing)
 		scope.Committed = a.Committed()
 		scope.Resumed = a.Committed() && !a.CommittedHere
 		for key, entry := range a.Record.Entries {
 			_, deleted := a.deleted.Load(key)
 			scope.Listed[key] = selection.Listed{
 				UID: entry.UID, Fate: entry.Fate, Cluster: entry.Cluster, MayLeave: entry.MayLeave, Annotated: entry.Annotated, Released: deleted,
-				OfNamespace: entry.OfNamespace,
+				OfNamespace: entry.OfNamespace, Lost: entry.IsAuthority() && a.Accepted.Has(plan.LostOriginal, key),
 			}
 		}
 	}

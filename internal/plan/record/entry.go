@@ -82,6 +82,11 @@ func (e *Entry) Need(unit object.Key) {
 // IsLasting reports whether the object lives as long as its Cluster does.
 func (e *Entry) IsLasting() bool { return plan.IsLasting(e.Key, e.Cluster) }
 
+// IsAuthority reports whether the object is a Secret that its Cluster's Nodes trust, so that no new one can take its place.
+func (e *Entry) IsAuthority() bool {
+	return slices.ContainsFunc(object.Authorities, func(ending string) bool { return e.Key == e.Cluster.SecretNamed(ending) })
+}
+
 // Accept keeps a risk that the user has accepted for the object, for the move's later commands.
 func (e *Entry) Accept(risk plan.Risk) {
 	if !slices.Contains(e.Accepted, risk) {

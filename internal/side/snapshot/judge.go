@@ -102,10 +102,14 @@ func (j judge) original(entry *record.Entry) plan.Original {
 	judged := plan.Original{Verdict: j.presence(o)}
 	// A Secret or a template that is made anew has only been changed. A Machine has not.
 	isAnother := o != nil && o.Meta.UID != entry.UID && (entry.UID != "" || entry.Is(object.Cluster))
-	if isAnother && (entry.IsMember() || a.IsExclusive(entry.Key)) && !entry.IsInert() {
+	isUnlisted := a.Record.Staged && entry.IsAuthority() && (s == nil || s.Plan.Items[entry.Key] == nil)
+	if isAnother && (entry.IsMember() || a.IsExclusive(entry.Key)) && (!entry.IsInert() || isUnlisted) {
 		judged.Verdict = plan.Stranger
 	}
 	if s == nil {
+		// A move's early copies are no reason to stand in the way of a deletion that came before its pause.
+		cluster := j.Originals[entry.Cluster]
+		judged.MovedOn = a.Record.Staged && !a.Record.Standby && !a.Record.Listed && cluster != nil && cluster.Terminating() && !a.Record.Mover().Holds(cluster)
 		if !j.askedOriginals.Has(entry.Key) {
 			if entry.Stays {
 				return plan.Original{Verdict: plan.Present}

@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -18,11 +16,10 @@ func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
 	s, needed := j.snapshot, j.stillReferredTo(entries)
 	for i, entry := range entries {
 		p, selected := &pairs[i], s.Plan.Items[entry.Key]
-		isAuthority := slices.ContainsFunc(object.Authorities, func(ending string) bool { return entry.Key == entry.Cluster.SecretNamed(ending) })
 		switch {
 		case p.Original.Verdict == plan.Stranger && !p.Copy.Ours:
 			p.Original.Verdict = j.presence(j.Originals[entry.Key])
-		case isAuthority && selected != nil && selected.Meta.UID != entry.UID && p.Copy.Ours && j.item(entry) != nil && len(j.item(entry).Differences) > 0:
+		case entry.IsAuthority() && selected != nil && selected.Meta.UID != entry.UID && p.Copy.Ours && j.item(entry) != nil && len(j.item(entry).Differences) > 0:
 			p.Original.Verdict = plan.Stranger // No Node would trust it.
 		}
 		_, isServed := s.Survey.Kinds[entry.GroupKind()]
@@ -31,7 +28,7 @@ func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
 		p.Original.MovedOn = entry.TornDown
 		if selected != nil {
 			p.Original.Claimed = entry.Is(object.Cluster) && j.attempt.Mover().OtherHolder(selected.Object) != ""
-			p.Original.Unstoppable = !p.Copy.Verdict.Exists() && !j.isKnownToRest(selected)
+			p.Original.Unstoppable = (p.Copy.Ours || !p.Copy.Verdict.Exists()) && !j.isKnownToRest(selected)
 		}
 	}
 }
@@ -67,5 +64,7 @@ func (j judge) isKnownToRest(item *selection.Item) bool {
 	case item.IsMember() && (profile.IsClusterAPIs(kind.Group) || pausing.Controlled(item.Object)):
 		return true
 	}
-	return len(item.Meta.Finalizers) == 0 && (profile.IsClusterAPIs(kind.Group) || item.CarriedStatus(nil) == nil)
+	// Its controller may only not have seen it yet.
+	mayHaveController := len(j.snapshot.Survey.Kinds[kind].StatusVersions) > 0 || item.CarriedStatus(nil) != nil
+	return len(item.Meta.Finalizers) == 0 && (profile.IsClusterAPIs(kind.Group) || !mayHaveController)
 }

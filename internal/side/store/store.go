@@ -58,6 +58,9 @@ func Labels(component string) map[string]string {
 	return map[string]string{managedByLabel: object.Manager, componentLabel: component}
 }
 
+// IsOwn reports whether an object has those labels.
+func IsOwn(o *object.Object) bool { return o.Meta.Labels[managedByLabel] == object.Manager }
+
 // IsOn reports whether the store is on the cluster with this identity.
 func (s *Store) IsOn(cluster types.UID) bool { return s.cluster.ID == cluster }
 
