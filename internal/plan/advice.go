@@ -32,7 +32,7 @@ func Advice(s State, objections []Objection) []Way {
 	}
 	staying := Way{Stays: true, Allow: Risks{}, Shown: Risks{}}
 	for _, o := range objections {
-		if s.Staged && o.Intent == WakeTarget { // The source may be gone for good.
+		if s.FromStandby && o.Intent == WakeTarget { // The source may be gone for good.
 			canUndo = false
 		}
 		switch {

@@ -97,7 +97,10 @@ func fromMirror(mirror State) *State {
 
 // Abandoned returns the state under which a stranded mirror's copies are cleared.
 func Abandoned(mirror State) State {
-	return State{Phase: RolledBack, Attempt: mirror.Attempt, Earlier: mirror.Earlier, Mirrored: true, Uncleared: true, Staged: mirror.Staged, Standby: mirror.Standby}
+	return State{
+		Phase: RolledBack, Attempt: mirror.Attempt, Earlier: mirror.Earlier, Mirrored: true, Uncleared: true,
+		Staged: mirror.Staged, Standby: mirror.Standby, FromStandby: mirror.FromStandby,
+	}
 }
 
 // ClearsMirrorFirst reports whether a rollback is about a stranded mirror, before or in place of the record's attempt.

@@ -237,7 +237,7 @@ func (r run) read() Reading {
 			p.Original.Verdict = verdicts[original.slot]
 			p.Original.WouldWake = p.Exclusive && (r.state.knows(original.hold) || (!original.isOwn() && o != host && reading.Listed))
 		}
-		if r.state.standby && r.command == rollbackSourceLost {
+		if r.state.fromStandby && r.command == rollbackSourceLost {
 			p.Original.Verdict = Missing
 		}
 		p.Original.Needed = r.state.staged && r.goal <= ToRelease && p.Original.Verdict.IsLost() && !original.retired

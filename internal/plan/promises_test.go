@@ -25,7 +25,7 @@ func (r run) judgeWrite(made write) string {
 	deletes, wakes := made.verb == remove && here.slot == there, made.verb == wake && p.Exclusive && here.paused && !here.heldByOther
 	givesUpChanges := r.allows(LiveCopy, p.Unit()) || slices.ContainsFunc(p.NeededBy, func(unit object.Key) bool { return r.allows(LiveCopy, unit) })
 	// The source of a standby runs, so a failover rests on its user's word that it is gone.
-	isFailover := r.command == unpauseSourceLost && r.state.staged && r.state.mending
+	isFailover := r.command == unpauseSourceLost && r.state.fromStandby && r.state.mending
 	switch {
 	case r.command == stage && (made.side == Source || made.verb == wake):
 		return "10: stage writes an original, or wakes a copy"

@@ -28,7 +28,7 @@ func (d *decision) release() {
 	held := d.holdBackUnits()
 	isDue := func(p *Pair) bool { return !d.Failed.Has(p.Cluster) && !d.Failed.Has(object.Key{}) }
 	mends := !d.Restless && len(d.keys(func(p *Pair) bool { return d.isUnequal(p) && isDue(p) })) > 0
-	if d.pauseSource(mends || (d.Staged && d.Mending)) { // A source that is back after a failover has been running.
+	if d.pauseSource(mends || (d.FromStandby && d.Mending)) { // A source that is back after a failover has been running.
 		return
 	}
 	if d.Refused {

@@ -28,6 +28,8 @@ type State struct {
 	Staged bool `json:"staged,omitempty"`
 	// Standby says that the source knows nothing of the attempt: nothing there is paused, and the mirror is the only record.
 	Standby bool `json:"standby,omitempty"`
+	// FromStandby says that the attempt began as one. Its copies may be old, and are kept for the loss of the source.
+	FromStandby bool `json:"fromStandby,omitempty"`
 }
 
 // Open returns the first state of a new attempt. previous is the move's closed state, or nil.
@@ -37,7 +39,8 @@ func Open(attempt string, previous *State) State {
 
 // Staging returns a first state as that of a move which copies before it pauses. Its copies have no pass, since their originals keep changing.
 func (s State) Staging(isStandby bool) State {
-	s.Phase, s.Staged, s.Standby, s.Mirrored, s.Mending = Staged, true, isStandby, true, true
+	s.Phase, s.Staged, s.Mirrored, s.Mending = Staged, true, true, true
+	s.Standby, s.FromStandby = isStandby, isStandby
 	return s
 }
 
@@ -45,7 +48,7 @@ func (s State) Staging(isStandby bool) State {
 func (s State) HasPass() bool { return s.Phase.Reached(Verified) && !s.Mending }
 
 // MayTakeOver reports whether the copies can be woken without the source. Those without a pass are first compared with their Nodes.
-func (s State) MayTakeOver() bool { return s.HasPass() || (s.Staged && !s.Phase.Undoing()) }
+func (s State) MayTakeOver() bool { return s.HasPass() || (s.FromStandby && !s.Phase.Undoing()) }
 
 // IsTakenOver reports whether the target was woken without a look at the source.
 func (s State) IsTakenOver() bool { return s.Taken && !s.WokeFirst }
@@ -72,5 +75,5 @@ func (s *State) Undone() []string {
 func (s State) Equal(other State) bool {
 	return s.Phase == other.Phase && s.Attempt == other.Attempt && slices.Equal(s.Earlier, other.Earlier) && s.Mirrored == other.Mirrored &&
 		s.Mending == other.Mending && s.Committing == other.Committing && s.Taken == other.Taken && s.Uncleared == other.Uncleared &&
-		s.Staged == other.Staged && s.Standby == other.Standby && s.WokeFirst == other.WokeFirst
+		s.Staged == other.Staged && s.Standby == other.Standby && s.FromStandby == other.FromStandby && s.WokeFirst == other.WokeFirst
 }

@@ -67,7 +67,7 @@ func (s side) holder() uint8 {
 type stored struct {
 	phase, attempt, earlier                         uint8
 	mirrored, mending, committing, taken, uncleared bool
-	staged, standby, wokeFirst                      bool
+	staged, standby, fromStandby, wokeFirst         bool
 }
 
 func (s stored) state() *State {
@@ -77,7 +77,7 @@ func (s stored) state() *State {
 	state := &State{
 		Phase: phases[s.phase], Attempt: strconv.Itoa(int(s.attempt)),
 		Mirrored: s.mirrored, Mending: s.mending, Committing: s.committing, Taken: s.taken, Uncleared: s.uncleared,
-		Staged: s.staged, Standby: s.standby, WokeFirst: s.wokeFirst,
+		Staged: s.staged, Standby: s.standby, FromStandby: s.fromStandby, WokeFirst: s.wokeFirst,
 	}
 	for attempt := range uint8(8) {
 		if s.earlier&(1<<attempt) != 0 {
@@ -94,7 +94,7 @@ func store(state *State) stored {
 	s := stored{
 		phase: uint8(slices.Index(phases, state.Phase)), attempt: state.Attempt[0] - '0',
 		mirrored: state.Mirrored, mending: state.Mending, committing: state.Committing, taken: state.Taken, uncleared: state.Uncleared,
-		staged: state.Staged, standby: state.Standby, wokeFirst: state.WokeFirst,
+		staged: state.Staged, standby: state.Standby, fromStandby: state.FromStandby, wokeFirst: state.WokeFirst,
 	}
 	for _, attempt := range state.Earlier {
 		s.earlier |= 1 << (attempt[0] - '0')

@@ -94,7 +94,7 @@ func TestDrift_LateDependentIsNeverLost(t *testing.T) {
 // The proxy's observer fails the test if any object is deleted without its own pause.
 func TestDrift_SomeoneUnpausesTheCluster(t *testing.T) {
 	for name, at := range map[string]matcher{
-		"during copy":     write("target", http.MethodPost, "machines"),
+		"during copy":     reaches("copied"),
 		"after verify":    reaches("verified"),
 		"at the marks":    nth(2, write("source", http.MethodPatch, "clusters")),
 		"during deletion": write("source", http.MethodDelete, "machines"),
@@ -194,7 +194,7 @@ func TestDrift_AfterThePauseOnlyWhatHasChangedIsTriedAgain(t *testing.T) {
 		}
 	})
 
-	c.Steps("move")
+	c.Steps("pause") // A whole move has made its copies by then, and tries none again.
 
 	if len(triedAgain) != 1 {
 		t.Fatalf("%d objects were tried again, want only the one whose spec has changed", len(triedAgain))

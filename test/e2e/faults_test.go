@@ -142,7 +142,8 @@ func TestMove_GivesUpAndRollsBack(t *testing.T) {
 			expectEqual(t, "the tries of a request that cannot succeed", denials.Load(), 1)
 			if keep {
 				result.Expect(5, "pivot move --name "+c.Namespace, "pivot rollback --name "+c.Namespace)
-				expectPhase(t, c, "paused")
+				expectPhase(t, c, "staged")
+				c.Same("an original was written", lab.DiffUntouched(originals, c.Source.Snapshot()))
 				c.Steps("rollback")
 			} else {
 				result.Expect(5, "is rolled back")
@@ -170,7 +171,7 @@ func TestSignal_StopsTheMoveWithoutUndoingIt(t *testing.T) {
 
 	run.Result().Expect(75, "stopped by a signal", "pivot move --name "+c.Namespace)
 
-	expectPhase(t, c, "paused")
+	expectPhase(t, c, "staged")
 	c.Steps("move")
 	c.ExpectMoved(originals)
 }

@@ -60,7 +60,7 @@ func TestWorld_TheWatchdogGoesByTheClusters(t *testing.T) {
 	})
 	t.Run("without the right to list Clusters", func(t *testing.T) {
 		c, _ := worldCase(t, plainCluster)
-		user := c.Source.Account("{apiGroups: [''], resources: [configmaps, namespaces], verbs: [get, list]}")
+		user := c.Source.Account("{apiGroups: ['', apiextensions.k8s.io], resources: [configmaps, namespaces, customresourcedefinitions], verbs: [get, list]}")
 		onSource(c).Pivot(append(watch, "--kubeconfig", user)...).Expect(3, "clusters")
 	})
 	t.Run("after a move that has ended without waking it", func(t *testing.T) {

@@ -130,8 +130,8 @@ func TestRace_TwoMovesSelectOneCluster(t *testing.T) {
 	c := parallelCase(t)
 	c.Source.Cluster(lab.ClusterSpec{Name: "c0", Small: true, Labels: "env: prod"})
 	originals := c.Source.Snapshot()
-	// Both have passed preflight, and the first is about to claim the Cluster.
-	resume := holdAt(c, c.Proxy(), write("source", http.MethodPatch, "clusters"), false, "move", "--cluster", "c0")
+	// Both have passed preflight, and the first has yet to claim the Cluster.
+	resume := holdAt(c, c.Proxy(), write("target", http.MethodPost, "configmaps"), false, "move", "--cluster", "c0")
 	c.Pivot("pause", "-l", "env=prod").Expect(0)
 
 	resume().Expect(3, "Cluster "+c.Namespace+"/c0: the open move")

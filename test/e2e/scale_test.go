@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -25,7 +26,7 @@ func TestScale_ALargeKindIsListedOnceAndInPages(t *testing.T) {
 	}
 	originals := c.Source.Snapshot()
 	crowd(c, "Secret", 520)
-	const argoClusters = "argocd.argoproj.io/secret-type=cluster" // The search for what breaks, which matches none of them.
+	searches := []string{"argocd.argoproj.io/secret-type=cluster", "owner=helm,status=deployed"} // For what breaks. They match none of them.
 	var pages atomic.Int64
 	c.Proxy().Hook(func(call *lab.Call) {
 		isList := call.Method == http.MethodGet && call.Name == "" && call.Resource != "" && !call.IsWatch()
@@ -34,7 +35,7 @@ func TestScale_ALargeKindIsListedOnceAndInPages(t *testing.T) {
 			t.Errorf("%s is not paged", call.URL)
 		case strings.HasPrefix(call.Name, "unrelated"), isList && call.Resource == "secrets" && !strings.Contains(call.Header.Get("Accept"), "PartialObjectMetadata"):
 			t.Errorf("%s reads an unrelated Secret", call.URL)
-		case isList && call.Side == "source" && call.Resource == "secrets" && limit != "1" && call.URL.Query().Get("labelSelector") != argoClusters:
+		case isList && call.Side == "source" && call.Resource == "secrets" && limit != "1" && !slices.Contains(searches, call.URL.Query().Get("labelSelector")):
 			pages.Add(1)
 		}
 	})

@@ -81,7 +81,6 @@ func theRequestsOfThePauseDoNotGrowWithTheObjects(t *testing.T) {
 		c := rig.Case(t)
 		c.Source.Fleet(2, machines)
 		proxy := unobserved(c)
-		c.Steps("stage")
 		var count atomic.Int64
 		var paused, woken sync.Map
 		proxy.Hook(func(call *lab.Call) {

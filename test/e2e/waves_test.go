@@ -223,7 +223,7 @@ func TestWave_InPartsAsOnAnEngine(t *testing.T) {
 	c.Pivot("move-part", "--part", "first").Expect(3, "this run has no stored plan")
 	c.Pivot("plan", "--batch", "1", "--failure-budget", "1", "--save").Expect(0)
 
-	c.Pivot("move-part", "--part", "2").Expect(0, "the canary, has not moved")
+	c.Pivot("move-part", "--part", "2").Expect(0, "the canary, has not finished")
 	c.Pivot("move-part", "--part", "first").Expect(0, "1 Cluster moved")
 	c.Pivot("move-part", "--part", "2/2").Expect(0, "3 Clusters moved")
 	killAt(c, proxy, reaches("verified"), true, "move-part", "--part", "3")

@@ -135,7 +135,7 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 	if !isProven {
 		r.warnOfNewcomers(read.snapshot)
 	}
-	if a.Record.Staged && a.Record.IsTakenOver() {
+	if a.Record.FromStandby && a.Record.IsTakenOver() {
 		return read.refusedBy(r.Checker.AfterFailover(ctx, read.snapshot))
 	}
 	return read, nil
@@ -192,7 +192,7 @@ func (r *run) readToWake(ctx context.Context) (read reading, err error) {
 			}
 		}
 	}
-	isUnproven := a.Record.Staged && r.goal == plan.ToUnpause && (!a.Record.HasPass() || a.CopiesStandIn())
+	isUnproven := a.Record.FromStandby && r.goal == plan.ToUnpause && (!a.Record.HasPass() || a.CopiesStandIn())
 	if r.Request.Mode != request.Restore && !isUnproven {
 		return read, nil
 	}

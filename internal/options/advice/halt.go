@@ -70,7 +70,7 @@ func (a *Adviser) Ways(objections []plan.Objection) []string {
 			ways = append(ways, way)
 		}
 	}
-	if slices.ContainsFunc(objections, func(o plan.Objection) bool { return o.Guard == plan.OutdatedBackup }) && !a.Attempt.Committed() && !a.Attempt.Record.Staged {
+	if slices.ContainsFunc(objections, func(o plan.Objection) bool { return o.Guard == plan.OutdatedBackup }) && !a.Attempt.Committed() && !a.Attempt.Record.FromStandby {
 		ways = append(ways, "restore a newer backup, once this one is undone")
 	}
 	for _, way := range plan.Advice(a.Attempt.Record.State, objections) {

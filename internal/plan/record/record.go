@@ -135,7 +135,7 @@ func (r *Record) PausedFor() time.Duration {
 
 // Origin names what copies without a pass have been made from.
 func (r *Record) Origin() string {
-	if r.Staged {
+	if r.FromStandby {
 		return "standby"
 	}
 	return "backup"

@@ -113,7 +113,7 @@ func (r *Reader) ToRollBack(ctx context.Context, a *attempt.Attempt, withTarget 
 		readTarget = kube.Ahead(func() (map[object.Key]*object.Object, error) { return r.Copies(ctx, a.Relocation(), exclusive) })
 	}
 	sides, err := r.Sides(ctx, a.Relocation(), keys, nil)
-	if r.Endpoints.SourceRebuilt || (r.Endpoints.Source == nil && a.Record.Standby) { // A standby is kept for just this loss.
+	if r.Endpoints.SourceRebuilt || (r.Endpoints.Source == nil && a.Record.FromStandby) { // A standby is kept for just this loss.
 		sides.Originals, sides.askedOriginals = nil, sets.New(keys...)
 	}
 	var targetErr error

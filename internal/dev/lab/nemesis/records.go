@@ -13,10 +13,10 @@ import (
 
 // record is what the observer reads of a move's record or mirror.
 type record struct {
-	Name, Phase, Attempt         string
-	Essentials, Mirrored, Staged bool
-	Departed                     []departure
-	isMirror                     bool
+	Name, Phase, Attempt                      string
+	Essentials, Mirrored, Staged, FromStandby bool
+	Departed                                  []departure
+	isMirror                                  bool
 }
 
 type departure struct {

@@ -134,7 +134,7 @@ func (n *Nemesis) withLostSide(move record) command {
 		lost = pick(n.dice, lost, n.c.Lab.Target)
 	}
 	args := []string{verb, "--name", move.Name, "--" + lost.Name + "-lost"}
-	if move.Staged && verb == "unpause" { // The fleet has no Nodes.
+	if move.FromStandby && verb == "unpause" { // The fleet has no Nodes.
 		args = append(args, "--allow=outdated-backup")
 	}
 	return command{args: args, lost: pick(n.dice, lost, lost, lost, lost, lost, nil)}
