@@ -16,6 +16,7 @@ package plan
 //   - Fleet: Small. Movers at a time: 1. Attempts: 2. Faults: 1.
 //   - Fleet: Small. Movers at a time: 1. Attempts: 1. Faults: 2.
 //
+// A move either pauses first, as its single steps do, or stages first.
 // With a standby, which may be staged, switched over to, failed over to and dropped, a running controller may also delete the ConfigMap.
 // Each of these is explored alone: the whole fleet, two movers, two attempts, and one fault both with and without the fence.
 // The advice to give up a part of a standby is not followed.

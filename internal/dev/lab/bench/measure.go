@@ -27,8 +27,6 @@ type mover struct {
 	job, commit string
 	command     func(*lab.Case) *exec.Cmd
 	inexact     bool
-	// prepare, if set, runs before the clock starts.
-	prepare func(*lab.Case)
 }
 
 var theFloor = mover{name: "the floor", command: func(c *lab.Case) *exec.Cmd {
@@ -97,9 +95,6 @@ func (b *bench) build(f fleet) *lab.Case {
 func (b *bench) measure(f fleet, who mover) measurement {
 	c := b.build(f)
 	originals := c.Source.Snapshot()
-	if who.prepare != nil {
-		who.prepare(c)
-	}
 	m := b.timeAway(c, who, len(originals), f.delay)
 	switch {
 	case !who.inexact && who.commit == thisCheckout:

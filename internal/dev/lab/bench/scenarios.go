@@ -22,7 +22,8 @@ var scenarios = []scenario{
 		b.againstClusterctl("500 objects, 50 ms away", fleet{clusters: 10, delay: 50 * time.Millisecond})
 	}},
 	{name: "large", run: large, versionsApart: true},
-	{name: "standby", run: switchover},
+	{name: "fenced", run: fenced},
+	{name: "large-fenced", run: largeFenced},
 	{name: "follow", run: follow},
 	{name: "needle", run: needle},
 	{name: "audit", run: audit},
@@ -61,8 +62,8 @@ func medianTime(times []time.Duration) time.Duration {
 func (b *bench) againstClusterctl(work string, f fleet) {
 	runs := b.typical(work, f, append([]mover{theFloor}, b.pivots()...)...)
 	for i, v := range b.versions {
-		b.ratio(work+": time against the floor"+v.suffix(), runs[i+1].took, runs[0].took, 2)
-		b.ratio(work+": pause against the floor"+v.suffix(), runs[i+1].paused, runs[0].took, 1.5)
+		b.ratio(work+": time against the floor"+v.suffix(), runs[i+1].took, runs[0].took, 1.7)
+		b.ratio(work+": pause against the floor"+v.suffix(), runs[i+1].paused, runs[0].took, 1)
 	}
 	if !b.alone {
 		runs = append(runs, b.report(work, b.measure(f, b.theClusterctl())))
@@ -85,6 +86,24 @@ func large(b *bench) {
 		b.ratio("200 Clusters in batches of 5: time against one move"+v.suffix(), waves.took, whole.took, 1.5)
 		b.draw(work, whole, waves)
 	}
+}
+
+func fenced(b *bench) {
+	b.lab.Fence(b.t)
+	compare := func(work string, f fleet, most float64) {
+		runs := b.typical(work, f, theFloor, pivot())
+		b.ratio(work+": pause against the floor", runs[1].paused, runs[0].took, most)
+	}
+	compare("1,000 objects, loopback, fenced", fleet{clusters: 20}, 0.3)
+	compare("500 objects, 50 ms away, fenced", fleet{clusters: 10, delay: 50 * time.Millisecond}, 0.6)
+}
+
+func largeFenced(b *bench) {
+	const work = "10,000 objects, loopback, fenced"
+	b.lab.Fence(b.t)
+	f := fleet{clusters: 200}
+	floor := b.report(work, b.measure(f, theFloor))
+	b.ratio(work+": pause against the floor", b.report(work, b.measure(f, pivot())).paused, floor.took, 0.1)
 }
 
 func needle(b *bench) {

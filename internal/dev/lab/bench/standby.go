@@ -8,20 +8,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
 
-// switchover times a move onto a standby that is up to date, without and with the fence.
-func switchover(b *bench) {
-	onStandby := pivot()
-	onStandby.name, onStandby.job, onStandby.prepare = "pivot, onto a standby", "switchover", func(c *lab.Case) { c.Steps("stage") }
-	compare := func(work string, f fleet, most float64) {
-		runs := b.typical(work, f, theFloor, onStandby)
-		b.ratio(work+": a switchover's pause against the floor", runs[1].paused, runs[0].took, most)
-	}
-	compare("1,000 objects, loopback, not fenced", fleet{clusters: 20}, 1)
-	b.lab.Fence(b.t)
-	compare("1,000 objects, loopback, fenced", fleet{clusters: 20}, 0.3)
-	compare("500 objects, 50 ms away, fenced", fleet{clusters: 10, delay: 50 * time.Millisecond}, 0.6)
-}
-
 // follow times how long a change takes to reach a large standby.
 func follow(b *bench) {
 	const work, changes = "A standby of 10,000 objects", 5
