@@ -98,8 +98,12 @@ func undoIfGivenUp(ctx context.Context, p Parts, err error) error {
 	case a.Committed() || a.CopiesStandIn() || p.Request.Options.NoRollback || errors.Is(err, store.ErrRaced) || errors.Is(err, advice.ErrHalted):
 		return err
 	}
+	failed := a.Record.Attempt
 	// A write whose reply never came may have landed, and only the servers know.
 	_, undoErr := p.Loader.Refresh(ctx)
+	if undoErr == nil && a.IsIn(plan.Done) && a.Record.Attempt != failed { // The record was never saved, and this is an earlier move's.
+		return err
+	}
 	if undoErr == nil {
 		if a.IsOpen() {
 			a.Record.Failure = record.Shortened(err.Error())

@@ -71,13 +71,14 @@ func (j *Journal) Stage(ctx context.Context) error {
 // CutOver records that the pause of a staged attempt begins.
 func (j *Journal) CutOver(ctx context.Context) error {
 	staged := j.Attempt.Record
-	if staged.Standby { // It becomes this run's move only now.
+	if staged.Standby { // The fence may have come or gone since.
 		fenced, err := j.fenced(ctx)
 		if err != nil {
 			return err
 		}
-		staged.Run, staged.Fenced, staged.Plan = j.Request.Options.RunID, fenced, j.Plan
+		staged.Fenced = fenced
 	}
+	staged.Run, staged.Plan = j.Request.Options.RunID, j.Plan // The run that pauses is the one whose exit handler undoes that.
 	if staged.Listed = j.Attempt.CopiesStandIn(); staged.Listed {
 		j.Attempt.Generation++ // What has taken a lost original's name leaves the selection.
 	}

@@ -142,7 +142,7 @@ func lostCopy(p *Pair) string {
 }
 
 func lostBeforeCommit(d *decision, _ object.Key, p *Pair) string {
-	if !d.HasSource {
+	if !d.HasSource || d.head(p.Unit()).Original.MovedOn { // What has left on purpose while it was staged simply drops out.
 		return ""
 	}
 	return d.lostOriginal(p)

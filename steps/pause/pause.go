@@ -110,8 +110,19 @@ func open(ctx context.Context, p flow.Parts) error {
 			return err
 		}
 	}
-	// The pause is then only as long as what changes from here on.
-	if _, err := p.Run(ctx, plan.ToStage); err != nil {
+	return cutOver(ctx, p)
+}
+
+// cutOver stages, so that the pause is only as long as what changes from then on. What stops the move meanwhile does so before any pause.
+func cutOver(ctx context.Context, p flow.Parts) error {
+	err := p.Checker.AwaitReady(ctx, func() error {
+		_, err := p.Run(ctx, plan.ToStage)
+		return err
+	})
+	if err == nil && p.Attempt.IsOpen() {
+		_, err = p.Run(ctx, plan.ToCheck)
+	}
+	if err != nil {
 		return err
 	}
 	return p.Journal.CutOver(ctx)

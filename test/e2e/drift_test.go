@@ -201,3 +201,15 @@ func TestDrift_AfterThePauseOnlyWhatHasChangedIsTriedAgain(t *testing.T) {
 	}
 	expectEqual(t, "what was tried again", <-triedAgain, "labmachines")
 }
+
+func TestDrift_AMoveWaitsForWhatBeginsWhileItStages(t *testing.T) {
+	c, _ := worldCase(t, twoSmallClusters)
+	before(c.Proxy(), write("target", http.MethodPost, "configmaps"), func() { c.Source.Delete("Machine", "c0-0") })
+
+	c.Pivot("move", "--wait=2s", "--no-rollback").Expect(75, "Machine "+c.Namespace+"/c0-0")
+	c.Pivot("move", "--wait=0s").Expect(75, "Machine "+c.Namespace+"/c0-0")
+
+	expectEqual(t, "the other Cluster is paused", isPaused(c.Source.Get("Cluster", "c1")), false)
+	c.Steps("rollback")
+	expectEqual(t, "the copies", len(c.Target.Snapshot()), 0)
+}

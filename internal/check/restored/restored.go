@@ -33,6 +33,13 @@ func (c *Checker) Doubts(ctx context.Context, clusters []object.Key, copies map[
 			return nil, err
 		}
 	}
+	for _, entry := range c.Attempt.Entries(func(entry *record.Entry) bool { return entry.Behind != "" && !entry.TornDown && entry.TakenBy == "" }) {
+		for _, unit := range entry.Units() {
+			if slices.Contains(clusters, unit) {
+				doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, unit, unit, "the standby had stopped following it: "+entry.Behind))
+			}
+		}
+	}
 	for _, cluster := range clusters {
 		for _, key := range c.Attempt.Entry(cluster).Lacks {
 			if !snapshot.Stands(c.Attempt, copies[key]) {
@@ -45,13 +52,6 @@ func (c *Checker) Doubts(ctx context.Context, clusters []object.Key, copies map[
 			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "move "+entry.TakenBy+" held it on the source, and may have woken it elsewhere"))
 		}
 		doubts = append(doubts, c.doubts[cluster]...)
-	}
-	for _, entry := range c.Attempt.Entries(func(entry *record.Entry) bool { return entry.Behind != "" && !entry.TornDown && entry.TakenBy == "" }) {
-		for _, unit := range entry.Units() {
-			if slices.Contains(clusters, unit) {
-				doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, unit, unit, "the standby had stopped following it: "+entry.Behind))
-			}
-		}
 	}
 	return doubts, nil
 }

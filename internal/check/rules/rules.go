@@ -128,6 +128,8 @@ type Input struct {
 	Mover     object.Mover
 	// Open says that the move has a record, and ListedKinds are then the kinds in it. InWave says that it is a batch.
 	Open, InWave bool
+	// Staged says that an open move has paused nothing yet.
+	Staged bool
 	// Finished says that an earlier move has taken the selected Clusters, and this one only brings what --include or --with-namespace ask for.
 	Finished                 bool
 	ListedKinds              sets.Set[schema.GroupKind]

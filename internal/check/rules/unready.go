@@ -8,7 +8,7 @@ import (
 
 // Unready returns what a move waits for: work that is half done may be done twice, or never. Once the Clusters are paused nothing would come of waiting.
 func Unready(in Input) []fault.Problem {
-	if in.Snapshot == nil || in.FromBackup || in.Open {
+	if in.Snapshot == nil || in.FromBackup || (in.Open && !in.Staged) {
 		return nil
 	}
 	return append(BeingDeleted(in.Snapshot), halfDone(in).Problems...)
@@ -27,7 +27,7 @@ func halfDone(in Input) (result Result) {
 
 // takenUnready names what is taken although it is not ready.
 func takenUnready(in Input) (result Result) {
-	if !in.Open {
+	if !in.Open || in.Staged {
 		result = halfDone(in)
 		result.Problems = nil // Those are waited for.
 	}

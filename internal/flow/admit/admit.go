@@ -118,10 +118,7 @@ func (c *Checker) Admit(ctx context.Context) error {
 			}
 			return nil, nil
 		case len(pending) > 0:
-			c.Out.Doing("waiting for "+pending[0].Object+": "+pending[0].Cause, 0)
-			if at := slices.IndexFunc(s.Items(), func(item *selection.Item) bool { return item.Key().String() == pending[0].Object }); at >= 0 {
-				wait.On(c.Endpoints.Source, s.Items()[at].Object)
-			}
+			c.waitFor(wait, s, pending[0])
 			return pending, nil
 		}
 		c.narrow(ofUnits...)
@@ -129,6 +126,33 @@ func (c *Checker) Admit(ctx context.Context) error {
 		c.Snapshots.NoteFree(c.TargetDryRuns.Passed())
 		return nil, nil
 	})
+}
+
+// AwaitReady brings staged copies up to date until a reading after that finds the Clusters ready. They have been running since they were admitted.
+func (c *Checker) AwaitReady(ctx context.Context, stage func() error) error {
+	return kube.Await(ctx, c.Request.Options.Wait, "the Clusters to be ready", func(wait *kube.Waiter) ([]fault.Problem, error) {
+		if err := stage(); err != nil || c.Attempt.CopiesStandIn() {
+			return nil, err
+		}
+		c.Snapshots.Invalidate()
+		s, err := c.Snapshots.Selected(ctx)
+		if err != nil {
+			return nil, err
+		}
+		pending := rules.Unready(c.input(s))
+		if len(pending) > 0 {
+			c.waitFor(wait, s, pending[0])
+			c.Snapshots.Invalidate()
+		}
+		return pending, nil
+	})
+}
+
+func (c *Checker) waitFor(wait *kube.Waiter, s *snapshot.Snapshot, pending fault.Problem) {
+	c.Out.Doing("waiting for "+pending.Object+": "+pending.Cause, 0)
+	if at := slices.IndexFunc(s.Items(), func(item *selection.Item) bool { return item.Key().String() == pending.Object }); at >= 0 {
+		wait.On(c.Endpoints.Source, s.Items()[at].Object)
+	}
 }
 
 // poll checks once. While it waits for the Clusters, it asks the target only when they have become ready.
@@ -201,7 +225,7 @@ func (c *Checker) input(s *snapshot.Snapshot) rules.Input {
 	a := c.Attempt
 	in := rules.Input{
 		Snapshot: s, Selection: a.Selection, Mover: a.Mover(), Open: a.IsOpen() || (a.IsStanding() && (c.Request.Stages || c.Loader.Locked())), InWave: c.Request.Wave != "",
-		SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
+		Staged: a.IsIn(plan.Staged), SourceKinds: c.Source.Kinds(), TargetKinds: c.Endpoints.TargetKinds(),
 	}
 	in.Finished = a.IsIn(plan.Done) && a.Record.Selection.SameMove(a.Selection) && (len(a.Selection.IncludeObjects) > 0 || a.Selection.WithNamespace)
 	if in.Open {

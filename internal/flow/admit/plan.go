@@ -11,6 +11,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/side/endpoint"
@@ -70,7 +71,7 @@ func (c *Checker) bind(ctx context.Context, s *snapshot.Snapshot, is extent, bre
 		draft.Objects, draft.Source, draft.Target = objectsOf(s), *endpoint.Describe(c.Endpoints.Source), *endpoint.Describe(c.Endpoints.Target)
 	}
 	approved := c.Plan.Approved
-	if approved == nil || (c.Attempt.IsOpen() && c.Attempt.Record.Plan == approved.Digest) {
+	if approved == nil || (c.Attempt.IsOpen() && !c.Attempt.IsIn(plan.Staged) && c.Attempt.Record.Plan == approved.Digest) {
 		return nil
 	}
 	objects := objectsOf(s)

@@ -76,9 +76,7 @@ func (c *Checker) AdmitSurvivors(ctx context.Context) error {
 	for key := range c.Attempt.Accepted[plan.LostOriginal] {
 		struck.Insert(c.Attempt.Entry(key).Units()...)
 	}
-	in := c.input(s)
-	in.Open = false
-	for _, problem := range rules.Unready(in) {
+	for _, problem := range rules.Unready(c.input(s)) {
 		if !slices.ContainsFunc(s.Items(), func(item *selection.Item) bool {
 			return item.Key().String() == problem.Object && struck.Has(item.Cluster)
 		}) {

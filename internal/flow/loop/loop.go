@@ -172,6 +172,9 @@ func (r *run) noteDecision(ctx context.Context) {
 			r.Attempt.Entry(objection.Subject(risk)).Accept(risk)
 		}
 	}
+	if stored := r.Attempt.Record; stored.Staged && r.Attempt.CopiesStandIn() && r.goal < plan.ToRollBack && !stored.Phase.Reached(plan.Copied) {
+		stored.Unproven = true
+	}
 	if r.Attempt.Committed() && r.reading.Restless {
 		r.noteUnequal(ctx)
 	}

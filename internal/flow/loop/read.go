@@ -47,6 +47,9 @@ func (r *run) read(ctx context.Context) (read reading, err error) {
 	default:
 		read, err = r.readToCopy(ctx)
 	}
+	if err == nil && r.goal <= plan.ToPause && r.goal != plan.ToStage && a.Record.Staged && !a.Record.IsListed() && r.ReachesTarget() {
+		err = r.findMovedOn(ctx, read.Pairs)
+	}
 	read.HasSource, read.HasTarget = r.holdsSource(), r.ReachesTarget()
 	read.IsRestore, read.Listed = r.Request.Mode == request.Restore, a.Record.IsListed()
 	read.Unsettled, read.Refused = r.mustSettle(), read.refusal != nil
@@ -192,7 +195,7 @@ func (r *run) readToWake(ctx context.Context) (read reading, err error) {
 			}
 		}
 	}
-	isUnproven := a.Record.FromStandby && r.goal == plan.ToUnpause && (!a.Record.HasPass() || a.CopiesStandIn())
+	isUnproven := r.goal == plan.ToUnpause && (a.Record.Unproven || (a.Record.FromStandby && !a.Record.HasPass()))
 	if r.Request.Mode != request.Restore && !isUnproven {
 		return read, nil
 	}

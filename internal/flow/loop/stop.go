@@ -25,7 +25,7 @@ var headlines = map[plan.Intent]string{
 	plan.CreateCopies:    "someone else's Cluster or host is in the place of a copy; it was left alone, and the originals stay on the source, paused",
 	plan.DeleteOriginals: "the target lacks objects of a Cluster; what the source has of that Cluster stays there, paused",
 	plan.GiveUpChanges:   "the move is committed, but some originals have what their copies lack; they stay on the source, paused",
-	plan.DeleteCopies:    "the rollback stopped; the source is still paused, and the target keeps the copies",
+	plan.DeleteCopies:    "the rollback stopped; what the move has paused on the source is still paused, and the target keeps the copies",
 	plan.WakeSource:      "the rollback stopped; the source is still paused",
 	plan.WakeTarget:      "some copies stay paused on the target, or are missing there; any other Clusters are awake",
 	plan.StageCopies:     "the standby may drive some machines too; those copies were left alone, and the others are up to date",

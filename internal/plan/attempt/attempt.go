@@ -86,5 +86,5 @@ func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
 
 // IsDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.
 func (a *Attempt) IsDeletedUnpaused(o *object.Object) bool {
-	return a.IsIn(plan.Pausing) && o.Is(object.Cluster) && o.Terminating() && !a.Mover().Holds(o)
+	return a.IsOpen() && (a.IsIn(plan.Staged) || a.IsIn(plan.Pausing)) && o.Is(object.Cluster) && o.Terminating() && !a.Mover().Holds(o)
 }

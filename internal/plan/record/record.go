@@ -39,6 +39,8 @@ type Record struct {
 	Written bool `json:"written,omitempty"`
 	// Listed says that the pause has fixed the list of objects.
 	Listed bool `json:"essentials,omitempty"`
+	// Unproven says that staged copies stand in for originals that were lost before they were paused and copied again.
+	Unproven bool `json:"unproven,omitempty"`
 	// Fenced is as the sides were when the attempt began.
 	Fenced Fenced `json:"fenced,omitzero"`
 	// Trackers are the GitOps tools that applied the originals, as of the commit.
@@ -137,6 +139,8 @@ func (r *Record) PausedFor() time.Duration {
 func (r *Record) Origin() string {
 	if r.FromStandby {
 		return "standby"
+	} else if r.Staged {
+		return "staged copy"
 	}
 	return "backup"
 }

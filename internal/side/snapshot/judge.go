@@ -108,8 +108,9 @@ func (j judge) original(entry *record.Entry) plan.Original {
 	}
 	if s == nil {
 		// A move's early copies are no reason to stand in the way of a deletion that came before its pause.
-		cluster := j.Originals[entry.Cluster]
-		judged.MovedOn = a.Record.Staged && !a.Record.FromStandby && !a.Record.Listed && cluster != nil && cluster.Terminating() && !a.Record.Mover().Holds(cluster)
+		if cluster := j.Originals[entry.Cluster]; a.Record.Staged && !a.Record.FromStandby && !a.Record.Listed {
+			judged.MovedOn = a.Entry(entry.Cluster).TornDown || (cluster != nil && cluster.Terminating() && !a.Record.Mover().Holds(cluster))
+		}
 		if !j.askedOriginals.Has(entry.Key) {
 			if entry.Stays {
 				return plan.Original{Verdict: plan.Present}
