@@ -67,15 +67,16 @@ func Merge(stored, mirror *record.Record) Reading {
 	if merged.IsOpen() {
 		merged.ClosedAt = time.Time{}
 	}
-	if lead.Standby && stored != nil && stored.Attempt != lead.Attempt { // It will replace the source's receipt.
+	switch {
+	case lead.Standby && stored != nil && stored.Attempt != lead.Attempt: // It will replace the source's receipt.
 		merged.Departed = stored.Departures()
-	} else if lead.Phase == plan.Done && merged.IsOpen() && other != nil { // A receipt has only the Clusters.
+	case lead.Phase == plan.Done && merged.IsOpen() && other != nil: // A receipt has only the Clusters.
 		merged.Entries, merged.Listed = maps.Clone(other.Entries), other.Listed
 		for key, entry := range lead.Entries {
 			merged.Entries[key] = cmp.Or(merged.Entries[key], entry)
 			merged.Entries[key].CopyUID = entry.CopyUID
 		}
-	} else if other != nil && other.Attempt == merged.Attempt {
+	case other != nil && other.Attempt == merged.Attempt:
 		keepWasLive(merged.Entries, other.Entries)
 	}
 	if merged.Taken && mirror != nil && mirror.Phase == plan.Done && mirror.Attempt == merged.Attempt {

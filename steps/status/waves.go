@@ -73,10 +73,11 @@ func describeWave(wave *record.Wave, records []store.Listed, isOnSource func(clu
 			return listed.Err == nil && listed.Phase == plan.Done && (listed.Name == batch.Name || listed.Name == wave.Name)
 		})
 		status.Open = status.Open || (batch.Whole && batch.State == record.BatchWaiting && !isDone)
-		if batch.State == record.BatchFailed {
+		switch batch.State {
+		case record.BatchFailed:
 			isRolledBack := failures[batch.Name].RolledBack && batch.ExitCode != fault.CodeRefused
 			failures[batch.Name] = report.Failure{Batch: batch.Name, Clusters: batch.Clusters(), RolledBack: isRolledBack, Message: batch.Message}
-		} else if batch.State == record.BatchWaiting {
+		case record.BatchWaiting:
 			status.Stopped = cmp.Or(status.Stopped, wave.BlockedReason(batch, time.Now()))
 		}
 	}

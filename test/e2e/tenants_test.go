@@ -27,7 +27,9 @@ func expectTenantsArrived(c *lab.Case, originals lab.Snapshot) {
 	c.T.Helper()
 	c.Same("the tenant's objects differ", lab.DiffMoved(originals.Only(lab.TenantObjects...), tenantsOf(c.Target)))
 	c.Same("the source's have changed", lab.DiffUntouched(originals, tenantsOf(c.Source)))
-	c.Same("the namespace's label", strings.TrimPrefix("blue", c.Target.Get("Namespace", c.Namespace).GetLabels()["team"]))
+	if team := c.Target.Get("Namespace", c.Namespace).GetLabels()["team"]; team != "blue" {
+		c.T.Errorf("the namespace's team is %q", team)
+	}
 	c.Source.AwaitRights("get patch")
 	c.Target.AwaitRights("get patch")
 }
@@ -78,7 +80,7 @@ func TestWithNamespace_ThePlanNamesWhatStaysWithoutIt(t *testing.T) {
 	for _, pace := range []string{"--strict", "--batch=1"} {
 		printed := c.Pivot("move", "--dry-run", pace).Expect(0).Stdout
 		for _, name := range lab.TenantObjects {
-			if !strings.Contains(printed, c.Namespace+name[strings.Index(name, "/"):]) {
+			if _, own, _ := strings.Cut(name, "/"); !strings.Contains(printed, c.Namespace+"/"+own) {
 				t.Errorf("the plan does not name %s:\n%s", name, printed)
 			}
 		}

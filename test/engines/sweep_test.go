@@ -113,7 +113,7 @@ func TestSweep_OnArgoWaitsForItsApproval(t *testing.T) {
 }
 
 func TestSchedule_FailsUntilItsSelectionHasMatched(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, f fixture) {
+	onEachEngine(t, func(_ *testing.T, f fixture) {
 		f.Source.Patch("gitops", "Cluster", "c0", "{metadata: {labels: {capi-pivot: null}}}")
 		f.Pivot("move", "--batch=5", "--selector=capi-pivot=scheduled", "--allow=empty").Expect(0) // As earlier schedules did.
 

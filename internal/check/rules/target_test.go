@@ -41,7 +41,7 @@ func TestNameTaken(t *testing.T) {
 	taken := func(name string, ownership transfer.Ownership, path string) Input {
 		in := all("Cluster a: {spec: {identityRef: {kind: GlobalIdentity, name: aws}}}", "Secret a-ca", "GlobalIdentity aws")
 		item := in.Transfer.Items[objecttest.Key(name)]
-		item.Ownership, item.Differences = ownership, []object.Difference{{Path: path, Change: object.Changed}}
+		item.Ownership, item.Copy, item.Differences = ownership, item.Desired, []object.Difference{{Path: path, Change: object.Changed}}
 		return in
 	}
 	expect(t, "our own copy", nameTaken(taken("Cluster a", transfer.Ours, "spec")))

@@ -82,12 +82,13 @@ func TestSteps_AreDeclaredWhole(t *testing.T) {
 			t.Errorf("%s lacks a summary, a group or its work, or has an unknown flag among %v", step.Name, step.Flags)
 		}
 	}
+	goals := []plan.Goal{plan.ToCheck, plan.ToPause, plan.ToCopy, plan.ToReown, plan.ToPatchFields, plan.ToVerify, plan.ToRelease, plan.ToUnpause}
 	for i, name := range steps.Steps.Move {
-		if got, want := steps.Steps.Named(name).Goal, plan.ToCheck+plan.Goal(i); got != want {
+		if got, want := steps.Steps.Named(name).Goal, goals[i]; got != want {
 			t.Errorf("%s has the goal %d, want %d", name, got, want)
 		}
 	}
-	if got := len(steps.Steps.Move); got != int(plan.ToUnpause) {
+	if got := len(steps.Steps.Move); got != len(goals) {
 		t.Errorf("a move has %d steps", got)
 	}
 }

@@ -33,12 +33,13 @@ func Run(c *lab.Case, seed uint64, withStandby bool) {
 	}
 	selection := n.selection()
 	for round := range rounds {
-		if n.stages && (round == 0 || n.dice.IntN(3) == 0) {
+		switch {
+		case n.stages && (round == 0 || n.dice.IntN(3) == 0):
 			selection = slices.DeleteFunc(selection, func(word string) bool { return word == "--batch" || word == "1" })
 			n.run(n.interference(maxWrites, pick(n.dice, nil, n.fault)), command{args: step("stage", selection)})
-		} else if round == 0 {
+		case round == 0:
 			n.open(selection)
-		} else {
+		default:
 			n.play(selection)
 		}
 		if n.dice.IntN(2) == 0 {
