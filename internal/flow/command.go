@@ -78,7 +78,7 @@ func (s Steps) run(ctx context.Context, step Step, options *config.Config, proce
 	// An exit handler must not depend on a saved plan, which may have been withdrawn.
 	goesByRun := step.EndsRun && options.RunID != "" && options.Plan != ""
 	if goesByRun {
-		options.Plan = ""
+		options.Plan, options.RequireSelection = "", false
 	}
 	r := &request.Request{Options: options, Mode: request.ModeOf(options), Undoing: step.Undoes, OnlyLooks: step.OnlyLooks, Stages: step.Goal == plan.ToStage && !options.DryRun}
 	r.Run = cmp.Or(options.RunID, rand.Text())

@@ -46,7 +46,13 @@ func TestStandby_FollowsAFleetAndFailsOver(t *testing.T) {
 	})
 
 	f.Source.Delete("Cluster", goes.Name)
-	follows("the deletion", func() bool { return f.Source.Get("Cluster", goes.Name) == nil })
+	follows("the deletion", func() bool {
+		isGone := f.Source.Get("Cluster", goes.Name) == nil
+		if kubeconfig := goes.Name + "-kubeconfig"; isGone && f.Source.Get("Secret", kubeconfig) != nil { // The lab made it, and nothing owns it.
+			f.Source.Remove("Secret", kubeconfig)
+		}
+		return isGone
+	})
 
 	follower.Kill()
 	follower.Result()

@@ -14,7 +14,7 @@ func TestStandby_IsKeptByItsScheduleAndTakenByTheFrontDoor(t *testing.T) {
 		f.Same("an original was written", lab.DiffUntouched(f.originals, f.Source.Snapshot()))
 		staged := f.Target.Get("Cluster", "c0").GetUID()
 
-		f.frontDoor(nil).Expect(true)
+		f.frontDoor(parameters{"cluster": "", "options": "--all"}).Expect(true)
 
 		f.ExpectMoved(f.originals)
 		if f.Target.Get("Cluster", "c0").GetUID() != staged {

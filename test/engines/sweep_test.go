@@ -70,10 +70,10 @@ func TestSweep_KeepsToItsLimitOfPods(t *testing.T) {
 		originals := f.Source.Snapshot()
 		var full atomic.Bool
 		f.Target.Webhook("labmachines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
-			paused := slices.DeleteFunc(f.Source.List("Cluster", ""), func(cluster lab.Object) bool { return lab.Text(&cluster, "spec", "paused") != "true" })
-			if len(paused) > 4 {
-				t.Errorf("%d Clusters are paused at once", len(paused))
-			} else if len(paused) == 4 {
+			moving := slices.DeleteFunc(f.Target.List("Cluster", ""), func(cluster lab.Object) bool { return f.Source.Get("Cluster", cluster.GetName()) == nil })
+			if len(moving) > 4 {
+				t.Errorf("%d Clusters are moving at once", len(moving))
+			} else if len(moving) == 4 {
 				full.Store(true)
 			}
 			return lab.Verdict{Down: !full.Load() && !*request.DryRun && request.Name != "c0-0"}
