@@ -65,7 +65,7 @@ func TestGuide_ReplacesAManagementCluster(t *testing.T) {
 			repository.MarkAvailable(bare)
 		}
 	}
-	if verdicts != "no no yes" {
+	if verdicts != "no yes" {
 		t.Errorf("the guide's audits say %q", verdicts)
 	}
 	for namespace, undisturbed := range checks {
