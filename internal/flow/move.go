@@ -60,6 +60,21 @@ func forward(ctx context.Context, p Parts) error {
 	return wake(ctx, p)
 }
 
+// StageAhead checks a move and makes its copies, and leaves its pause to a later Move.
+func StageAhead(ctx context.Context, p Parts) error {
+	if err := Check(ctx, p); err != nil || !p.Checker.Admitted() {
+		return err
+	}
+	if changed, err := p.Loader.Lock(ctx); changed || err != nil {
+		return err
+	}
+	if err := p.Journal.Stage(ctx); err != nil {
+		return err
+	}
+	_, err := p.Run(ctx, plan.ToStage)
+	return err
+}
+
 // Wake runs unpause, and then the user's hook.
 func Wake(ctx context.Context, p Parts) error {
 	if err := wake(ctx, p); err != nil {

@@ -72,7 +72,7 @@ func TestWave_PausesOnlyTheBatchThatMoves(t *testing.T) {
 			var mutex sync.Mutex
 			var seen [][]string
 			c.Proxy().Hook(func(call *lab.Call) {
-				if !call.Is("target", http.MethodPost, "machines") {
+				if !call.Is("source", http.MethodDelete, "machines") {
 					return
 				}
 				var paused []string
@@ -89,7 +89,7 @@ func TestWave_PausesOnlyTheBatchThatMoves(t *testing.T) {
 			c.Pivot("move", "--batch", "2", "--parallel", parallel).Expect(0, "7 Clusters moved, 0 skipped, 0 failed, 0 remaining", "The longest pause was")
 
 			c.ExpectMoved(originals)
-			expectEqual(t, "the Machines created", len(seen), 7)
+			expectEqual(t, "the Machines deleted", len(seen), 7)
 			for _, paused := range seen {
 				if len(paused) > most || (slices.Contains(paused, "aa") && len(paused) > 2) {
 					t.Errorf("%v were paused together", paused)
@@ -368,4 +368,70 @@ func TestWave_ItsEndNeedsNoSavedPlan(t *testing.T) {
 	c.Pivot("end-wave").Expect(5, "its pod did not finish")
 
 	c.ExpectAsFound(originals, nil)
+}
+
+// whileCutOver holds the commit of a wave's second batch until the third is staged, and then acts.
+func whileCutOver(c *lab.Case, stagedCluster string, act func()) {
+	before(c.Proxy(), nth(2, reaches("committed")), func() {
+		lab.Settles(c.T, func() error {
+			if len(c.Target.Snapshot().Only("Machine/"+stagedCluster)) == 0 {
+				return fmt.Errorf("%s is not staged", stagedCluster)
+			}
+			return nil
+		})
+		act()
+	})
+}
+
+func TestWave_StagesABatchWhileTheOneBeforeItIsCutOver(t *testing.T) {
+	c, originals := waveCase(t, "aa", "bb", "cc", "dd")
+	var hasLooked atomic.Bool
+	whileCutOver(c, "cc", func() {
+		c.Same("a waiting batch was written", lab.DiffUntouched(originals.Only("cc", "dd"), c.Source.Snapshot().Only("cc", "dd")))
+		expectEqual(t, "the copies of the batch after next", len(c.Target.Snapshot().Only("dd")), 0)
+		hasLooked.Store(true)
+	})
+
+	c.Pivot("move", "--batch", "1").Expect(0, "4 Clusters moved")
+
+	expectEqual(t, "the look at the staged batch", hasLooked.Load(), true)
+	c.ExpectMoved(originals)
+}
+
+func TestWave_AStagedBatchStillSkipsWhatHasBecomeUnready(t *testing.T) {
+	c, _ := waveCase(t, "aa", "bb", "cc", "dd", "ee", "ff")
+	whileCutOver(c, "ee", func() { unready(c, "ee") })
+
+	got := outcome(c, 0, "move", "--batch", "2", "--skip-unready")
+
+	expectEqual(t, "the run", got, "moved [aa bb cc dd ff] skipped [ee] failed [] remaining []")
+	expectEqual(t, "the copies of the skipped Cluster", len(c.Target.Snapshot().Only("/ee")), 0)
+}
+
+func TestWave_AStagedBatchWhoseTurnDoesNotComeIsDropped(t *testing.T) {
+	c, originals := waveCase(t, "aa", "bb", "cc")
+	c.Source.Webhook("machines", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+		if request.Operation == admissionv1.Delete && request.Name == "bb-0" && !*request.DryRun {
+			return lab.Verdict{Denial: "not today"}
+		}
+		return lab.Verdict{}
+	})
+	whileCutOver(c, "cc", func() {})
+
+	expectEqual(t, "the run", outcome(c, 5, "move", "--batch", "1"), "moved [aa] skipped [] failed [bb] remaining [cc]")
+
+	expectEqual(t, "the copies of the last Cluster", len(c.Target.Snapshot().Only("/cc")), 0)
+	c.Same("the last Cluster was written", lab.DiffUntouched(originals.Only("/cc"), c.Source.Snapshot().Only("/cc")))
+}
+
+func TestWave_AStagedBatchOfADeadRunIsNotPausedPastTheLimit(t *testing.T) {
+	c, originals := waveCase(t, "aa", "bb", "cc")
+	expectEqual(t, "killed", killAt(c, c.Proxy(), nth(3, write("target", http.MethodPost, "machines")), true, "move", "--batch", "1"), true)
+
+	c.Pivot("move", "--batch", "1", "--not-after", "0s").Expect(0, "left open by an earlier run")
+
+	expectEqual(t, "the copies of the last Cluster", len(c.Target.Snapshot().Only("/cc")), 0)
+	c.Same("the last Cluster was written", lab.DiffUntouched(originals.Only("/cc"), c.Source.Snapshot().Only("/cc")))
+	c.Pivot("move", "--batch", "1").Expect(0)
+	c.ExpectMoved(originals)
 }

@@ -31,8 +31,16 @@ type outcome struct {
 func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch record.Batch, note func(outcome) error) outcome {
 	o := outcome{Batch: batch, skipped: map[string]string{}}
 	o.Message = ""
-	result, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) error {
-		if move.Attempt.IsIn(plan.RollingBack) {
+	var outdated string
+	result, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) (err error) {
+		if move.Attempt.IsIn(plan.Staged) && !o.Resumed {
+			if outdated, err = reasonToNarrow(ctx, move, wave); err != nil {
+				return err
+			} else if outdated != "" {
+				return dropStaged(ctx, move, outdated)
+			}
+		}
+		if move.Attempt.IsIn(plan.RollingBack) || (o.Resumed && move.Attempt.IsIn(plan.Staged)) {
 			if err := flow.Rollback(ctx, move); err != nil {
 				return err
 			}
@@ -57,6 +65,9 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 		}
 		return flow.Move(ctx, move)
 	})
+	if outdated != "" && err == nil { // A move cannot change its Clusters, so the rest begin anew.
+		return moveBatch(ctx, p, wave, batch, note)
+	}
 	if result.Target != nil {
 		o.target = result.Target.Server
 	}

@@ -100,10 +100,10 @@ func readFleet(ctx context.Context, p flow.Parts) (fleet *selection.Fleet, err e
 	return fleet, fault.RefuseDenial(err)
 }
 
-// resumed returns an open batch. One that is being undone names no Clusters, which are planned anew with all others.
+// resumed returns an open batch. One that is being undone, or has paused nothing yet, names no Clusters: they are planned anew, within this run's limits.
 func resumed(r *record.Record) *record.Batch {
 	batch := &record.Batch{Name: r.Name, Resumed: true, State: record.BatchWaiting}
-	if r.Phase.Undoing() {
+	if r.Phase.Undoing() || r.Phase == plan.Staged {
 		return batch
 	}
 	batch.Whole = len(r.Selection.Clusters) == 0

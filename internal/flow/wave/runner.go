@@ -101,7 +101,11 @@ func (r *runner) runBatchesOf(ctx context.Context, part Part) error {
 			}
 		}
 	}
-	return kube.Each(ctx, r.parts.Request.Options.Parallel, sideBySide, r.runBatch)
+	parallel := r.parts.Request.Options.Parallel
+	if parallel == 1 && len(sideBySide) > 1 && r.plan.Rebase == nil { // Several at a time overlap by themselves.
+		return r.runStagingAhead(ctx, sideBySide)
+	}
+	return kube.Each(ctx, parallel, sideBySide, r.runBatch)
 }
 
 func (r *runner) runBatch(ctx context.Context, at int) error {

@@ -36,8 +36,7 @@ func (r *Rig) Create(space lab.Space, shape Shape) *Cluster {
 	workload := newWorkload(t, r.workload, c.account.id)
 	c.account.workload = workload
 	identity := space.Namespace + "-" + c.Name
-	space.In(providerNamespace).Apply("gitops", fmt.Sprintf("{kind: Secret, metadata: {name: %s}, stringData: {AccessKeyID: %q, SecretAccessKey: %s}}",
-		identity, c.account.id, lab.SecretMarker))
+	c.GiveKeys(space)
 	space.Apply("gitops", fmt.Sprintf("{kind: AWSClusterStaticIdentity, metadata: {name: %[1]s}, spec: {secretRef: %[1]s, allowedNamespaces: {}}}", identity))
 	if c.EKS {
 		lab.Must(t, c.account.createRoles(t.Context()))
@@ -61,6 +60,12 @@ func (r *Rig) Create(space lab.Space, shape Shape) *Cluster {
 	}
 	apply(workers)
 	return c
+}
+
+// GiveKeys applies the Secret of the Cluster's identity on a side.
+func (c *Cluster) GiveKeys(space lab.Space) {
+	space.In(providerNamespace).Apply("gitops", fmt.Sprintf("{kind: Secret, metadata: {name: %s-%s}, stringData: {AccessKeyID: %q, SecretAccessKey: %s}}",
+		space.Namespace, c.Name, c.account.id, lab.SecretMarker))
 }
 
 // Ledger returns the calls that either side has made for the Cluster.

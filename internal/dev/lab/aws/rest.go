@@ -17,8 +17,8 @@ const quiet = 2 * time.Second
 
 // AwaitRest waits until the Cluster runs on a side, with a Machine or a pool for each instance, and until its provider
 // has finished. A copy may come with its status, so that provider must also have looked the Cluster's parts up in the
-// cloud, later than the first since calls of the ledger.
-func (c *Cluster) AwaitRest(space lab.Space, since int) {
+// cloud, later than the first since calls of the ledger. It returns when the rest began.
+func (c *Cluster) AwaitRest(space lab.Space, since int) (began time.Time) {
 	space.T.Helper()
 	lab.Settles(space.T, func() error {
 		before := c.Ledger()
@@ -27,6 +27,7 @@ func (c *Cluster) AwaitRest(space lab.Space, since int) {
 			err = c.lookedUp(space, before[since:])
 		}
 		if err == nil {
+			began = time.Now()
 			time.Sleep(quiet)
 			if later := c.Ledger()[len(before):]; len(later) > 0 {
 				err = fmt.Errorf("the cloud is still called:\n%s", later)
@@ -38,6 +39,7 @@ func (c *Cluster) AwaitRest(space lab.Space, since int) {
 		}
 		return nil
 	})
+	return began
 }
 
 func (c *Cluster) list(space lab.Space, kind string) []lab.Object {

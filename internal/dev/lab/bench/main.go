@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
+	"github.com/capi-pivot/capi-pivot/internal/dev/lab/aws"
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab/capi"
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab/engines"
 )
@@ -51,7 +52,8 @@ func run(t lab.T) {
 	if runsAll || slices.ContainsFunc(rigScenarios, isNamed) {
 		_, capiErr := capi.Build(t.Context())
 		_, storeErr := lab.FetchStore(t.Context())
-		lab.Must(t, errors.Join(capiErr, storeErr, engines.Build(t.Context(), &engines.Argo{}, &engines.Tekton{})))
+		_, awsErr := aws.Build(t.Context())
+		lab.Must(t, errors.Join(capiErr, storeErr, awsErr, engines.Build(t.Context(), &engines.Argo{}, &engines.Tekton{})))
 		lab.Must(t, lab.Isolate())
 	}
 	fmt.Println(tableHead)

@@ -10,7 +10,7 @@ import (
 )
 
 // rigScenarios each start a lab of their own kind. They need the program in a network of its own.
-var rigScenarios = []scenario{{name: "engines", run: frontDoor}, {name: "controllers", run: underControllers}}
+var rigScenarios = []scenario{{name: "engines", run: frontDoor}, {name: "controllers", run: underControllers}, {name: "aws", run: onAWS}}
 
 // frontDoor leaves the engines as slow as they come.
 func frontDoor(b *bench) {

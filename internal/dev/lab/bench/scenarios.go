@@ -33,12 +33,8 @@ var scenarios = []scenario{
 
 // typical prints and returns each mover's median run. They take turns, so that a slow minute hits all alike.
 func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
-	repeats := 5
-	if b.quick {
-		repeats = 1
-	}
 	runs := make([][]measurement, len(movers))
-	for range repeats {
+	for range b.repeats() {
 		for i, one := range movers {
 			runs[i] = append(runs[i], b.measure(f, one))
 		}
@@ -48,6 +44,13 @@ func (b *bench) typical(work string, f fleet, movers ...mover) []measurement {
 		medians[i] = b.report(work, median(runs[i]))
 	}
 	return medians
+}
+
+func (b *bench) repeats() int {
+	if b.quick {
+		return 1
+	}
+	return 5
 }
 
 func median(runs []measurement) measurement {
