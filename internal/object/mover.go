@@ -53,6 +53,11 @@ func (m Mover) Created(o *Object) bool {
 	return m.Marked(o) || m.HoldsAsCreated(o) || (o.Is(Cluster) && m.Holds(o)) // No move adopts a Cluster.
 }
 
+// IsHeldAsCreated reports whether any move's hold says that the object is a copy which it made.
+func (o *Object) IsHeldAsCreated() bool {
+	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return Owns(entry, CreatedPath) })
+}
+
 // HoldsAsCreated reports whether this move's hold says that the object is a copy which it made.
 func (m Mover) HoldsAsCreated(o *Object) bool {
 	return slices.ContainsFunc(o.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return m.IsHold(entry) && Owns(entry, CreatedPath) })

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 
@@ -370,15 +371,19 @@ func TestWave_ItsEndNeedsNoSavedPlan(t *testing.T) {
 	c.ExpectAsFound(originals, nil)
 }
 
+func awaitStaged(c *lab.Case, cluster string) {
+	lab.Settles(c.T, func() error {
+		if len(c.Target.Snapshot().Only("Machine/"+cluster)) == 0 {
+			return fmt.Errorf("%s is not staged", cluster)
+		}
+		return nil
+	})
+}
+
 // whileCutOver holds the commit of a wave's second batch until the third is staged, and then acts.
 func whileCutOver(c *lab.Case, stagedCluster string, act func()) {
 	before(c.Proxy(), nth(2, reaches("committed")), func() {
-		lab.Settles(c.T, func() error {
-			if len(c.Target.Snapshot().Only("Machine/"+stagedCluster)) == 0 {
-				return fmt.Errorf("%s is not staged", stagedCluster)
-			}
-			return nil
-		})
+		awaitStaged(c, stagedCluster)
 		act()
 	})
 }
@@ -426,12 +431,42 @@ func TestWave_AStagedBatchWhoseTurnDoesNotComeIsDropped(t *testing.T) {
 
 func TestWave_AStagedBatchOfADeadRunIsNotPausedPastTheLimit(t *testing.T) {
 	c, originals := waveCase(t, "aa", "bb", "cc")
-	expectEqual(t, "killed", killAt(c, c.Proxy(), nth(3, write("target", http.MethodPost, "machines")), true, "move", "--batch", "1"), true)
+	expectEqual(t, "killed", killAt(c, c.Proxy(), nth(3, write("target", http.MethodPost, "machines")), true, "move", "--batch", "1", "--run-id", "one"), true)
 
-	c.Pivot("move", "--batch", "1", "--not-after", "0s").Expect(0, "left open by an earlier run")
+	c.Pivot("move", "--batch", "1", "--not-after", "0s", "--run-id", "two").Expect(0, "left open by an earlier run")
 
 	expectEqual(t, "the copies of the last Cluster", len(c.Target.Snapshot().Only("/cc")), 0)
 	c.Same("the last Cluster was written", lab.DiffUntouched(originals.Only("/cc"), c.Source.Snapshot().Only("/cc")))
 	c.Pivot("move", "--batch", "1").Expect(0)
 	c.ExpectMoved(originals)
+}
+
+func TestWave_ARefusalInItsTurnDropsAStagedBatch(t *testing.T) {
+	c, _ := waveCase(t, "aa", "bb", "cc")
+	whileCutOver(c, "cc", func() { unready(c, "cc") })
+
+	expectEqual(t, "the run", outcome(c, 75, "move", "--batch", "1", "--wait", "5s"), "moved [aa bb] skipped [] failed [cc] remaining []")
+
+	expectEqual(t, "the copies of the last Cluster", len(c.Target.Snapshot().Only("/cc")), 0)
+}
+
+func TestWave_AFailedBatchLeavesNoClassThatItSharesWithTheNext(t *testing.T) {
+	c, _ := waveCase(t, "aa")
+	for _, name := range []string{"bb", "cc"} {
+		c.Source.Cluster(lab.ClusterSpec{Name: name, Small: true, Class: "spare"})
+	}
+	c.Target.Webhook("labclusters", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+		if strings.Contains(string(request.Object.Raw), "south") {
+			return lab.Verdict{Denial: "no such region"}
+		}
+		return lab.Verdict{}
+	})
+	before(c.Proxy(), nth(2, reaches("pausing")), func() {
+		time.Sleep(5 * time.Second) // Enough to stage the next batch, which must not happen.
+		c.Source.Patch("admin", "LabCluster", "bb", "{spec: {region: south}}")
+	})
+
+	expectEqual(t, "the run", outcome(c, 5, "move", "--batch", "1"), "moved [aa] skipped [] failed [bb] remaining [cc]")
+
+	expectEqual(t, "what is left on the target", fmt.Sprint(c.Target.Snapshot().Only("/bb", "/cc", "spare").Names()), "[]")
 }

@@ -18,7 +18,7 @@ const lasting = 2 * time.Hour
 func (s Servers) shortCredential(_ context.Context, in Input) (result Result, _ error) {
 	now := time.Now()
 	expiry := kube.Expiry(s.Endpoints.Target.Config, now)
-	if expiry.IsZero() || expiry.Sub(now) >= lasting || in.Open {
+	if expiry.IsZero() || expiry.Sub(now) >= lasting || (in.Open && !in.Staged) {
 		return result, nil
 	}
 	if in.Selection.ToCluster == "" {

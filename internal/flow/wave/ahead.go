@@ -19,15 +19,17 @@ import (
 // Staging gives a batch no claim to its turn: it still counts as waiting, and every limit is asked again.
 func (r *runner) runStagingAhead(ctx context.Context, batches []int) error {
 	var turn errgroup.Group
+	isFirstBlocked := true
 	for _, at := range batches {
 		wave, blocked := r.waiting(at)
-		stages := wave != nil && blocked == ""
-		hasFailed := stages && stageAhead(ctx, r.parts, wave, *wave.Batches[at]) != nil
+		mayBeStaged := blocked == "" || isFirstBlocked // By an earlier try of this run.
+		isFirstBlocked = isFirstBlocked && blocked == ""
+		hasFailed := wave != nil && blocked == "" && stageAhead(ctx, r.parts, wave, *wave.Batches[at]) != nil
 		if err := cmp.Or(turn.Wait(), context.Cause(ctx)); err != nil {
 			return err
 		}
 		turn.Go(func() error {
-			if err := r.runBatch(ctx, at); err != nil || !stages {
+			if err := r.runBatch(ctx, at); err != nil || !mayBeStaged {
 				return err
 			}
 			return r.dropIfPassedOver(ctx, at)
@@ -54,14 +56,22 @@ func (r *runner) dropIfPassedOver(ctx context.Context, at int) error {
 	if wave == nil {
 		return nil
 	}
-	batch := *wave.Batches[at]
-	_, err := withBatch(ctx, r.parts, &batch, func(ctx context.Context, move flow.Parts) error {
+	o := outcome{Batch: *wave.Batches[at]}
+	result, err := withBatch(ctx, r.parts, &o.Batch, func(ctx context.Context, move flow.Parts) error {
+		if !move.Attempt.IsIn(plan.Staged) {
+			return nil
+		}
 		return dropStaged(ctx, move, "its turn did not come: "+blocked)
 	})
-	return err
+	if err == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	o.fail(err, result)
+	return r.note(ctx, at, o)
 }
 
-// stageAhead leaves alone a batch that its turn would narrow, or wait for. It adds nothing to the wave's report.
+// stageAhead leaves alone a batch that its turn would narrow or wait for, or that needs a copy which an open move has made.
+// It adds nothing to the wave's report.
 func stageAhead(ctx context.Context, p flow.Parts, wave *record.Wave, batch record.Batch) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -80,6 +90,14 @@ func stageAhead(ctx context.Context, p flow.Parts, wave *record.Wave, batch reco
 	if why, err := reasonToNarrow(ctx, move, wave); why != "" || err != nil {
 		return err
 	}
+	if s, err = move.Snapshots.Paired(ctx); err != nil {
+		return err
+	}
+	for _, item := range s.Transfer.Items {
+		if item.Copy != nil && item.Copy.IsHeldAsCreated() { // Once this batch uses it, the other's rollback would leave it for good.
+			return nil
+		}
+	}
 	return flow.StageAhead(ctx, move)
 }
 
@@ -96,14 +114,12 @@ func reasonToNarrow(ctx context.Context, move flow.Parts, wave *record.Wave) (wh
 	return why, err
 }
 
-// dropStaged rolls a batch back if it has not begun its pause.
+// dropStaged rolls a batch back, whichever run has opened it, unless it has meanwhile begun its pause.
 func dropStaged(ctx context.Context, move flow.Parts, why string) error {
-	if !move.Attempt.IsIn(plan.Staged) {
-		return nil
-	}
 	if _, err := move.Loader.Lock(ctx); err != nil || !move.Attempt.IsIn(plan.Staged) {
 		return err
 	}
-	move.Attempt.Record.Failure = record.Shortened(why)
+	staged := move.Attempt.Record
+	staged.Run, staged.Failure = move.Request.Options.RunID, record.Shortened(why)
 	return flow.Rollback(ctx, move)
 }

@@ -3,9 +3,8 @@ package wave
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
-
-	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -13,8 +12,11 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/report"
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 )
 
@@ -33,20 +35,21 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 	o.Message = ""
 	var outdated string
 	result, err := withBatch(ctx, p, &batch, func(ctx context.Context, move flow.Parts) (err error) {
-		if move.Attempt.IsIn(plan.Staged) && !o.Resumed {
-			if outdated, err = reasonToNarrow(ctx, move, wave); err != nil {
-				return err
-			} else if outdated != "" {
+		switch {
+		case move.Attempt.IsIn(plan.RollingBack):
+			if err = flow.Rollback(ctx, move); err == nil {
+				_, err = move.Loader.Refresh(ctx)
+			}
+		case !move.Attempt.IsIn(plan.Staged):
+		case o.Resumed:
+			err = dropStaged(ctx, move, "its run ended before its pause")
+		default:
+			if outdated, err = reasonToNarrow(ctx, move, wave); outdated != "" && err == nil {
 				return dropStaged(ctx, move, outdated)
 			}
 		}
-		if move.Attempt.IsIn(plan.RollingBack) || (o.Resumed && move.Attempt.IsIn(plan.Staged)) {
-			if err := flow.Rollback(ctx, move); err != nil {
-				return err
-			}
-			if _, err := move.Loader.Refresh(ctx); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 		switch {
 		case move.Attempt.IsOpen():
@@ -63,7 +66,14 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 				}
 			}
 		}
-		return flow.Move(ctx, move)
+		err = flow.Move(ctx, move)
+		// A move undoes only what it has locked, and copies that were staged ahead must not outlast a refusal.
+		if err != nil && ctx.Err() == nil && move.Attempt.IsIn(plan.Staged) && !move.Loader.Locked() && !errors.Is(err, advice.ErrHalted) {
+			if dropErr := dropStaged(ctx, move, err.Error()); dropErr != nil {
+				return fault.Fail("%w\nThe rollback did not finish: %w", err, dropErr)
+			}
+		}
+		return err
 	})
 	if outdated != "" && err == nil { // A move cannot change its Clusters, so the rest begin anew.
 		return moveBatch(ctx, p, wave, batch, note)
@@ -71,13 +81,9 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 	if result.Target != nil {
 		o.target = result.Target.Server
 	}
-	o.err, o.ExitCode, o.PausedSeconds, o.LeftOpen = err, fault.Code(err), result.PausedSeconds, result.Next != ""
-	o.HookFailed = slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == engine.HookRule })
+	o.ExitCode, o.PausedSeconds, o.LeftOpen, o.HookFailed = 0, result.PausedSeconds, result.Next != "", false
 	if err != nil {
-		o.State, o.Message = record.BatchFailed, record.Shortened(err.Error())
-		if o.HookFailed && o.ExitCode == fault.CodeFailed { // It was the one after the wake.
-			o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
-		}
+		o.fail(err, result)
 	} else if o.State == record.BatchRunning {
 		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
 		if o.ObjectCount+len(o.Groups) == 0 {
@@ -85,6 +91,14 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 		}
 	}
 	return o
+}
+
+func (o *outcome) fail(err error, result *report.Report) {
+	o.State, o.Message, o.err, o.ExitCode = record.BatchFailed, record.Shortened(err.Error()), err, fault.Code(err)
+	o.HookFailed = slices.ContainsFunc(fault.Problems(err), func(problem fault.Problem) bool { return problem.Rule == engine.HookRule })
+	if o.HookFailed && o.ExitCode == fault.CodeFailed { // It was the one after the wake.
+		o.State, o.ObjectCount = record.BatchMoved, max(o.ObjectCount, result.ObjectCount)
+	}
 }
 
 // review checks a batch that has not begun against the source as it is now, since hours may have passed since it was planned.

@@ -102,7 +102,7 @@ func (r *runner) runBatchesOf(ctx context.Context, part Part) error {
 		}
 	}
 	parallel := r.parts.Request.Options.Parallel
-	if parallel == 1 && len(sideBySide) > 1 && r.plan.Rebase == nil { // Several at a time overlap by themselves.
+	if parallel == 1 && part.step == 1 && len(sideBySide) > 1 && r.plan.Rebase == nil { // Batches side by side overlap by themselves.
 		return r.runStagingAhead(ctx, sideBySide)
 	}
 	return kube.Each(ctx, parallel, sideBySide, r.runBatch)
@@ -121,22 +121,24 @@ func (r *runner) runBatch(ctx context.Context, at int) error {
 	if started == nil || err != nil {
 		return err
 	}
-	note := func(o outcome) error {
-		_, err := r.edit(ctx, func(plan *record.Wave) {
-			plan.Batches[at], plan.Target = &o.Batch, cmp.Or(o.target, plan.Target)
-			maps.Copy(plan.Skipped, o.skipped)
-			if o.err != nil {
-				r.errors[o.Name] = o.err
-			}
-		})
-		return err
-	}
+	note := func(o outcome) error { return r.note(ctx, at, o) }
 	o := r.work(ctx, r.parts, plan, *started, note)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	_, _ = fmt.Fprintf(out.Progress, "batch %d of %d: %s (%s)\n", at+1, len(plan.Batches), stateOf(plan, &o.Batch), report.Count(len(o.Clusters()), "Cluster"))
 	return note(o)
+}
+
+func (r *runner) note(ctx context.Context, at int, o outcome) error {
+	_, err := r.edit(ctx, func(plan *record.Wave) {
+		plan.Batches[at], plan.Target = &o.Batch, cmp.Or(o.target, plan.Target)
+		maps.Copy(plan.Skipped, o.skipped)
+		if o.err != nil {
+			r.errors[o.Name] = o.err
+		}
+	})
+	return err
 }
 
 // isDue keeps an engine that retries any failure from pausing Clusters again for one that will not pass.
