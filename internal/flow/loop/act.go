@@ -172,7 +172,7 @@ func (r *run) settleTime() time.Duration {
 func (r *run) awaitPause(ctx context.Context, keys []object.Key) error {
 	r.rounds--
 	r.waiter = cmp.Or(r.waiter, kube.NewWaiter(r.Request.Options.Wait, "the source to keep still"))
-	r.Out.Doing("waiting for controllers", 0)
+	r.Out.Doing("waiting for the controller of "+keys[0].String(), 0)
 	var pending []fault.Problem
 	var silent []*object.Object
 	for _, key := range keys {

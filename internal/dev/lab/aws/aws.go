@@ -38,6 +38,10 @@ func Build(ctx context.Context) (p Programs, err error) {
 			// A pool's token is replaced at half its life, and that writes a new launch template, with or without a move.
 			p.managers[i].Args = append(p.managers[i].Args, "--bootstrap-token-ttl=4h")
 		}
+		if manager.Name == "capi-controlplane-kubeadm" {
+			// The lab's Clusters have no etcd. Each reconcile would wait ten seconds for it, where a real one answers at once.
+			p.managers[i].Args = append(p.managers[i].Args, "--etcd-dial-timeout-duration=100ms")
+		}
 	}
 	p.provider, err = buildProvider(ctx)
 	return p, err
