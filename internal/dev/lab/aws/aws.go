@@ -39,8 +39,8 @@ func Build(ctx context.Context) (p Programs, err error) {
 			p.managers[i].Args = append(p.managers[i].Args, "--bootstrap-token-ttl=4h")
 		}
 		if manager.Name == "capi-controlplane-kubeadm" {
-			// The lab's Clusters have no etcd. Each reconcile would wait ten seconds for it, where a real one answers at once.
-			p.managers[i].Args = append(p.managers[i].Args, "--etcd-dial-timeout-duration=100ms")
+			// The lab's Clusters have no etcd. Each reconcile would wait 15 seconds for it, where a real one answers at once.
+			p.managers[i].Args = append(p.managers[i].Args, "--etcd-call-timeout-duration=100ms")
 		}
 	}
 	p.provider, err = buildProvider(ctx)
