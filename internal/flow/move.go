@@ -46,6 +46,7 @@ func Restore(ctx context.Context, p Parts) error {
 
 func forward(ctx context.Context, p Parts) error {
 	p.IsWholeMove = true
+	p.Checker.TargetDryRuns.WillStage = !p.Attempt.IsOpen() && !p.Attempt.IsStanding() && !p.Request.Options.NoRollback
 	for _, step := range p.steps.between(plan.ToCheck, plan.ToPause) {
 		if err := runStep(ctx, p, step); err != nil {
 			return err

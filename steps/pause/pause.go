@@ -14,6 +14,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/flow/admit"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 )
@@ -119,6 +120,11 @@ func cutOver(ctx context.Context, p flow.Parts) error {
 		_, err := p.Run(ctx, plan.ToStage)
 		return err
 	})
+	hasSampled := p.Checker.TargetDryRuns.HasSampled()
+	p.Checker.TargetDryRuns.WillStage = false
+	if hasSampled && err != nil && ctx.Err() == nil && fault.Code(err) != fault.CodeTemporary && !errors.Is(err, advice.ErrHalted) {
+		return beginAgain(ctx, p)
+	}
 	if err == nil && p.Attempt.IsOpen() {
 		_, err = p.Run(ctx, plan.ToCheck)
 	}
@@ -126,4 +132,13 @@ func cutOver(ctx context.Context, p flow.Parts) error {
 		return err
 	}
 	return p.Journal.CutOver(ctx)
+}
+
+// beginAgain undoes a stage that has failed, and gives every object its dry run, since that names all causes and their remedies.
+func beginAgain(ctx context.Context, p flow.Parts) error {
+	if err := p.Abandon(ctx); err != nil {
+		return err
+	}
+	p.Snapshots.Invalidate()
+	return cmp.Or(p.Checker.Admit(ctx), admit.ErrOvertaken)
 }

@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -28,10 +29,16 @@ type TargetDryRuns struct {
 	Endpoints *endpoint.Endpoints
 	Mutators  *admission.Mutators
 	Out       *report.Observer
+	// WillStage says that real creates will come before any pause, so that a sample of each kind is enough.
+	WillStage bool
 
+	hasSampled bool
 	// passed holds what each object was when it passed, so that it is tried again only if that changes.
 	passed map[object.Key]tried
 }
+
+// sampleSize keeps a small move's dry runs whole. They go out together, so they cost it no time.
+const sampleSize = 8
 
 // tried is an original's resourceVersion, and a digest of what was sent for it.
 type tried struct {
@@ -68,10 +75,25 @@ func (d *TargetDryRuns) hasPassed(in Input, key object.Key) bool {
 // Passed returns the objects that have passed, and whose names were therefore free.
 func (d *TargetDryRuns) Passed() []object.Key { return slices.Collect(maps.Keys(d.passed)) }
 
-func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ error) {
-	keys := slices.DeleteFunc(object.SortedKeys(in.Transfer.Items), func(key object.Key) bool {
-		return in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) || d.hasPassed(in, key)
+// HasSampled reports whether some objects are still left to their real creates.
+func (d *TargetDryRuns) HasSampled() bool { return d.WillStage && d.hasSampled }
+
+func (d *TargetDryRuns) untried(in Input) []object.Key {
+	counts := map[schema.GroupKind]int{}
+	return slices.DeleteFunc(object.SortedKeys(in.Transfer.Items), func(key object.Key) bool {
+		if in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) {
+			return true
+		}
+		if counts[key.GroupKind()]++; d.WillStage && counts[key.GroupKind()] > sampleSize {
+			d.hasSampled = true
+			return true
+		}
+		return d.hasPassed(in, key)
 	})
+}
+
+func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ error) {
+	keys := d.untried(in)
 	if len(keys) == 0 {
 		return result, nil
 	}
@@ -109,6 +131,10 @@ func (d *TargetDryRuns) check(ctx context.Context, in Input) (result Result, _ e
 		}
 		return err
 	})
+	if err == nil && len(result.Problems) > 0 && d.HasSampled() { // A refusal names every object.
+		d.WillStage = false
+		return d.check(ctx, in)
+	}
 	slices.SortFunc(result.Problems, func(a, b fault.Problem) int { return strings.Compare(a.Object, b.Object) })
 	return result, err
 }

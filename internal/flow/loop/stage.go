@@ -152,6 +152,9 @@ func (r *run) surveyCopies(ctx context.Context) (err error) {
 // stopStaging is stop for ToStage. What a move has left behind, its later steps copy or refuse.
 func (r *run) stopStaging(ctx context.Context) error {
 	if !r.Attempt.IsStanding() {
+		if len(r.failed) > 0 && r.Checker.TargetDryRuns.HasSampled() {
+			return fault.Fail("not every object could be staged")
+		}
 		return nil
 	}
 	if r.Settled != nil {

@@ -91,8 +91,13 @@ func large(b *bench) {
 	}
 }
 
+// untilServersStop drops cleanups, which would run only after a scenario's servers have gone.
+type untilServersStop struct{ lab.T }
+
+func (untilServersStop) Cleanup(func()) {}
+
 func fenced(b *bench) {
-	b.lab.Fence(b.t)
+	b.lab.Fence(untilServersStop{b.t})
 	compare := func(work string, f fleet, most float64) {
 		runs := b.typical(work, f, theFloor, pivot())
 		b.ratio(work+": pause against the floor", runs[1].paused, runs[0].took, most)
@@ -103,7 +108,7 @@ func fenced(b *bench) {
 
 func largeFenced(b *bench) {
 	const work = "10,000 objects, loopback, fenced"
-	b.lab.Fence(b.t)
+	b.lab.Fence(untilServersStop{b.t})
 	f := fleet{clusters: 200}
 	floor := b.report(work, b.measure(f, theFloor))
 	b.ratio(work+": pause against the floor", b.report(work, b.measure(f, pivot())).paused, floor.took, 0.1)
