@@ -46,7 +46,8 @@ func Restore(ctx context.Context, p Parts) error {
 
 func forward(ctx context.Context, p Parts) error {
 	p.IsWholeMove = true
-	p.Checker.TargetDryRuns.WillStage = !p.Attempt.IsOpen() && !p.Attempt.IsStanding() && !p.Request.Options.NoRollback
+	options := p.Request.Options // A refusal must come before a hook.
+	p.Checker.TargetDryRuns.WillStage = !p.Attempt.IsOpen() && !p.Attempt.IsStanding() && !options.NoRollback && options.BeforeHook == ""
 	for _, step := range p.steps.between(plan.ToCheck, plan.ToPause) {
 		if err := runStep(ctx, p, step); err != nil {
 			return err

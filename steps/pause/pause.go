@@ -17,6 +17,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
+	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
 
 // Step is the command pause.
@@ -123,7 +124,7 @@ func cutOver(ctx context.Context, p flow.Parts) error {
 	hasSampled := p.Checker.TargetDryRuns.HasSampled()
 	p.Checker.TargetDryRuns.WillStage = false
 	if hasSampled && err != nil && ctx.Err() == nil && fault.Code(err) != fault.CodeTemporary && !errors.Is(err, advice.ErrHalted) {
-		return beginAgain(ctx, p)
+		return beginAgain(ctx, p, err)
 	}
 	if err == nil && p.Attempt.IsOpen() {
 		_, err = p.Run(ctx, plan.ToCheck)
@@ -135,10 +136,13 @@ func cutOver(ctx context.Context, p flow.Parts) error {
 }
 
 // beginAgain undoes a stage that has failed, and gives every object its dry run, since that names all causes and their remedies.
-func beginAgain(ctx context.Context, p flow.Parts) error {
+func beginAgain(ctx context.Context, p flow.Parts, failure error) error {
+	p.Attempt.Record.Failure = record.Shortened(failure.Error())
 	if err := p.Abandon(ctx); err != nil {
-		return err
+		return fault.Fail("%w\nThe rollback did not finish: %w", failure, err)
 	}
+	p.Out.Warn("the staged copies were deleted again, and any new namespace stays: " + failure.Error())
+	p.Checker.TargetDryRuns.Forget()
 	p.Snapshots.Invalidate()
 	return cmp.Or(p.Checker.Admit(ctx), admit.ErrOvertaken)
 }

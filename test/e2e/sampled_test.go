@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -58,4 +59,20 @@ func TestSample_WhatItMissesIsRefusedBeforeAnyPause(t *testing.T) {
 			c.ExpectAsFound(originals, nil)
 		})
 	}
+}
+
+func TestSample_LeavesOutNoCluster(t *testing.T) {
+	c := parallelCase(t)
+	c.Source.Each(10, func(i int) { c.Source.Cluster(lab.ClusterSpec{Name: fmt.Sprint("c", i), Small: true}) })
+	c.Target.Create().Webhook("clusters", func(request *admissionv1.AdmissionRequest) lab.Verdict {
+		if request.Name != "c9" || request.Operation != admissionv1.Create {
+			return lab.Verdict{}
+		}
+		if !*request.DryRun {
+			t.Errorf("a copy was created without its pause")
+		}
+		return lab.Verdict{Patch: `[{"op": "remove", "path": "/spec/paused"}]`}
+	})
+
+	c.Pivot("move").Expect(3, "c9: the target would alter it")
 }

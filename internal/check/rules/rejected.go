@@ -78,13 +78,19 @@ func (d *TargetDryRuns) Passed() []object.Key { return slices.Collect(maps.Keys(
 // HasSampled reports whether some objects are still left to their real creates.
 func (d *TargetDryRuns) HasSampled() bool { return d.WillStage && d.hasSampled }
 
+// Forget makes every object be tried again.
+func (d *TargetDryRuns) Forget() { d.passed = nil }
+
 func (d *TargetDryRuns) untried(in Input) []object.Key {
 	counts := map[schema.GroupKind]int{}
 	return slices.DeleteFunc(object.SortedKeys(in.Transfer.Items), func(key object.Key) bool {
 		if in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) {
 			return true
 		}
-		if counts[key.GroupKind()]++; d.WillStage && counts[key.GroupKind()] > sampleSize {
+		// A real create that lost its pause would be a second driver, and what is not staged is created too late to tell.
+		item := in.Transfer.Items[key]
+		isSpared := !item.Exclusive && item.Pause.IsZero() && in.IsKnownToRest(in.Plan.Items[key], in.Selection.Profiles)
+		if counts[key.GroupKind()]++; d.WillStage && isSpared && counts[key.GroupKind()] > sampleSize {
 			d.hasSampled = true
 			return true
 		}

@@ -28,7 +28,7 @@ func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
 		p.Original.MovedOn = entry.TornDown
 		if selected != nil {
 			p.Original.Claimed = entry.Is(object.Cluster) && j.attempt.Mover().OtherHolder(selected.Object) != ""
-			p.Original.Unstoppable = (p.Copy.Ours || !p.Copy.Verdict.Exists()) && !j.isKnownToRest(selected)
+			p.Original.Unstoppable = (p.Copy.Ours || !p.Copy.Verdict.Exists()) && !j.snapshot.IsKnownToRest(selected, j.attempt.Selection.Profiles)
 		}
 	}
 }
@@ -51,20 +51,20 @@ func (j judge) stillReferredTo(entries []*record.Entry) sets.Set[object.Key] {
 	return needed
 }
 
-// isKnownToRest reports whether a copy does nothing while its original is live. Any other is made only during the pause.
-func (j judge) isKnownToRest(item *selection.Item) bool {
+// IsKnownToRest reports whether a copy does nothing while its original is live. Any other is made only during the pause.
+func (s *Snapshot) IsKnownToRest(item *selection.Item, profiles profile.Set) bool {
 	kind := item.Kind.GroupKind()
 	switch {
 	case item.Key().IsInert() || !item.Pause.IsZero() || item.OfNamespace:
 		return true
-	case !j.snapshot.Survey.Kinds[kind].Custom: // Kubernetes' own controllers know no pause.
+	case !s.Survey.Kinds[kind].Custom: // Kubernetes' own controllers know no pause.
 		return !item.Has("spec")
-	case j.attempt.Selection.Profiles.Knows(kind):
+	case profiles.Knows(kind):
 		return item.Traits.Refuse.On(item.Object) == ""
 	case item.IsMember() && (profile.IsClusterAPIs(kind.Group) || pausing.Controlled(item.Object)):
 		return true
 	}
 	// Its controller may only not have seen it yet.
-	mayHaveController := len(j.snapshot.Survey.Kinds[kind].StatusVersions) > 0 || item.CarriedStatus(nil) != nil
+	mayHaveController := len(s.Survey.Kinds[kind].StatusVersions) > 0 || item.CarriedStatus(nil) != nil
 	return len(item.Meta.Finalizers) == 0 && (profile.IsClusterAPIs(kind.Group) || !mayHaveController)
 }
