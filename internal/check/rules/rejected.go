@@ -83,14 +83,15 @@ func (d *TargetDryRuns) Forget() { d.passed = nil }
 
 func (d *TargetDryRuns) untried(in Input) []object.Key {
 	counts := map[schema.GroupKind]int{}
+	stagesAll := d.WillStage && !slices.ContainsFunc(in.Items(), func(item *selection.Item) bool { return !in.IsKnownToRest(item, in.Selection.Profiles) })
 	return slices.DeleteFunc(object.SortedKeys(in.Transfer.Items), func(key object.Key) bool {
 		if in.Transfer.Items[key].Ownership != transfer.Absent || !in.targetTakes(key.GroupKind()) {
 			return true
 		}
-		// A real create that lost its pause would be a second driver, and what is not staged is created too late to tell.
+		// A real create that lost its pause would be a second driver.
 		item := in.Transfer.Items[key]
-		isSpared := !item.Exclusive && item.Pause.IsZero() && in.IsKnownToRest(in.Plan.Items[key], in.Selection.Profiles)
-		if counts[key.GroupKind()]++; d.WillStage && isSpared && counts[key.GroupKind()] > sampleSize {
+		isSpared := !item.Exclusive && item.Pause.IsZero()
+		if counts[key.GroupKind()]++; stagesAll && isSpared && counts[key.GroupKind()] > sampleSize {
 			d.hasSampled = true
 			return true
 		}

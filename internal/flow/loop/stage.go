@@ -12,8 +12,10 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/kube"
 	"github.com/capi-pivot/capi-pivot/internal/object"
+	"github.com/capi-pivot/capi-pivot/internal/object/graph"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
+	"github.com/capi-pivot/capi-pivot/internal/side/snapshot"
 	"github.com/capi-pivot/capi-pivot/internal/write"
 )
 
@@ -28,7 +30,9 @@ func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 	}
 	r.Snapshots.NoteFree(nil) // The copies are about to take those names.
 	read.proposal = read.snapshot.Propose(a)
-	read.Pairs = read.proposal.Pairs
+	if read.Pairs = read.proposal.Pairs; !r.Request.Stages { // A standby keeps all that it can.
+		deferDependents(read.snapshot, read.Pairs)
+	}
 	problems, doubts, err := r.Checker.CheckStandby(ctx, read.snapshot)
 	for _, problem := range problems {
 		at := slices.IndexFunc(read.Pairs, func(p plan.Pair) bool {
@@ -42,6 +46,29 @@ func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 	}
 	read.doubts = doubts
 	return read, cmp.Or(err, r.findMovedOn(ctx, read.Pairs))
+}
+
+// deferDependents leaves to the pause what has to be created after an object that is not staged. A webhook may look for that one.
+func deferDependents(s *snapshot.Snapshot, pairs []plan.Pair) {
+	var deferred []object.Key
+	for _, p := range pairs {
+		if p.Original.Unstoppable && !p.Copy.Verdict.Exists() {
+			deferred = append(deferred, p.Key)
+		}
+	}
+	if len(deferred) == 0 {
+		return
+	}
+	var nodes []graph.Node
+	for _, item := range s.Items() {
+		nodes = append(nodes, graph.Node{Object: item.Object, Cluster: item.Cluster, Referents: item.Referents})
+	}
+	later := graph.Creation(nodes).Reversed().Ancestry(deferred...)
+	for i := range pairs {
+		if p := &pairs[i]; later.Has(p.Key) && !p.Copy.Verdict.Exists() {
+			p.Original.Unstoppable = true
+		}
+	}
 }
 
 // list also notes why each unit is behind, so that the standby alone can say so.

@@ -58,7 +58,7 @@ func (g Graph) addReferences(nodes []Node) {
 	}
 	for _, key := range object.SortedKeys(referents) {
 		for _, referent := range referents[key] {
-			if _, known := g[referent]; known && !g.ancestry(referent).Has(key) {
+			if _, known := g[referent]; known && !g.Ancestry(referent).Has(key) {
 				g[key] = append(g[key], referent)
 			}
 		}
@@ -82,7 +82,7 @@ func (g Graph) addFoundations(nodes []Node) {
 				continue
 			}
 			foundation := members[cluster][at]
-			earlier := g.ancestry(foundation)
+			earlier := g.Ancestry(foundation)
 			for _, member := range members[cluster] {
 				if !earlier.Has(member) {
 					g[member] = append(g[member], foundation)
@@ -92,10 +92,10 @@ func (g Graph) addFoundations(nodes []Node) {
 	}
 }
 
-// ancestry returns a node and all that comes before it.
-func (g Graph) ancestry(node object.Key) sets.Set[object.Key] {
+// Ancestry returns nodes and all that comes before them.
+func (g Graph) Ancestry(nodes ...object.Key) sets.Set[object.Key] {
 	found := sets.New[object.Key]()
-	for open := []object.Key{node}; len(open) > 0; open = open[1:] {
+	for open := slices.Clone(nodes); len(open) > 0; open = open[1:] {
 		if !found.Has(open[0]) {
 			found.Insert(open[0])
 			open = append(open, g[open[0]]...)
