@@ -182,6 +182,8 @@ func withoutCopy(d *decision, unit object.Key, p *Pair) string {
 		return ""
 	case !p.Original.Verdict.Exists() && (d.Taken || d.head(unit).Copy.WasLive): // A live Cluster may have dropped it on purpose.
 		return ""
+	case p.Copy.Retired && unit == p.Unit() && d.head(unit).Copy.Verdict == Present && d.head(unit).Copy.WasLive:
+		return ""
 	}
 	return lostCopy(p)
 }

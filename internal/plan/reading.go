@@ -97,6 +97,8 @@ type Counterpart struct {
 	Awake, WasLive bool
 	// Diverged says that the copy of a live Cluster's object, or of a live host, has changes of its own or is gone.
 	Diverged bool
+	// Retired says that since a failover it has gone with a Machine or a MachineSet, as in a scale-down or a rollout.
+	Retired bool
 }
 
 // Unit returns what the object is paused, deleted and woken with: its Cluster or, if it has none, itself.

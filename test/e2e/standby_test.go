@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -352,6 +353,28 @@ func TestStandby_TheOldSourceIsPausedAndKeepsWhatTheStandbyNeverGot(t *testing.T
 
 	expectEqual(t, "the old Cluster is paused", isPaused(c.Source.Get("Cluster", "c0")), true)
 	expectEqual(t, "the late Machine is kept", c.Source.Get("Machine", "c0-late") != nil, true)
+}
+
+func TestStandby_TheOldSourceIsClearedOfMachinesThatTheTargetHasRetiredAndOfNoOtherLoss(t *testing.T) {
+	for lost, code := range map[string]int{"": 0, "c0-ca": 5} {
+		t.Run("lost "+lost, func(t *testing.T) {
+			c, _ := worldCase(t, plainCluster)
+			c.Source.Machine(lab.ClusterSpec{Name: "c0", Small: true}, "c0-old", c.Source.Get("Cluster", "c0"))
+			proxy := unobserved(c)
+			c.Steps("stage")
+			failOver(c, proxy, noNodes).Expect(0)
+			for name := range c.Target.Snapshot().Only("/c0-old") {
+				c.Target.Remove(path.Dir(name), "c0-old")
+			}
+			if lost != "" {
+				c.Target.Remove("Secret", lost)
+			}
+
+			c.Pivot("move").Expect(code, lost)
+
+			expectEqual(t, "whether the source is empty", len(c.Source.Snapshot()) == 0, code == 0)
+		})
+	}
 }
 
 func TestStandby_IsFollowedByWatches(t *testing.T) {

@@ -39,6 +39,9 @@ func (s *Snapshot) Pairs(a *attempt.Attempt, compares bool) []plan.Pair {
 	if a.Record.Staged && !a.Record.IsListed() {
 		j.judgeRunning(entries, pairs)
 	}
+	if a.Record.FromStandby && a.Record.IsTakenOver() {
+		j.judgeRetired(entries, pairs)
+	}
 	return pairs
 }
 

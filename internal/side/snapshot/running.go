@@ -1,6 +1,9 @@
 package snapshot
 
 import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -29,6 +32,23 @@ func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
 		if selected != nil {
 			p.Original.Claimed = entry.Is(object.Cluster) && j.attempt.Mover().OtherHolder(selected.Object) != ""
 			p.Original.Unstoppable = (p.Copy.Ours || !p.Copy.Verdict.Exists()) && !j.snapshot.IsKnownToRest(selected, j.attempt.Selection.Profiles)
+		}
+	}
+}
+
+// judgeRetired finds the copies that the target's controllers have deleted since a failover: Machines, MachineSets, and what those owned.
+func (j judge) judgeRetired(entries []*record.Entry, pairs []plan.Pair) {
+	var retired []types.UID
+	for known := -1; known < len(retired); {
+		known = len(retired)
+		for i, entry := range entries {
+			p, original := &pairs[i], j.Originals[entry.Key]
+			if p.Copy.Retired || p.Copy.Verdict != plan.Missing || !entry.IsMember() || entry.CopyUID == "" || original == nil || p.Exclusive {
+				continue
+			}
+			if entry.Is(object.Machine) || entry.Is(object.MachineSet) || slices.ContainsFunc(retired, original.OwnedBy) {
+				p.Copy.Retired, retired = true, append(retired, original.Meta.UID)
+			}
 		}
 	}
 }
