@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -82,14 +81,16 @@ func theRequestsOfThePauseDoNotGrowWithTheObjects(t *testing.T) {
 		c.Source.Fleet(2, machines)
 		proxy := unobserved(c)
 		var count atomic.Int64
-		var paused, woken sync.Map
+		var hasBegun, hasEnded atomic.Bool
 		proxy.Hook(func(call *lab.Call) {
-			if call.IsWrite() && call.Resource == "clusters" && call.Name != "" {
-				map[string]*sync.Map{"source": &paused, "target": &woken}[call.Side].Store(call.Name, true)
+			if call.IsWrite() && call.Resource == "clusters" && call.Name == "c0" {
+				if call.Forward(); call.Side == "source" {
+					hasBegun.Store(true)
+				} else if !isPaused(c.Target.Get("Cluster", "c0")) {
+					hasEnded.Store(true)
+				}
 			}
-			_, hasBegun := paused.Load("c0")
-			_, hasEnded := woken.Load("c0")
-			if hasBegun && !hasEnded && !call.IsRenewal() && call.Resource != "events" {
+			if hasBegun.Load() && !hasEnded.Load() && !call.IsRenewal() && call.Resource != "events" {
 				count.Add(1)
 			}
 		})

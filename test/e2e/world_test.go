@@ -255,23 +255,28 @@ func TestWorld_ARestoreOrATakeoverWakesNothingIncomplete(t *testing.T) {
 
 func TestWorld_TheClusterIsCreatedOnTheTargetMeanwhile(t *testing.T) {
 	t.Parallel()
-	for name, at := range map[string]matcher{
-		"during the pause": write("source", http.MethodPatch, "clusters"),
-		"during the copy":  write("target", http.MethodPost, "clusters"),
-	} {
-		t.Run(name, func(t *testing.T) {
-			c, originals := worldCase(t, plainCluster)
-			before(unobserved(c), at, func() { createNamesake(c, "c0") })
+	t.Run("before the pause", func(t *testing.T) {
+		c, originals := worldCase(t, plainCluster)
+		before(unobserved(c), write("target", http.MethodPost, "clusters"), func() { createNamesake(c, "c0") })
 
-			c.Pivot("move").Expect(5, "/c0: the target has a live one of this name")
-			c.Pivot("rollback").Expect(5, "/c0: the target has a live one of this name")
+		c.Pivot("move").Expect(5, "/c0 appeared on the target")
 
-			expectPaused(t, c.Source, "c0", true)
-			c.Target.Delete("Cluster", "c0")
-			c.Steps("rollback")
-			c.ExpectAsFound(originals, nil)
-		})
-	}
+		c.Same("the source was written", lab.DiffUntouched(originals, c.Source.Snapshot()))
+		expectPaused(t, c.Target, "c0", false)
+	})
+	t.Run("during the pause", func(t *testing.T) {
+		c, originals := worldCase(t, plainCluster)
+		before(unobserved(c), write("target", http.MethodPost, "clusters"), func() { createNamesake(c, "c0") })
+		c.Steps("pause")
+
+		c.Pivot("move").Expect(5, "/c0: the target has a live one of this name")
+		c.Pivot("rollback").Expect(5, "/c0: the target has a live one of this name")
+
+		expectPaused(t, c.Source, "c0", true)
+		c.Target.Delete("Cluster", "c0")
+		c.Steps("rollback")
+		c.ExpectAsFound(originals, nil)
+	})
 	t.Run("as soon as the rollback has deleted the copy", func(t *testing.T) {
 		c, _ := worldCase(t, plainCluster)
 		verified(c)
