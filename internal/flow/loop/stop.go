@@ -118,7 +118,11 @@ func (r *run) halt(ctx context.Context, objections []plan.Objection, others []fa
 		case plan.GiveUpChanges:
 			problem.Object = objection.Unit.String()
 		}
-		if subject := objection.Object.String(); !named.Has(subject + objection.Guard) {
+		subject := objection.Object.String()
+		if objection.Guard == plan.OutdatedBackup { // One consent covers all of a Cluster's doubts, so each is shown.
+			subject += objection.Cause
+		}
+		if !named.Has(subject + objection.Guard) {
 			named.Insert(subject+objection.Guard, subject+plan.Incomplete) // One lost object is named once.
 			problems = append(problems, problem)
 		}
