@@ -66,7 +66,10 @@ func (s stored) startBackup(flags ...string) *lab.Run {
 func (s stored) backUp(flags ...string) lab.Result { return s.startBackup(flags...).Result() }
 
 func (s stored) read(command string, flags ...string) lab.Result {
-	return onTarget(s.Case).Pivot(append([]string{command, "--from-file", s.address}, flags...)...)
+	if !slices.Contains(flags, "--from-file") {
+		flags = append([]string{"--from-file", s.address}, flags...)
+	}
+	return onTarget(s.Case).Pivot(append([]string{command}, flags...)...)
 }
 
 func (s stored) keys() []string { return s.store.Keys(s.T, s.prefix) }
@@ -128,7 +131,7 @@ func TestStore_AWrongPlaceIsFoundBeforeThePause(t *testing.T) {
 	wrong.read("restore").Expect(4, "the store denies it")
 	wrong.Pivot("move", "--backup", s.address, "--recipient", s.recipient).Expect(4, "the store denies it")
 	s.with("AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=").backUp().Expect(4, "no credentials")
-	s.backUp("--to-file", "s3://absent/prefix/").Expect(4, "there is no bucket absent")
+	s.Pivot("backup", "--to-file", "s3://absent/prefix/", "--recipient", s.recipient).Expect(4, "there is no bucket absent")
 	s.read("restore").Expect(4, "there is no backup")
 	s.read("restore", "--from-file", s.address+"mistyped").Expect(4, "there is no such file")
 	s.with("AWS_ENDPOINT_URL=http://127.0.0.1:1").backUp().Expect(75, "try again")
