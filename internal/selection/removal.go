@@ -34,11 +34,14 @@ func Unneeded(inventory *Inventory, scope Scope, candidates sets.Set[object.Key]
 }
 
 // Unused returns the candidates that no Cluster of the target has come to use. An add-on that merely matches
-// one does not count: left there, it would start to change a Cluster that never had it.
-func Unused(inventory *Inventory, profiles profile.Set, candidates, claimed sets.Set[object.Key]) (sets.Set[object.Key], Unseen) {
+// one does not count: left there, it would start to change a Cluster that never had it. Nor does it count
+// that a candidate is itself a member of a staged Cluster.
+func Unused(inventory *Inventory, profiles profile.Set, candidates, claimed, staged sets.Set[object.Key]) (sets.Set[object.Key], Unseen) {
 	x := newIndex(inventory, Scope{Profiles: profiles})
 	free := candidates.Clone()
-	stays := slices.Concat(x.membersOf(func(*object.Object) bool { return true }), x.foreignUsers())
+	ofStaged := x.membersOf(func(cluster *object.Object) bool { return staged.Has(cluster.Key()) })
+	ofStaged = slices.DeleteFunc(ofStaged, func(o *object.Object) bool { return candidates.Has(o.Key()) })
+	stays := slices.Concat(ofStaged, x.membersOf(func(cluster *object.Object) bool { return !staged.Has(cluster.Key()) }), x.foreignUsers())
 	for key := range claimed {
 		stays = append(stays, x.Objects[key])
 	}

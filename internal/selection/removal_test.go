@@ -65,7 +65,7 @@ func TestUnused_KeepsWhatTheTargetHasComeToUse(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inventory, candidates := withCandidates(test.objects...)
-			free, _ := Unused(inventory, nil, candidates, keys(test.claimed...))
+			free, _ := Unused(inventory, nil, candidates, keys(test.claimed...), nil)
 			if kept := candidates.Difference(free); !kept.Equal(keys(test.kept...)) {
 				t.Errorf("kept %v, want %v", kept.UnsortedList(), test.kept)
 			}
@@ -76,7 +76,7 @@ func TestUnused_KeepsWhatTheTargetHasComeToUse(t *testing.T) {
 func TestUnused_KeepsAGlobalPoolWithAnotherTenantsAddress(t *testing.T) {
 	inventory := inventoryOf("GlobalInClusterIPPool used", "GlobalInClusterIPPool idle", "IPAddress other/ip: {owners: [GlobalInClusterIPPool used]}")
 
-	free, unseen := Unused(inventory, nil, keys("GlobalInClusterIPPool used", "GlobalInClusterIPPool idle"), nil)
+	free, unseen := Unused(inventory, nil, keys("GlobalInClusterIPPool used", "GlobalInClusterIPPool idle"), nil, nil)
 
 	if !free.Equal(keys("GlobalInClusterIPPool idle")) || !unseen.Everywhere.Has(object.IPAddress) {
 		t.Errorf("freed %v and asked for %v, want the idle pool and all addresses", free, unseen.Everywhere)

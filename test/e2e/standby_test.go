@@ -445,3 +445,26 @@ func TestStandby_AFollowerRidesOutRestarts(t *testing.T) {
 	follower.Result().Expect(0, "is rolled-back")
 	expectEqual(t, "the copies", len(c.Target.Snapshot()), 0)
 }
+
+// The garbage collector comes after the controllers, so a round may see a Machine's Secret without its owner.
+func TestStandby_FollowsTheDeletionOfWhatHadOnlyAClustersLabel(t *testing.T) {
+	for name, metadata := range map[string]string{
+		"no owner":     "ownerReferences: null",
+		"a lost owner": "ownerReferences: [{apiVersion: gone.example/v1, kind: Gone, name: gone, uid: 0-0}]",
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, _ := worldCase(t, plainCluster)
+			unobserved(c)
+			c.Source.Secret("manager", "data", c.Source.Get("Machine", "c0-0"))
+			c.Source.Patch("manager", "Secret", "data", "{metadata: {labels: {cluster.x-k8s.io/cluster-name: c0}}}")
+			c.Steps("stage")
+			c.Source.Patch("manager", "Secret", "data", "{metadata: {"+metadata+"}}")
+			c.Steps("stage")
+			c.Source.Delete("Secret", "data")
+
+			c.Steps("stage")
+
+			expectEqual(t, "what the standby has", fmt.Sprint(c.Target.Snapshot().Names()), fmt.Sprint(c.Source.Snapshot().Names()))
+		})
+	}
+}

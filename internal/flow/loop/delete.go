@@ -91,8 +91,14 @@ func (r *run) unused(ctx context.Context, side plan.Side, objects []snapshot.Fou
 			return unseen
 		})
 	} else {
+		staged := sets.New[object.Key]()
+		for key, o := range r.reading.surveyed.Objects {
+			if r.goal <= plan.ToPause && key.Is(object.Cluster) && r.Attempt.Mover().Holds(o) {
+				staged.Insert(key)
+			}
+		}
 		err = r.reading.surveyed.Until(ctx, func() (unseen selection.Unseen) {
-			unused, unseen = selection.Unused(r.reading.surveyed.Inventory, r.Attempt.Selection.Profiles, common, claimed)
+			unused, unseen = selection.Unused(r.reading.surveyed.Inventory, r.Attempt.Selection.Profiles, common, claimed, staged)
 			return unseen
 		})
 	}
