@@ -442,7 +442,7 @@ func TestStandby_AFollowerRidesOutRestarts(t *testing.T) {
 	}
 
 	c.Steps("rollback")
-	follower.Result().Expect(0, "is rolled-back")
+	follower.Result().Expect(0, "there is no standby to follow")
 	expectEqual(t, "the copies", len(c.Target.Snapshot()), 0)
 }
 

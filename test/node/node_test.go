@@ -53,12 +53,16 @@ func form(c *lab.Case) map[string]any {
 func TestFrontDoor_MovesWithinItsRequestAndWithoutAWarning(t *testing.T) {
 	rig.Home(t).Temporary("{kind: LimitRange, metadata: {name: memory}, spec: {limits: [{type: Container, default: {memory: 320Mi}, defaultRequest: {memory: 32Mi}}]}}")
 	onEachEngine(t, func(t *testing.T, c *lab.Case, engine engines.Engine) {
+		const controlPlanesOwn = "kube-root-ca.crt"
 		c.Source.Fleet(9, 10)
-		originals := c.Source.Snapshot()
+		originals := c.Source.Snapshot().Without(controlPlanesOwn)
 
 		run := engine.Submit(t, engines.FrontDoor, form(c)).Expect(true)
 
-		c.ExpectMoved(originals)
+		c.Same("the copies differ from the originals", lab.DiffMoved(originals, c.Target.Snapshot()))
+		if left := c.Source.Snapshot().Without(controlPlanesOwn).Names(); len(left) > 0 {
+			t.Errorf("the source still has %v", left)
+		}
 		pods := run.Pods("move")
 		resources := pods[0].Spec.Containers[len(pods[0].Spec.Containers)-1].Resources
 		if len(pods) != 1 || len(originals) < 414 || !resources.Limits.Memory().Equal(*resources.Requests.Memory()) {
