@@ -20,7 +20,9 @@ package main
 //   - The engines keep their stock timing settings, and no image is pulled. Object storage is SeaweedFS on loopback.
 //   - Under the real controllers each Cluster has a class and two Machines. The time runs from the first pause until the target has all at
 //     rest.
-//   - Small fleets and the one Cluster of 200 show the median of five runs, and the audit that of three. All else runs once.
+//   - On AWS the time runs from the mover's start until the target's provider has looked up every part of the Cluster and makes no more
+//     calls, as a poll each half second sees it. clusterctl finds the identity's Secret on the target already.
+//   - Small fleets, the AWS Cluster and the one Cluster of 200 show the median of five runs, and the audit that of three. All else runs once.
 //
 // On shared cores the same work can take twice as long a few minutes later, so compare rows of one scenario with each other. The small
 // fleets take turns, which evens that out in part: at 50 ms their ratio to the floor varies from 2.0 to 2.7. The rows for 10,000 objects
@@ -29,9 +31,9 @@ package main
 //
 // # Where the time goes
 //
-// The API servers take several times as much CPU as pivot, most of it for writes: to the floor's four for each object, pivot adds a dry
-// run and a deletion mark. So it stays near twice the floor for as long as it makes both. At 50 ms, the requests that must follow one
-// another, such as the record's saves, add to that.
+// The API servers take several times as much CPU as pivot, most of it for writes: to the floor's four for each object, pivot adds a
+// deletion mark, a dry run for some, and several readings of both sides. At 50 ms, the requests that must follow one another, such as
+// the record's saves, add to that.
 //
 // A batch reads its copies by name once the target has many others, which is why a wave sends more requests than one move. The longest
 // pause is the worst of 40 batches. Batches that send the same requests differ by up to two seconds, mostly in how long the source takes
