@@ -60,9 +60,18 @@ func run(ctx context.Context, command string, source, target *rest.Config, optio
 	// The caller's cause must not pass for ours: it may be another call's refusal, which says that nothing has changed.
 	own, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
-	defer context.AfterFunc(ctx, func() { cancel(ctx.Err()) })()
-	if ctx.Err() != nil {
-		cancel(ctx.Err())
+	stopIfEnded := func() {
+		if ctx.Err() != nil {
+			cancel(ctx.Err())
+		}
+	}
+	defer context.AfterFunc(ctx, stopIfEnded)()
+	stopIfEnded()
+	if notify := options.Progress; notify != nil { // A caller that cancels in its callback must not see another step begin.
+		options.Progress = func(progress Progress) {
+			notify(progress)
+			stopIfEnded()
+		}
 	}
 	step := steps.Steps.Named(command)
 	loaded, err := options.load(own, step)
