@@ -97,8 +97,8 @@ func TestBackup_RestoresWhole(t *testing.T) {
 	})
 }
 
+// It runs alone, since a whole namespace takes the identities of the other tests along.
 func TestMove_WithItsNamespaceNeedsThatComponent(t *testing.T) {
-	t.Parallel()
 	f := providers["vsphere"].create(t)
 	f.Source.Tenant()
 	f.Target.Create()
