@@ -130,6 +130,11 @@ func undoIfGivenUp(ctx context.Context, p Parts, err error) error {
 	if undoErr == nil {
 		return fmt.Errorf("%w\n%s", err, p.Out.Report.Message)
 	}
+	return NotUndone(err, undoErr)
+}
+
+// NotUndone is the error of a move whose rollback has failed too.
+func NotUndone(err, undoErr error) error {
 	giveUp := fault.Fail // Exit 3 would say that nothing has changed.
 	if fault.Code(err) == fault.CodeTemporary && fault.Code(undoErr) == fault.CodeTemporary {
 		giveUp = fault.Temporary

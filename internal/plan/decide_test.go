@@ -177,6 +177,8 @@ func TestDecide_Commit(t *testing.T) {
 func TestDecide_Release(t *testing.T) {
 	committed, clustersGone := in(Committed), deleted(clusterA, notes, clusterB)
 	hasMore := func(o int) change { return func(s *situation) { s.Pairs[o].Original.HasMore = true } }
+	retired := func(s *situation) { counterpart(notes, Missing)(s); s.Pairs[notes].Copy.Retired = true }
+	hasRun := func(s *situation) { s.Pairs[clusterA].Copy.WasLive = true }
 	decisions{
 		"members go first":              {[]change{committed}, "delete a notes b"},
 		"then what is unused":           {[]change{committed, clustersGone}, "delete unused standard spare, await dependents, lift standard, release"},
@@ -210,6 +212,12 @@ func TestDecide_Release(t *testing.T) {
 		},
 		"which is given up": {
 			[]change{taken, clustersGone, counterpart(host, Missing), allow(LastCopy, host)}, "delete unused standard spare, await dependents, lift standard, release",
+		},
+		"a live Cluster has retired it":   {[]change{taken, retired, hasRun}, "delete a notes b"},
+		"one that never woke cannot have": {[]change{taken, retired}, "delete b, STOP last-copy a/notes"},
+		"nor one that has gone itself":    {[]change{taken, retired, counterpart(clusterA, Missing), hasRun}, "delete b, STOP last-copy a/a, STOP last-copy a/notes"},
+		"another Cluster needs the retired": {
+			[]change{taken, retired, hasRun, neededBy(notes, clusterB)}, "delete unused standard spare, await dependents, STOP last-copy b/notes",
 		},
 		"the originals are back": {[]change{in(Released)}, "originals are back"},
 		"it is past that":        {[]change{released}, ""},

@@ -139,7 +139,7 @@ func cutOver(ctx context.Context, p flow.Parts) error {
 func beginAgain(ctx context.Context, p flow.Parts, failure error) error {
 	p.Attempt.Record.Failure = record.Shortened(failure.Error())
 	if err := p.Abandon(ctx); err != nil {
-		return fault.Fail("%w\nThe rollback did not finish: %w", failure, err)
+		return flow.NotUndone(failure, err)
 	}
 	p.Out.Warn("the staged copies were deleted again, and any new namespace stays: " + failure.Error())
 	p.Checker.TargetDryRuns.Forget()

@@ -118,12 +118,10 @@ func (r *run) halt(ctx context.Context, objections []plan.Objection, others []fa
 		case plan.GiveUpChanges:
 			problem.Object = objection.Unit.String()
 		}
+		// One consent covers all causes, so each is shown. A lost object is named only once.
 		subject := objection.Object.String()
-		if objection.Guard == plan.OutdatedBackup { // One consent covers all of a Cluster's doubts, so each is shown.
-			subject += objection.Cause
-		}
-		if !named.Has(subject + objection.Guard) {
-			named.Insert(subject+objection.Guard, subject+plan.Incomplete) // One lost object is named once.
+		if cause := subject + objection.Guard + objection.Cause; !named.Has(cause) && (objection.Guard != plan.Incomplete || !named.Has(subject)) {
+			named.Insert(cause, subject)
 			problems = append(problems, problem)
 		}
 	}

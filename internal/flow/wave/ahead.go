@@ -24,7 +24,11 @@ func (r *runner) runStagingAhead(ctx context.Context, batches []int) error {
 		wave, blocked := r.waiting(at)
 		mayBeStaged := blocked == "" || isFirstBlocked // By an earlier try of this run.
 		isFirstBlocked = isFirstBlocked && blocked == ""
-		hasFailed := wave != nil && blocked == "" && stageAhead(ctx, r.parts, wave, *wave.Batches[at]) != nil
+		var failure error
+		if wave != nil && blocked == "" {
+			batch := *wave.Batches[at]
+			_, failure = inBatch(ctx, r.parts, &batch, func(ctx context.Context, move flow.Parts) error { return stageAhead(ctx, move, wave, batch) })
+		}
 		if err := cmp.Or(turn.Wait(), context.Cause(ctx)); err != nil {
 			return err
 		}
@@ -34,7 +38,7 @@ func (r *runner) runStagingAhead(ctx context.Context, batches []int) error {
 			}
 			return r.dropIfPassedOver(ctx, at)
 		})
-		if hasFailed { // Its turn meets that failure again and reports it, which may end the wave.
+		if failure != nil { // Its turn meets that failure again and reports it, which may end the wave.
 			_ = turn.Wait()
 		}
 	}
@@ -71,15 +75,7 @@ func (r *runner) dropIfPassedOver(ctx context.Context, at int) error {
 }
 
 // stageAhead leaves alone a batch that its turn would narrow or wait for, or that needs a copy which an open move has made.
-// It adds nothing to the wave's report.
-func stageAhead(ctx context.Context, p flow.Parts, wave *record.Wave, batch record.Batch) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	move, err := flow.Fork(ctx, p, &batch, stop)
-	if err != nil {
-		return err
-	}
-	defer flow.Close(move)
+func stageAhead(ctx context.Context, move flow.Parts, wave *record.Wave, batch record.Batch) error {
 	if move.Attempt.IsOpen() {
 		return nil
 	}

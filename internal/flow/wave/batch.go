@@ -3,7 +3,6 @@ package wave
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,7 +11,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/flow"
 	"github.com/capi-pivot/capi-pivot/internal/object"
-	"github.com/capi-pivot/capi-pivot/internal/options/advice"
 	"github.com/capi-pivot/capi-pivot/internal/plan"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 	"github.com/capi-pivot/capi-pivot/internal/report"
@@ -44,6 +42,9 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 		case o.Resumed:
 			err = dropStaged(ctx, move, "its run ended before its pause")
 		default:
+			if _, err = move.Loader.Lock(ctx); err != nil { // A move that gives up undoes only what it has locked.
+				return err
+			}
 			if outdated, err = reasonToNarrow(ctx, move, wave); outdated != "" && err == nil {
 				return dropStaged(ctx, move, outdated)
 			}
@@ -66,14 +67,7 @@ func moveBatch(ctx context.Context, p flow.Parts, wave *record.Wave, batch recor
 				}
 			}
 		}
-		err = flow.Move(ctx, move)
-		// A move undoes only what it has locked, and copies that were staged ahead must not outlast a refusal.
-		if err != nil && ctx.Err() == nil && move.Attempt.IsIn(plan.Staged) && !move.Loader.Locked() && !errors.Is(err, advice.ErrHalted) {
-			if dropErr := dropStaged(ctx, move, err.Error()); dropErr != nil {
-				return fault.Fail("%w\nThe rollback did not finish: %w", err, dropErr)
-			}
-		}
-		return err
+		return flow.Move(ctx, move)
 	})
 	if outdated != "" && err == nil { // A move cannot change its Clusters, so the rest begin anew.
 		return moveBatch(ctx, p, wave, batch, note)

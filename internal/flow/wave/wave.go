@@ -37,8 +37,8 @@ func OwnPlan(ctx context.Context, p flow.Parts) (*record.Wave, error) {
 // batchWork is given the parts of a batch that has been opened as a move of its own.
 type batchWork func(ctx context.Context, move flow.Parts) error
 
-// withBatch does some work on a batch, and returns that move's report.
-func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batchWork) (*report.Report, error) {
+// inBatch does some work on a batch, and returns that move's report.
+func inBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batchWork) (*report.Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	move, err := flow.Fork(ctx, p, batch, stop)
@@ -50,8 +50,13 @@ func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batc
 		err = context.Cause(ctx)
 	}
 	flow.Close(move)
-	result := move.Out.Report
-	result.Close(err)
+	move.Out.Report.Close(err)
+	return move.Out.Report, err
+}
+
+// withBatch is inBatch, and also adds the move's report to the wave's.
+func withBatch(ctx context.Context, p flow.Parts, batch *record.Batch, work batchWork) (*report.Report, error) {
+	result, err := inBatch(ctx, p, batch, work)
 	p.Out.WarnAll(result.Warnings)
 	p.Out.Report.NoteUIDs(result.ClusterUIDs...)
 	p.Out.Report.NoteGitOps(result.GitOps...)
