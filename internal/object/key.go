@@ -23,25 +23,27 @@ const (
 
 // Kinds that the mover knows by name.
 var (
-	Cluster        = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind()
-	ClusterClass   = clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind()
-	Machine        = clusterv1.GroupVersion.WithKind("Machine").GroupKind()
-	MachineSet     = clusterv1.GroupVersion.WithKind("MachineSet").GroupKind()
-	MachinePool    = clusterv1.GroupVersion.WithKind("MachinePool").GroupKind()
-	HealthCheck    = clusterv1.GroupVersion.WithKind("MachineHealthCheck").GroupKind()
-	ResourceSet    = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSet"}
-	Binding        = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSetBinding"}
-	IPAddress      = schema.GroupKind{Group: IPAMGroup, Kind: "IPAddress"}
-	Secret         = schema.GroupKind{Kind: "Secret"}
-	ConfigMap      = schema.GroupKind{Kind: "ConfigMap"}
-	Namespace      = schema.GroupKind{Kind: "Namespace"}
-	CRD            = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-	ServiceAccount = schema.GroupKind{Kind: "ServiceAccount"}
-	Quota          = schema.GroupKind{Kind: "ResourceQuota"}
-	Role           = schema.GroupKind{Group: rbacv1.GroupName, Kind: "Role"}
-	RoleBinding    = schema.GroupKind{Group: rbacv1.GroupName, Kind: "RoleBinding"}
-	ClusterRole    = schema.GroupKind{Group: rbacv1.GroupName, Kind: "ClusterRole"}
-	Event          = schema.GroupKind{Kind: "Event"}
+	Cluster            = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind()
+	ClusterClass       = clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind()
+	Machine            = clusterv1.GroupVersion.WithKind("Machine").GroupKind()
+	MachineSet         = clusterv1.GroupVersion.WithKind("MachineSet").GroupKind()
+	MachineDeployment  = clusterv1.GroupVersion.WithKind("MachineDeployment").GroupKind()
+	MachinePool        = clusterv1.GroupVersion.WithKind("MachinePool").GroupKind()
+	HealthCheck        = clusterv1.GroupVersion.WithKind("MachineHealthCheck").GroupKind()
+	ResourceSet        = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSet"}
+	Binding            = schema.GroupKind{Group: AddonsGroup, Kind: "ClusterResourceSetBinding"}
+	IPAddress          = schema.GroupKind{Group: IPAMGroup, Kind: "IPAddress"}
+	Secret             = schema.GroupKind{Kind: "Secret"}
+	ConfigMap          = schema.GroupKind{Kind: "ConfigMap"}
+	Namespace          = schema.GroupKind{Kind: "Namespace"}
+	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
+	Quota              = schema.GroupKind{Kind: "ResourceQuota"}
+	Role               = schema.GroupKind{Group: rbacv1.GroupName, Kind: "Role"}
+	RoleBinding        = schema.GroupKind{Group: rbacv1.GroupName, Kind: "RoleBinding"}
+	ClusterRole        = schema.GroupKind{Group: rbacv1.GroupName, Kind: "ClusterRole"}
+	ClusterRoleBinding = schema.GroupKind{Group: rbacv1.GroupName, Kind: "ClusterRoleBinding"}
+	Event              = schema.GroupKind{Kind: "Event"}
 )
 
 // Key identifies an object on either side. UIDs differ between clusters, so they are not part of it.

@@ -69,7 +69,9 @@ func (s *selector) pickClusters() {
 		switch {
 		case isListed && listed.UID == cluster.Meta.UID:
 			s.take(link{to: cluster, reason: "selected when the move began"}, object.Moved, key)
-		case isListed || reason == "" || s.scope.Fixed:
+		case isListed || reason == "":
+		case s.scope.Fixed:
+			s.plan.Newcomers = append(s.plan.Newcomers, key)
 		case len(s.scope.Listed) > 0 && cluster.Unprovisioned() != "":
 			s.plan.Warnings = append(s.plan.Warnings, key.String()+" appeared during the pause and is not provisioned, so it stays on the source")
 		default:

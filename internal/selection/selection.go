@@ -173,6 +173,8 @@ type Plan struct {
 	// Namespaces are those that --with-namespace is about, and NamespaceObjects what stays there for want of it.
 	Namespaces       sets.Set[string]
 	NamespaceObjects []object.Key
+	// Newcomers are the Clusters that the options select, and that came after the list was fixed.
+	Newcomers []object.Key
 	// IdleKinds are those of --include-kind that bring nothing along.
 	IdleKinds []fault.Problem
 	// Omitted are the essential objects that are missing or kept out, each with a Cluster that needs it.

@@ -180,6 +180,7 @@ func TestStandby_AnAccidentDoesNotReachIt(t *testing.T) {
 	}{
 		"a lost CA":           {func(s lab.Space) { s.Remove("Secret", "c0-ca") }, "Secret %s/c0-ca"},
 		"lost infrastructure": {func(s lab.Space) { s.Remove("LabMachine", "c0-1") }, "LabMachine %s/c0-1"},
+		"a Machine alone":     {func(s lab.Space) { s.RemoveAlone("Machine", "c0-1") }, "Machine %s/c0-1"},
 		"a lost class":        {func(s lab.Space) { s.RemoveAlone("ClusterClass", "standard") }, "ClusterClass %s/standard"},
 		"a pruned Cluster":    {func(s lab.Space) { s.Delete("Cluster", "c0") }, "Cluster %s/c0"},
 		"a Cluster alone":     {func(s lab.Space) { s.RemoveAlone("Cluster", "c0") }, "Cluster %s/c0"},

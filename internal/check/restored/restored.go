@@ -26,34 +26,42 @@ type Checker struct {
 	doubts map[object.Key][]plan.Objection
 }
 
-// Doubts returns the reasons against waking these Clusters. copies are the target's objects by their keys in the backup.
-func (c *Checker) Doubts(ctx context.Context, clusters []object.Key, copies map[object.Key]*object.Object) (doubts []plan.Objection, _ error) {
+// Doubts returns the reasons against waking these Clusters and spare hosts. copies are the target's objects by their keys in the backup.
+func (c *Checker) Doubts(ctx context.Context, units []object.Key, copies map[object.Key]*object.Object) (doubts []plan.Objection, _ error) {
 	if c.doubts == nil {
-		if err := c.find(ctx, clusters); err != nil {
+		if err := c.find(ctx, slices.DeleteFunc(slices.Clone(units), func(unit object.Key) bool { return !unit.Is(object.Cluster) })); err != nil {
 			return nil, err
 		}
 	}
-	for _, entry := range c.Attempt.Entries(func(entry *record.Entry) bool { return entry.Behind != "" && !entry.TornDown && entry.TakenBy == "" }) {
+	for _, entry := range c.Attempt.Entries(func(entry *record.Entry) bool { return whyUnfollowed(entry) != "" }) {
 		for _, unit := range entry.Units() {
-			if slices.Contains(clusters, unit) {
-				doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, unit, unit, "the standby had stopped following it: "+entry.Behind))
+			if slices.Contains(units, unit) {
+				doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, unit, entry.Key, whyUnfollowed(entry)))
 			}
 		}
 	}
-	for _, cluster := range clusters {
-		for _, key := range c.Attempt.Entry(cluster).Lacks {
+	for _, unit := range units {
+		for _, key := range c.Attempt.Entry(unit).Lacks {
 			if !snapshot.Stands(c.Attempt, copies[key]) {
-				doubts = append(doubts, plan.Doubt(plan.Incomplete, cluster, key, "its copy on the target is missing, and the backup does not have it; create it there"))
+				doubts = append(doubts, plan.Doubt(plan.Incomplete, unit, key, "its copy on the target is missing, and the backup does not have it; create it there"))
 			}
 		}
-		if entry := c.Attempt.Entry(cluster); entry.TornDown {
-			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "it was being deleted on the source"))
-		} else if entry.TakenBy != "" {
-			doubts = append(doubts, plan.Doubt(plan.OutdatedBackup, cluster, cluster, "move "+entry.TakenBy+" held it on the source, and may have woken it elsewhere"))
-		}
-		doubts = append(doubts, c.doubts[cluster]...)
+		doubts = append(doubts, c.doubts[unit]...)
 	}
 	return doubts, nil
+}
+
+// whyUnfollowed says what a standby has noted against a copy, or is "".
+func whyUnfollowed(entry *record.Entry) string {
+	switch {
+	case entry.TornDown:
+		return "it was being deleted on the source"
+	case entry.TakenBy != "":
+		return "move " + entry.TakenBy + " held it on the source, and may have woken it elsewhere"
+	case entry.Behind != "":
+		return "the standby had stopped following it: " + entry.Behind
+	}
+	return ""
 }
 
 func (c *Checker) find(ctx context.Context, clusters []object.Key) error {

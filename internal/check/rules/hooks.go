@@ -20,8 +20,6 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/side/transfer"
 )
 
-var machineDeployment = clusterv1.GroupVersion.WithKind("MachineDeployment").GroupKind()
-
 // lifecycleHooks are those that Cluster API calls for a class-based Cluster once it has been created.
 var lifecycleHooks = []string{
 	"BeforeClusterUpgrade", "BeforeControlPlaneUpgrade", "AfterControlPlaneUpgrade", "BeforeWorkersUpgrade", "AfterWorkersUpgrade",
@@ -155,7 +153,7 @@ func calledHooks(in Input) map[object.Key]sets.Set[string] {
 			if !item.Has("spec", "infrastructureRef") && !item.Has("spec", "controlPlaneRef") {
 				ahead.Insert("BeforeClusterCreate", "AfterControlPlaneInitialized")
 			}
-		case key.Is(machineDeployment):
+		case key.Is(object.MachineDeployment):
 			ahead.Insert("CanUpdateMachineSet", "UpdateMachine")
 		case key.Is(object.Machine) && isControlPlane:
 			ahead.Insert("CanUpdateMachine", "UpdateMachine")

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,14 @@ func (r *run) delete(ctx context.Context, action plan.Action) (err error) {
 			return err
 		}
 	}
-	options := deletion.Options{Confirm: r.confirmation(action.Side, objects)}
+	if r.goal == plan.ToStage && r.Attempt.IsStanding() {
+		return r.dropStaged(ctx, action, objects)
+	}
+	return cmp.Or(r.deleteFound(ctx, action, objects, r.confirmation(action.Side, objects)), errReadAgain)
+}
+
+func (r *run) deleteFound(ctx context.Context, action plan.Action, objects []snapshot.Found, confirm func(context.Context) (map[object.Key]error, error)) error {
+	options := deletion.Options{Confirm: confirm}
 	candidates, surveyed := make([]deletion.Candidate, len(objects)), r.reading.surveyed
 	for i, one := range objects {
 		var cluster object.Key
@@ -63,7 +71,7 @@ func (r *run) delete(ctx context.Context, action plan.Action) (err error) {
 			r.failed[cluster] = err
 		}
 	}
-	return errReadAgain
+	return nil
 }
 
 func (r *run) original(one snapshot.Found, cluster object.Key) deletion.Candidate {

@@ -145,6 +145,9 @@ func (r *run) readToProve(ctx context.Context) (read reading, err error) {
 }
 
 func (r *run) warnOfNewcomers(s *snapshot.Snapshot) {
+	for _, cluster := range s.Plan.Newcomers {
+		r.Out.Warn(cluster.String() + " came too late for this move, and only the source has it; move it before you switch that off")
+	}
 	for _, problem := range s.Plan.Problems {
 		r.Out.Warn(problem.Object + " appeared after the commit and cannot come along; it stays on the source")
 	}
@@ -180,7 +183,7 @@ func (r *run) readToWake(ctx context.Context) (read reading, err error) {
 	read.Pairs = read.sides.Pairs(a, entries)
 	var sleeping []object.Key
 	for _, p := range read.Pairs {
-		if p.Key.Is(object.Cluster) && p.Copy.Held && !p.Copy.Awake {
+		if p.Exclusive && p.Key == p.Unit() && p.Copy.Held && !p.Copy.Awake {
 			sleeping = append(sleeping, p.Key)
 		}
 	}

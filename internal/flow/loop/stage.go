@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ import (
 // ErrBehind matches the error of a stage that has brought up to date all but what it names.
 var ErrBehind = errors.New("the standby is not whole")
 
-// readToStage compares what may have changed. A rule's problem with an object fails that object's unit, and no other.
+// readToStage compares what may have changed. A rule's problem with an object fails the units that need it, and no other.
 func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 	a := r.Attempt
 	if read.snapshot, err = r.Snapshots.Unsettled(ctx, r.Settled); err != nil {
@@ -40,8 +41,10 @@ func (r *run) readToStage(ctx context.Context) (read reading, err error) {
 		})
 		if at < 0 {
 			doubts = append(doubts, problem)
-		} else if unit := read.Pairs[at].Unit(); r.failed[unit] == nil {
-			r.failed[unit] = fault.Fail("%s", problem)
+			continue
+		}
+		for _, unit := range read.Pairs[at].Units() {
+			r.failed[unit] = cmp.Or(r.failed[unit], fault.Fail("%s", problem))
 		}
 	}
 	read.doubts = doubts
@@ -93,6 +96,8 @@ func (r *run) list(keys []object.Key) {
 	for _, p := range r.reading.Pairs {
 		if p.Exclusive && p.Key == p.Unit() && !followed.Has(p.Key) && !p.Original.Unselected {
 			behind[p.Key] = p.Key.String() + " is being deleted, is held by another move, or has lost something"
+		} else if p.Original.Verdict == plan.Terminating && (p.Key.Is(object.MachineDeployment) || p.Key.Is(object.MachinePool)) {
+			behind[p.Unit()] = p.Key.String() + " is being deleted, and its copy is not" // No controller would do that again after a failover.
 		}
 	}
 	for unit, err := range r.failed {
@@ -168,6 +173,27 @@ func (r *run) passStaged(ctx context.Context, keys []object.Key) (err error) {
 // dropsCopies reports whether an action ends copies whose originals have gone while the source ran.
 func (r *run) dropsCopies(action plan.Action) bool {
 	return r.goal <= plan.ToPause && action.Side == plan.Target && slices.Contains([]plan.Verb{plan.Delete, plan.DeleteUnused, plan.Lift}, action.Verb)
+}
+
+// dropStaged deletes such copies so that the source's loss cannot leave it half done, which would bar a failover.
+// It looks at the source before the first write, and takes the copies off the list without another look.
+func (r *run) dropStaged(ctx context.Context, action plan.Action, objects []snapshot.Found) error {
+	changes, err := r.confirmation(action.Side, objects)(ctx)
+	if r.lastChange = errors.Join(slices.Collect(maps.Values(changes))...); err != nil || r.lastChange != nil {
+		return cmp.Or(err, errReadAgain)
+	}
+	if err := r.deleteFound(ctx, action, objects, nil); err != nil || r.lastChange != nil {
+		return cmp.Or(err, errReadAgain)
+	}
+	// A Cluster that goes stays listed until its needs have been judged.
+	leaving := sets.New(action.Keys...)
+	for _, one := range objects {
+		if !leaving.Has(one.Entry.Cluster) && !r.Attempt.IsExclusive(one.Entry.Key) {
+			delete(r.Attempt.Record.Entries, one.Entry.Key)
+		}
+	}
+	r.Attempt.Count()
+	return cmp.Or(r.Journal.Save(ctx), errReadAgain)
 }
 
 func (r *run) surveyCopies(ctx context.Context) (err error) {

@@ -26,7 +26,7 @@ func (j judge) judgeRunning(entries []*record.Entry, pairs []plan.Pair) {
 			p.Original.Verdict = plan.Stranger // No Node would trust it.
 		}
 		_, isServed := s.Survey.Kinds[entry.GroupKind()]
-		p.Original.Needed = p.Original.Verdict.IsLost() && (needed.Has(entry.Key) || !isServed || s.Survey.Unreadable.Has(entry.GroupKind()))
+		p.Original.Needed = p.Original.Verdict.IsLost() && (needed.Has(entry.Key) || j.hasLeftItsInfrastructure(entry) || !isServed || s.Survey.Unreadable.Has(entry.GroupKind()))
 		p.Original.Unselected = selected == nil && p.Original.Verdict == plan.Present
 		p.Original.MovedOn = entry.TornDown
 		if selected != nil {
@@ -51,6 +51,19 @@ func (j judge) judgeRetired(entries []*record.Entry, pairs []plan.Pair) {
 			}
 		}
 	}
+}
+
+// hasLeftItsInfrastructure tells a Machine that was lost from one that a controller has deleted, since that waits for the infrastructure to go.
+func (j judge) hasLeftItsInfrastructure(entry *record.Entry) bool {
+	machine := j.Copies[entry.Key]
+	if !entry.Is(object.Machine) || machine == nil {
+		return false
+	}
+	return slices.ContainsFunc(j.snapshot.Plan.References.Of(machine), func(key object.Key) bool {
+		key.Namespace = entry.Namespace
+		o := j.Originals[key]
+		return key.Kind == machine.Text("spec", "infrastructureRef", "kind") && o != nil && o.Meta.UID == j.attempt.Entry(key).UID
+	})
 }
 
 // stillReferredTo returns what the selected objects cannot do without, and have lost or have seen replaced.
