@@ -32,7 +32,7 @@ var Step = flow.Step{
 	Shows:    []config.Group{config.Sides, config.Reporting},
 	Flags: []string{
 		"namespace", "all-namespaces", "cluster", "selector", "to-namespace", "exclude", "abandon-kind", "profile", "allow", "plan", "record-namespace", "source-lost",
-		"all", "include", "include-kind", "with-namespace",
+		"all", "include", "include-kind",
 	},
 	Main: []string{"to-namespace", "exclude", "source-lost"}, Follows: "preflight",
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, OnlyLooks: true, SeveralTargets: true,
@@ -41,7 +41,7 @@ var Step = flow.Step{
 
 func run(ctx context.Context, p flow.Parts) error {
 	options, asked := p.Request.Options, p.Attempt.Selection
-	givesVerdict := options.AllNamespaces && !options.Narrows() && p.Endpoints.Source != nil && options.Plan != config.RunPlan
+	givesVerdict := p.Request.AsksForVerdict() && p.Endpoints.Source != nil
 	if !options.HasTarget() && !givesVerdict {
 		return fault.Usage("an audit checks the target; name it with --to-kubeconfig, or give -A alone to see what is left on the source")
 	}
@@ -92,7 +92,6 @@ func run(ctx context.Context, p flow.Parts) error {
 
 func reachTargets(ctx context.Context, p flow.Parts) ([]*kube.Cluster, error) {
 	if !p.Request.Options.HasTarget() {
-		p.Out.Warn("no target was given, so nothing shows that the Clusters have arrived whole")
 		return nil, nil
 	}
 	if err := p.ConnectTarget(ctx); err != nil {
@@ -144,14 +143,11 @@ func scopeOf(p flow.Parts, cluster *kube.Cluster) (selection.Scope, error) {
 
 func conclude(p flow.Parts, result report.Audit, targets int) error {
 	if len(result.Findings) == 0 {
-		switch clusters := report.Count(len(result.Clusters), "Cluster"); targets {
-		case 0:
-			p.Out.Sayf("Nothing on the source is in the way.")
-		case 1:
-			p.Out.Sayf("No fault was found in %s on the target.", clusters)
-		default:
-			p.Out.Sayf("No fault was found in %s on %d targets.", clusters, targets)
+		where := "the target"
+		if targets > 1 {
+			where = report.Count(targets, "target")
 		}
+		p.Out.Sayf("No fault was found in %s on %s.", report.Count(len(result.Clusters), "Cluster"), where)
 		return nil
 	}
 	headline := fmt.Sprintf("the audit has %s", report.Count(len(result.Findings), "finding"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -202,4 +203,46 @@ func TestWorld_AuditFollowsEachClusterToWhereItLastWent(t *testing.T) {
 	c.Pivot("move", "--to-namespace=renamed", otherNamespace).Expect(0)
 	c.Env = []string{"PIVOT_NAMESPACE=", "PIVOT_ALL_NAMESPACES=true"}
 	expectEqual(t, "beside a stranger's namespace", findingsOf(t, c), "leftover: ServiceAccount ci")
+}
+
+func TestWorld_AuditMissesNoTenant(t *testing.T) {
+	own, err := lab.Start(context.Background())
+	lab.Must(t, err)
+	t.Cleanup(own.Stop)
+	c, file := own.Case(t), filepath.Join(t.TempDir(), "plan.json")
+	c.Env = []string{"PIVOT_NAMESPACE=", "PIVOT_ALL_NAMESPACES=true"}
+	smallCluster(c)
+	c.Source.Tenant()
+	const role = "{kind: ClusterRole, metadata: {name: fleet}, rules: [{apiGroups: [cluster.x-k8s.io], resources: [clusters], verbs: [create]}]}"
+	binding := func(kind, name, role, subject string) string {
+		return "{kind: " + kind + ", metadata: {name: " + name + "}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: " + role + "}, subjects: [" + subject + "]}"
+	}
+	c.Pivot("move", withNamespace, "--exclude=RoleBinding/"+c.Namespace+"/viewers", "--dry-run", "--save-plan", file).Expect(0)
+	c.Pivot("move", "--plan", file).Expect(0)
+
+	expectEqual(t, "what the plan kept out", findingsOf(t, c, "--plan", file), "leftover: RoleBinding viewers")
+	c.Pivot("move", withNamespace).Expect(0)
+	c.Pivot("audit", "--record-namespace=other").Expect(0, "their keys were not compared")
+	onSource(c).Pivot("audit", "--record-namespace=other").Expect(5, "give the target")
+
+	c.Source.Apply("platform", role)
+	c.Source.Apply("platform", binding("ClusterRoleBinding", "others", "view", "{kind: Group, name: others}"))
+	grants := []string{
+		binding("ClusterRoleBinding", "people", "fleet", "{kind: Group, name: blue}"),
+		binding("ClusterRoleBinding", "pipeline", "view", "{kind: ServiceAccount, name: ci, namespace: "+c.Namespace+"}"),
+	}
+	for _, grant := range grants {
+		c.Source.Apply("platform", grant)
+	}
+	expectEqual(t, "rights in every namespace", findingsOf(t, c), "leftover: ClusterRoleBinding people; leftover: ClusterRoleBinding pipeline")
+	for _, grant := range grants {
+		c.Target.Apply("platform", grant)
+	}
+	expectEqual(t, "without their role", findingsOf(t, c), "leftover: ClusterRole fleet")
+	c.Target.Apply("platform", role)
+
+	c.Source.In("idle").Create().Apply("platform", binding("RoleBinding", "team", "fleet", "{kind: Group, name: red}"))
+	c.Pivot("audit").Expect(5, "RoleBinding idle/team", "pivot move -n idle --with-namespace")
+	c.Pivot("move", "--all-namespaces=false", "-n", "idle", withNamespace).Expect(0)
+	c.Pivot("audit").Expect(0, "switched off: yes")
 }

@@ -100,6 +100,16 @@ func (a *auditor) checkDepartures() {
 				a.checkKeys(target, arrivals[key])
 			}
 		}
+		var unrecorded []object.Key
+		for _, cluster := range target.Clusters {
+			if _, has := arrivals[cluster.Key()]; !has && a.Users != nil {
+				unrecorded = append(unrecorded, cluster.Key())
+			}
+		}
+		if len(unrecorded) > 0 {
+			a.warnings = append(a.warnings, "no record shows a move of these, so their keys were not compared, and Clusters that went elsewhere may be unknown; "+
+				"check --record-namespace: "+selection.List(unrecorded))
+		}
 	}
 	if a.Source == nil || a.EndsRun {
 		return

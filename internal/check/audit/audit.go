@@ -51,9 +51,12 @@ type Side struct {
 
 	// hasWebhooks says that it shows no provider, and has one's webhook for Clusters.
 	hasWebhooks bool
+	// clusterRoleBindings are read only for a verdict.
+	clusterRoleBindings []*object.Object
 	// unread are the objects that a comparison has asked for, and survey reads them.
-	unread sets.Set[object.Key]
-	survey *survey.Survey
+	unread  sets.Set[object.Key]
+	survey  *survey.Survey
+	cluster *kube.Cluster
 	// ways are the changes of namespace that lead to it.
 	ways     []selection.Relocation
 	departed map[object.Key]record.Departure
@@ -134,6 +137,11 @@ type auditor struct {
 
 // Run judges what was read. It reads the bodies that a comparison asks for, and judges again.
 func Run(ctx context.Context, in Input) (report.Audit, []string, error) {
+	if in.Users != nil {
+		if err := kube.Each(ctx, len(in.sides()), in.sides(), func(ctx context.Context, side *Side) error { return side.readClusterRoleBindings(ctx) }); err != nil {
+			return report.Audit{}, nil, err
+		}
+	}
 	for {
 		result, warnings := judge(in)
 		unread := slices.DeleteFunc(in.sides(), func(side *Side) bool { return len(side.unread) == 0 })

@@ -19,7 +19,7 @@ import (
 
 // Read lists one side once, and then reads what the listing shows to be missing from it.
 func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace string, scope selection.Scope) (*Side, error) {
-	side := &Side{Scope: scope, ID: string(cluster.ID), Server: cluster.Config.Host, unread: sets.New[object.Key]()}
+	side := &Side{Scope: scope, ID: string(cluster.ID), Server: cluster.Config.Host, cluster: cluster, unread: sets.New[object.Key]()}
 	providers := kube.Ahead(func() ([]archive.Provider, error) { return source.Live{Cluster: cluster}.Providers(ctx) })
 	records := kube.Ahead(func() ([]store.Listed, error) { return store.List(ctx, cluster, recordNamespace) })
 	surveyed, err := source.Live{Cluster: cluster}.Survey(ctx, source.Query{Namespace: namespace, Scope: scope})
@@ -46,4 +46,16 @@ func Read(ctx context.Context, cluster *kube.Cluster, namespace, recordNamespace
 		side.hasWebhooks = slices.ContainsFunc(webhooks.For(admissionv1.Create, cluster.Kinds[object.Cluster]), admission.Controller.IsProviders)
 	}
 	return side, err
+}
+
+func (s *Side) readClusterRoleBindings(ctx context.Context) error {
+	listing, err := s.cluster.List(ctx, object.ClusterRoleBinding, "", "")
+	if fault.IsForbidden(err) {
+		s.Gaps, err = append(s.Gaps, "the "+s.cluster.Side+"'s ClusterRoleBindings were not read: "+err.Error()), nil
+	}
+	s.clusterRoleBindings = listing.Objects
+	for _, o := range listing.Objects {
+		s.References.Objects[o.Key()] = o
+	}
+	return err
 }

@@ -84,7 +84,7 @@ func (a *auditor) checkSource() {
 	for _, one := range breaks {
 		l.needOnEach(hosts[one.Object], one.Object, RuleStillUsed, one.Cause, one.Remedy)
 	}
-	tenants, used := a.tenantsOn(source), source.usedKinds()
+	tenants, used := a.tenantsOn(source).Union(source.namespacesThatGrant()), source.usedKinds()
 	for key := range a.Source.departures() {
 		tenants.Insert(key.Namespace)
 	}
@@ -96,6 +96,7 @@ func (a *auditor) checkSource() {
 		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "move it with --include")
 	}
 	l.namespaces(tenants)
+	l.clusterRoleBindings(tenants)
 	for _, o := range source.Related(tenants, used) {
 		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "create it on the target, or move it with --include")
 	}
@@ -144,8 +145,8 @@ func (a *auditor) noteGaps() {
 			a.note(RuleNotAudited, side.Server, gap, "")
 		}
 	}
-	if len(a.Targets) == 0 && len(a.Source.departures()) > 0 {
-		a.note(RuleNotAudited, "the source", "what still uses the Clusters that have left it is found only by way of their copies", "give the target")
+	if len(a.Targets) == 0 {
+		a.note(RuleNotAudited, "the source", "only a target shows that its Clusters have arrived whole, and what still uses them", "give the target")
 	}
 	a.checkReadable(a.Source, "source")
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/check/rules"
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -23,11 +25,9 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 	}
 	for _, o := range l.Source.OfNamespaces(tenants) {
 		key := o.Key()
-		l.needOnEach(hosts[key.Namespace], key, RuleLeftover, "only the source has it", "bring it along with --with-namespace")
-		for _, target := range hosts[key.Namespace] {
-			if isThere, _ := l.compare(target, key); isThere && key.Is(object.RoleBinding) {
-				l.checkRole(target, key)
-			}
+		l.needOnEach(hosts[key.Namespace], key, RuleLeftover, "only the source has it", "bring it along with `pivot move -n "+key.Namespace+" --with-namespace`")
+		if key.Is(object.RoleBinding) {
+			l.checkRole(hosts[key.Namespace], key)
 		}
 	}
 	for name, targets := range hosts {
@@ -37,15 +37,58 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 	}
 }
 
-// checkRole finds a binding that has arrived, and grants something else.
-func (l leftovers) checkRole(target *Side, key object.Key) {
+// checkRole finds a binding that has arrived, and grants something else. Without hosts, it looks wherever that has arrived.
+func (l leftovers) checkRole(hosts []*Side, key object.Key) {
 	binding := l.Source.whole(key)
 	if binding == nil || !rules.RoleOf(binding).Is(object.ClusterRole) {
 		return
 	}
 	role := rules.RoleOf(binding)
-	if ours, theirs := l.Source.whole(role), target.whole(role); ours != nil && rules.RoleShortfall(ours, theirs) != "" {
-		l.found(RuleLeftover, role, rules.RoleShortfall(ours, theirs)+", and tenants are bound to it", "give the target the source's"+orGiveUp)
+	for _, target := range l.Targets {
+		if isThere, _ := l.compare(target, key); !isThere || (len(hosts) > 0 && !slices.Contains(hosts, target)) {
+			continue
+		}
+		if ours, theirs := l.Source.whole(role), target.whole(role); ours != nil && rules.RoleShortfall(ours, theirs) != "" {
+			l.found(RuleLeftover, role, rules.RoleShortfall(ours, theirs)+", and tenants are bound to it", "give the target the source's"+orGiveUp)
+		}
+	}
+}
+
+// namespacesThatGrant returns those in which someone may work with Cluster API. That makes a tenant, even one without a Cluster today.
+func (s *Side) namespacesThatGrant() sets.Set[string] {
+	namespaces := sets.New[string]()
+	for key, o := range s.References.Objects {
+		if key.Is(object.RoleBinding) && !isInstalled(o) && s.grantsClusterAPI(key) {
+			namespaces.Insert(key.Namespace)
+		}
+	}
+	return namespaces
+}
+
+func (s *Side) grantsClusterAPI(key object.Key) bool {
+	binding := s.whole(key)
+	return binding != nil && rules.NamesClusterAPI(s.whole(rules.RoleOf(binding)))
+}
+
+// isInstalled tells a binding that comes with Kubernetes or with a provider.
+func isInstalled(binding *object.Object) bool {
+	return binding.Annotated(rbacv1.AutoUpdateAnnotationKey) || binding.Meta.Labels[clusterv1.ProviderNameLabel] != ""
+}
+
+// clusterRoleBindings requires those that give a tenant's ServiceAccounts any right, or people a right in Cluster API. No move carries them.
+func (l leftovers) clusterRoleBindings(tenants sets.Set[string]) {
+	for _, o := range l.Source.clusterRoleBindings {
+		var binding rbacv1.ClusterRoleBinding
+		_ = o.Into(&binding) // The server has checked it.
+		if !isInstalled(o) && slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
+			if subject.Kind == rbacv1.ServiceAccountKind {
+				return tenants.Has(subject.Namespace)
+			}
+			return l.Source.grantsClusterAPI(o.Key())
+		}) {
+			l.needEqual(l.Targets, o.Key(), RuleLeftover, "only the source has it, and tenants have rights by it", "create it on the target")
+			l.checkRole(nil, o.Key())
+		}
 	}
 }
 

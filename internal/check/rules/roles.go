@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/capi-pivot/capi-pivot/internal/fault"
@@ -81,14 +82,22 @@ func RoleShortfall(original, there *object.Object) string {
 	}
 	_, lacking := validation.Covers(rulesOf(there), rulesOf(original))
 	for _, rule := range lacking {
-		if len(rule.APIGroups) > 0 && strings.HasSuffix(rule.APIGroups[0], object.Cluster.Group) {
-			return fmt.Sprintf("the target's does not let its users %s %s.%s", rule.Verbs[0], rule.Resources[0], rule.APIGroups[0])
+		// A built-in role follows each cluster's version.
+		if len(rule.APIGroups) > 0 && (!there.Annotated(rbacv1.AutoUpdateAnnotationKey) || rule.APIGroups[0] == rbacv1.APIGroupAll || isOfClusterAPI(rule.APIGroups[0])) {
+			return fmt.Sprintf("the target's does not let its users %s %s", rule.Verbs[0], schema.GroupResource{Group: rule.APIGroups[0], Resource: rule.Resources[0]})
 		}
 	}
 	return ""
 }
 
-// isDerived tells a role whose rules follow each cluster's version and providers. Only those about Cluster API are compared.
+// NamesClusterAPI reports whether a role, which may be nil, has a rule for one of Cluster API's groups.
+func NamesClusterAPI(role *object.Object) bool {
+	return role != nil && slices.ContainsFunc(rulesOf(role), func(rule rbacv1.PolicyRule) bool { return slices.ContainsFunc(rule.APIGroups, isOfClusterAPI) })
+}
+
+func isOfClusterAPI(group string) bool { return strings.HasSuffix(group, object.Cluster.Group) }
+
+// isDerived tells a role whose rules follow each cluster's version and providers, and so may allow more there.
 func isDerived(role *object.Object) bool {
 	return role.Has("aggregationRule") || role.Annotated(rbacv1.AutoUpdateAnnotationKey)
 }

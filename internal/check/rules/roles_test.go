@@ -3,6 +3,7 @@ package rules
 import (
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/capi-pivot/capi-pivot/internal/object"
@@ -17,12 +18,16 @@ func TestRoleShortfall(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(body), &o.Body); err != nil {
 			t.Fatal(err)
 		}
+		if o.Has("builtIn") {
+			o.Meta.Annotations = map[string]string{rbacv1.AutoUpdateAnnotationKey: "true"}
+		}
 		return o
 	}
 	const (
 		pods     = "{apiGroups: [''], resources: [pods], verbs: [get]}"
 		clusters = "{apiGroups: [cluster.x-k8s.io], resources: [clusters], verbs: [get]}"
-		derived  = "{aggregationRule: {}, rules: ["
+		derived  = "{builtIn: true, rules: ["
+		gathered = "{aggregationRule: {}, rules: ["
 	)
 	for _, one := range []struct{ ours, theirs, want string }{
 		{"rules: [" + pods + "]", "rules: [" + pods + "]", ""},
@@ -31,6 +36,9 @@ func TestRoleShortfall(t *testing.T) {
 		{"rules: [" + pods + "]", "rules: [" + pods + "," + clusters + "]", "the target's has other rules"},
 		{derived + pods + "," + clusters + "]}", derived + clusters + "]}", ""},
 		{derived + clusters + "]}", derived + pods + "]}", "the target's does not let its users get clusters.cluster.x-k8s.io"},
+		{derived + "{apiGroups: ['*'], resources: ['*'], verbs: [get]}]}", derived + "]}", "the target's does not let its users get *.*"},
+		{gathered + pods + "]}", gathered + "]}", "the target's does not let its users get pods"},
+		{gathered + pods + "]}", gathered + clusters + "," + pods + "]}", ""},
 	} {
 		if got := RoleShortfall(role(one.ours), role(one.theirs)); got != one.want {
 			t.Errorf("%s against %s gives %q, want %q", one.ours, one.theirs, got, one.want)

@@ -3,6 +3,7 @@ package request
 import (
 	"cmp"
 
+	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/plan/record"
 )
 
@@ -29,10 +30,16 @@ func (r *Request) Follow(s record.Selection) {
 		&c.KeepStatus: s.KeepStatus, &c.IncludeKind: s.Include, &c.AbandonKind: s.Abandon, &c.Exclude: s.Exclude, &c.Include: s.IncludeObjects,
 		&c.IgnoreField: s.IgnoreFields, &c.DropManager: s.DropManagers, &c.ClassMap: s.ClassMap,
 	} {
-		if len(*list) == 0 {
+		givesUp := r.AsksForVerdict() && (list == &c.Exclude || list == &c.AbandonKind) // To keep an object out of a move is not to give it up.
+		if len(*list) == 0 && !givesUp {
 			*list = approved
 		}
 	}
+}
+
+// AsksForVerdict reports whether an audit with these options says if the source can be switched off.
+func (r *Request) AsksForVerdict() bool {
+	return r.OnlyLooks && r.Options.AllNamespaces && !r.Options.Narrows() && r.Options.Plan != config.RunPlan
 }
 
 // FollowFiles is Follow for what the options' files hold, once those have been read.
