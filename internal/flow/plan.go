@@ -41,6 +41,8 @@ func openPlan(ctx context.Context, step Step, sides *endpoint.Endpoints) (approv
 	switch {
 	case approved.Rebase && step.Undoes:
 		r.Options.Rebase = true
+		// The limits of the way there must not cut the way back short.
+		maps.DeleteFunc(approved.Options, func(flag, _ string) bool { return flag != "name" && flag != "record-namespace" })
 	case approved.Rebase && !step.InPlace:
 		return approval.Binding{}, fault.Usage("--plan: %s is the plan of a rebase; give it to pivot rebase", r.Options.Plan)
 	case !approved.Rebase && step.InPlace:

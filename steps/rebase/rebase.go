@@ -18,7 +18,7 @@ var Step = flow.Step{
 	Flags: []string{
 		"kubeconfig", "kubeconfig-context", "namespace", "all-namespaces", "cluster", "selector", "name", "record-namespace", "class-map", "conversion",
 		"dry-run", "allow", "plan", "save-plan", "wait", "lease",
-		"all", "exclude", "strict",
+		"all", "exclude",
 	},
 	Main:  []string{"class-map", "conversion", "wait", "plan", "save-plan"},
 	Opens: flow.OpensSource, DryRun: flow.DryRunOwn, InPlace: true,

@@ -196,3 +196,33 @@ func TestRebase_ARollbackUndoesEveryRunOfItsClassMap(t *testing.T) {
 	c.Pivot("rollback", "--allow=gitops").Expect(0, "Rolled back 2 Clusters")
 	expectEqual(t, "the classes", classesOf(c), "old old")
 }
+
+func TestRebase_ASecondOneKeepsTheFirstOnesWayBack(t *testing.T) {
+	c := rebaseCase(t, "a", "b")
+	c.Source.Class("gitops", "newer", "")
+	c.Source.Patch("manager", "ClusterClass", "newer", "{status: {observedGeneration: 9}}", "status")
+	before := c.Source.Snapshot()
+	rebase(c).Expect(0)
+	c.Pivot("rebase", "--class-map=new=newer", "--max-clusters=1").Expect(0)
+
+	c.Pivot("rollback", "--rebase", "--class-map=old=new").Expect(3, "/a: its class or its variables have been changed")
+	c.Pivot("rollback", "--rebase").Expect(0, "Rolled back 1 Cluster")
+	c.Pivot("rollback", "--rebase", "--class-map=old=new").Expect(0, "Rolled back 2 Clusters")
+
+	c.Same("the Clusters are not as they were", lab.DiffKept(before, c.Source.Snapshot()))
+}
+
+func TestRebase_APlansLimitsDoNotCutItsRollbackShort(t *testing.T) {
+	c, file := rebaseCase(t, "a", "b"), filepath.Join(t.TempDir(), "plan.json")
+	rebase(c, "--max-clusters=1", "--dry-run", "--save-plan", file).Expect(0)
+	rebase(c).Expect(0, "Rebased 2 Clusters")
+
+	c.Pivot("rollback", "--plan", file).Expect(0, "Rolled back 2 Clusters")
+}
+
+func TestRebase_RefusesAChainOfClasses(t *testing.T) {
+	c := rebaseCase(t, "a")
+	for _, in := range []string{"", c.Namespace + "/"} {
+		c.Pivot("rebase", "--class-map=old="+in+"new,new="+in+"newer").Expect(4, "new is both an old and a new class")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -210,7 +211,7 @@ func (r *rebase) resume(ctx context.Context, plan *record.Wave, clusters []*obje
 		}
 		isWaived := r.selection.Allows(config.AllowUnready, one.Cluster)
 		if !slices.Equal(one.ClassMap, r.selection.ClassMap) {
-			if !isWaived {
+			if isSuperseded := !reflect.DeepEqual(one.After.Class, class.SettingsOf(cluster).Class); !isWaived && !isSuperseded {
 				abandoned = append(abandoned, fault.Problem{
 					Rule: "rest", Object: one.Cluster.String(), Cause: "it has not been seen at rest since its rebase " + strings.Join(one.ClassMap, ","),
 					Remedy: "finish that rebase or roll it back, add its class to --class-map, or give " + allowUnready(one.Cluster),

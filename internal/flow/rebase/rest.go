@@ -28,8 +28,6 @@ import (
 // settling is how long a Cluster has to stay at rest after its write. One controller hands a rollout on to the next within this time.
 const settling = 3 * time.Second
 
-var deploymentKind = schema.GroupKind{Group: object.Cluster.Group, Kind: "MachineDeployment"}
-
 // whyUnobserved says why nothing would bring a Cluster to rest, or is "".
 func whyUnobserved(cluster *object.Object) string {
 	switch {
@@ -160,7 +158,7 @@ func (r *rebase) members(ctx context.Context, clusters []*object.Object) (map[ob
 		namespace := cluster.Meta.Namespace
 		names[namespace] = append(names[namespace], cluster.Meta.Name)
 		controlPlane := schema.GroupKind{Group: cluster.Text("spec", "controlPlaneRef", "apiGroup"), Kind: cluster.Text("spec", "controlPlaneRef", "kind")}
-		for _, kind := range []schema.GroupKind{controlPlane, deploymentKind, object.MachineSet, object.MachinePool, object.Machine} {
+		for _, kind := range []schema.GroupKind{controlPlane, object.MachineDeployment, object.MachineSet, object.MachinePool, object.Machine} {
 			if source.Serves(kind) {
 				places.Insert(kube.Place{Kind: kind, Namespace: namespace})
 			}

@@ -42,7 +42,7 @@ func NewChange(pairs []string, conversionName, conversion string) (Change, error
 	}
 	for _, successor := range change.classes {
 		// With a=b and b=c, a retried step would go on to change b to c.
-		if _, chained := change.classes[successor.Name]; chained && successor.Namespace == "" {
+		if next, chained := change.classes[successor.Name]; chained && (successor.Namespace == "" || next != successor) {
 			return change, fault.Usage("--class-map: %s is both an old and a new class; change one class at a time", successor.Name)
 		}
 	}

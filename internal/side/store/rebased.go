@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,14 +19,14 @@ import (
 
 const rebasedKey, rebasedComponent = "rebased.json", "rebased"
 
-// RebasedStore keeps the way back from each Cluster's last rebase. Each is a Secret, because a variable may be a password.
+// RebasedStore keeps the way back from each class map that a Cluster has had. Each is a Secret, because a variable may be a password.
 type RebasedStore struct {
 	Cluster   *kube.Cluster
 	Namespace string
 }
 
 func (s RebasedStore) key(rebased *record.Rebased) object.Key {
-	return object.KeyOf(object.Secret, s.Namespace, "rebased-"+string(rebased.UID))
+	return object.KeyOf(object.Secret, s.Namespace, "rebased-"+string(rebased.UID)+"-"+record.Digest([]byte(strings.Join(rebased.ClassMap, ",")))[:8])
 }
 
 func rebasedLabels(name string) map[string]string {
@@ -48,7 +49,7 @@ func (s RebasedStore) List(ctx context.Context, name string) ([]*record.Rebased,
 	return all, fault.RefuseDenial(err)
 }
 
-// Save replaces what the Cluster had.
+// Save replaces what the Cluster had for that class map.
 func (s RebasedStore) Save(ctx context.Context, rebased *record.Rebased) error {
 	content, err := json.Marshal(rebased)
 	if err != nil {
