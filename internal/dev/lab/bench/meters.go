@@ -16,7 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
+	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
 )
@@ -27,7 +29,10 @@ func watchPauses(c *lab.Case) func() time.Duration {
 	var watching sync.WaitGroup
 	watch := func(side lab.Space) (pausedAt, wokenAt map[string]time.Time) {
 		pausedAt, wokenAt = map[string]time.Time{}, map[string]time.Time{}
-		events, err := side.Client("Cluster").Watch(ctx, metav1.ListOptions{})
+		listed, err := side.Client("Cluster").List(ctx, metav1.ListOptions{Limit: 1})
+		lab.Must(c.T, err)
+		// A server ends a watch that falls behind, as one may on two busy cores.
+		events, err := watchtools.NewRetryWatcherWithContext(ctx, listed.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: side.Client("Cluster").Watch})
 		lab.Must(c.T, err)
 		watching.Go(func() {
 			for event := range events.ResultChan() {
@@ -51,6 +56,9 @@ func watchPauses(c *lab.Case) func() time.Duration {
 		stop()
 		watching.Wait()
 		for name, paused := range pausedAt {
+			if wokenOnSource[name].IsZero() && wokenOnTarget[name].IsZero() {
+				c.T.Fatalf("Cluster %s was seen paused, and never awake", name)
+			}
 			longest = max(longest, wokenOnSource[name].Sub(paused), wokenOnTarget[name].Sub(paused))
 		}
 		return longest

@@ -27,6 +27,9 @@ type target struct {
 }
 
 func (b *bench) ratio(what string, took, against time.Duration, most float64) {
+	if took == 0 {
+		b.t.Fatalf("%s was not measured", what)
+	}
 	b.targets = append(b.targets, target{what, float64(took) / float64(against), most})
 }
 
