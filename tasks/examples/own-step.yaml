@@ -11,6 +11,8 @@ spec:
   params:
     - {name: namespace, value: fleet}
     - {name: cluster, value: edge-1}
+    # Any other flags, such as --dry-run. A param that you add reaches a StepAction only if you pass it below.
+    - {name: options, value: ""}
   pipelineSpec:
     tasks:
       - name: move
@@ -22,6 +24,7 @@ spec:
               params: &move
                 - {name: namespace, value: $(params.namespace)}
                 - {name: cluster, value: $(params.cluster)}
+                - {name: options, value: $(params.options)}
                 - {name: to-kubeconfig-secret, value: capi-pivot-target}
                 - {name: run-id, value: $(context.pipelineRun.uid)}
                 - {name: pipeline-run, value: $(context.pipelineRun.name)}

@@ -20,8 +20,8 @@ spec:
             templateRef: {name: capi-pivot-steps, template: pause}
             arguments: &move
               parameters:
-                - {name: namespace, value: "{{workflow.parameters.namespace}}"}
-                - {name: cluster, value: "{{workflow.parameters.cluster}}"}
+                # Each of the Workflow's parameters counts as the flag of its name, or is refused.
+                - {name: parameters, value: "{{workflow.parameters.json}}"}
                 - {name: to-kubeconfig-secret, value: capi-pivot-target}
         - - name: copy
             templateRef: {name: capi-pivot-steps, template: copy}

@@ -64,6 +64,14 @@ func (e Entry) Fields() []Field {
 	})
 }
 
+// PassesOver reports whether its step may take an option for another step's, unless it is told that it runs alone.
+func (e Entry) PassesOver() bool {
+	step := e.declared.Named(e.Last())
+	return e.Name == anyStep || slices.ContainsFunc(config.Options(), func(option config.Option) bool {
+		return !step.Takes(option) && e.declared.PassesOver(step, option)
+	})
+}
+
 // ReachesStore reports whether its step may read or write a backup in object storage.
 func (e Entry) ReachesStore() bool {
 	return e.This().File != "" || e.Name == anyStep || slices.Contains(e.declared.Named(e.Name).Flags, "backup")

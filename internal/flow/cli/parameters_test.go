@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ func TestParameters_AreNeverIgnored(t *testing.T) {
 		command, _, _ := root.Find([]string{name})
 		return invocation{all: steps.Steps, step: steps.Steps.Named(name), flags: command.Flags(), files: &resultFiles{}}.load(t.Context())
 	}
-	for _, first := range strings.Fields("preflight await-cluster pause plan move status unfence rebase backup restore drill") {
+	for _, first := range strings.Fields("preflight await-cluster pause plan move status unfence rebase backup restore drill rollback audit unpause stage") {
+		t.Setenv("PIVOT_ALONE", strconv.FormatBool(laterSteps[first] == nil))
 		for _, option := range config.Options() {
 			if option.Wired {
 				continue

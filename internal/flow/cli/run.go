@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"os"
+	"strconv"
 	"strings"
-
-	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -18,6 +18,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/options/config"
 	"github.com/capi-pivot/capi-pivot/internal/report"
 	"github.com/capi-pivot/capi-pivot/internal/report/document"
+	"github.com/capi-pivot/capi-pivot/internal/side/engine"
 )
 
 // invocation is one command line.
@@ -62,16 +63,12 @@ func (in invocation) load(ctx context.Context) (*config.Config, error) {
 	if err != nil {
 		return options, err
 	}
-	parameters, err := tekton.Undeclared(ctx)
+	parameters, isAlone, err := tekton.Undeclared(ctx)
 	if err != nil {
 		return options, err
 	}
-	return config.LoadInRun(ctx, in.flags, func(name string) string {
-		if name == config.VariableOf("parameters") {
-			return parameters
-		}
-		return os.Getenv(name)
-	}, passesOver)
+	read := map[string]string{config.VariableOf("parameters"): parameters, config.VariableOf("alone"): strconv.FormatBool(isAlone)}
+	return config.LoadInRun(ctx, in.flags, func(name string) string { return cmp.Or(read[name], os.Getenv(name)) }, passesOver)
 }
 
 func newLogger(out *report.Progress, verbosity int) *slog.Logger {

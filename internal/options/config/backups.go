@@ -51,6 +51,8 @@ func (c *Config) checkBackups() error {
 		return fault.Usage("a backup in object storage is one file; give its address with --to-file or --from-file")
 	case len(c.Recipient) > 0 && file == "":
 		return fault.Usage("--recipient encrypts a single file; give --to-file or --backup")
+	case c.NoPause && !c.WritesBackup():
+		return fault.Usage("--no-pause is for a backup, and a move always pauses; give --to-file or --to-directory, or leave it out")
 	case bucket.IsInStore(file) && len(c.Recipient) == 0:
 		return fault.Usage("a backup in object storage is always encrypted; give an age public key with --recipient")
 	case promisesEncryption(file) && len(c.Recipient) == 0:

@@ -83,7 +83,7 @@ type Config struct {
 	Identity          string        `env:"IDENTITY" group:"reading" help:"The age key file that opens an encrypted backup."`
 	IdentityKey       string        `env:"IDENTITY_KEY" group:"reading" help:"The content of such a file. Give it as a variable, so that no process list shows it."`
 
-	Follow           bool          `env:"FOLLOW" group:"safety" own:"true" help:"Keep the standby up to date, by watches, until it is dropped or takes over."`
+	Follow           bool          `env:"FOLLOW" group:"safety" own:"true" help:"Keep the standby up to date, by watches, until it is dropped or switched over to."`
 	Rebase           bool          `env:"REBASE" group:"safety" own:"true" help:"Undo the selection's last rebase, and not its move."`
 	NoRollback       bool          `env:"NO_ROLLBACK" group:"safety" own:"true" help:"Keep the state when the move gives up before its commit."`
 	SourceLost       bool          `env:"SOURCE_LOST" group:"safety" own:"true" help:"Work on the target alone, because the source is gone."`
@@ -105,6 +105,7 @@ type Config struct {
 	RetryLimit   int    `env:"RETRY_LIMIT" group:"pods" wired:"true" help:"How often to try again in this process after a temporary failure, for a step that shares its pod."`
 	Parameters   string `env:"PARAMETERS" group:"pods" wired:"true" help:"A run's parameters, as a JSON list of names and values. Each counts as the flag of its name."`
 	Declared     string `env:"DECLARED" group:"pods" wired:"true" help:"Those of them that the template uses itself, joined by commas. On Tekton, any value says that it uses all."`
+	Alone        bool   `env:"ALONE" group:"pods" wired:"true" help:"The step is the only one of its run, so it passes over no other step's options."`
 	Workflow     string `env:"WORKFLOW" group:"pods" wired:"true" help:"The Workflow that this step is part of."`
 	PipelineRun  string `env:"PIPELINE_RUN" group:"pods" wired:"true" help:"The PipelineRun that this step is part of."`
 	TaskRun      string `env:"TASK_RUN" group:"pods" wired:"true" help:"The TaskRun that this step is part of."`

@@ -66,3 +66,14 @@ func TestRetries_FromTektonsPodName(t *testing.T) {
 		}
 	}
 }
+
+func TestLoad_RefusesWhatWouldDoNothing(t *testing.T) {
+	for line, want := range map[string]string{
+		"--record-namespace a --record-namespace b": "more than once", "--batch 1 --batch 50": "more than once", "--wait 1s --wait 1h": "more than once",
+		"--strict --strict=false": "more than once", "--no-pause": "is for a backup",
+	} {
+		if _, err := loadAll(t, line, nil); fault.Code(err) != fault.CodeUsage || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}

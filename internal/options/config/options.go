@@ -71,12 +71,9 @@ func AddFlags(flags *pflag.FlagSet, takes func(Option) bool) {
 			flags.StringArrayP(option.Flag, option.Short, nil, option.Help)
 		default:
 			flags.StringP(option.Flag, option.Short, "", option.Help)
-			if option.Default == "" {
-				flags.Lookup(option.Flag).Value = &repeated{}
-			}
 		}
-		if option.Default != "" {
-			flags.Lookup(option.Flag).DefValue = option.Default
+		if flag := flags.Lookup(option.Flag); option.Type != "list" {
+			flag.Value, flag.DefValue = &repeated{Value: flag.Value}, option.Default
 		}
 	}
 }
@@ -98,7 +95,7 @@ func LoadInRun(ctx context.Context, flags *pflag.FlagSet, getenv func(string) st
 		flag, added := flags.Lookup(option.Flag), more.Lookup(option.Flag)
 		moreErr = cmp.Or(moreErr, checkOnce(option, flag), checkOnce(option, added))
 		if added.Changed {
-			moreErr = cmp.Or(moreErr, option.refuseAdded(valueOf(added, ""), direct, flag != nil || passesOver(option)))
+			moreErr = cmp.Or(moreErr, option.refuseAdded(valueOf(added, ""), direct, flag != nil || (passesOver(option) && direct("alone") != "true")))
 		}
 		// A variable that narrows a selection is never passed over, since a template sets the same for all its steps.
 		if flag == nil && (option.Own || option.Group != Selecting) {

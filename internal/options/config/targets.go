@@ -13,21 +13,17 @@ type Target struct{ Kubeconfig, Context string }
 
 const targetFlag, targetContextFlag = "to-kubeconfig", "to-kubeconfig-context"
 
-// repeated is a string flag that keeps all its values, and stands for the first.
-type repeated []string
-
-func (r *repeated) Type() string { return "string" }
-
-func (r *repeated) Set(value string) error {
-	*r = append(*r, value)
-	return nil
+// repeated is a flag that keeps all its values, and stands for the first.
+type repeated struct {
+	pflag.Value
+	all []string
 }
 
-func (r *repeated) String() string {
-	if len(*r) == 0 {
-		return ""
+func (r *repeated) Set(value string) error {
+	if r.all = append(r.all, value); len(r.all) > 1 {
+		return nil
 	}
-	return (*r)[0]
+	return r.Value.Set(value)
 }
 
 // checkOnce refuses a second value that would replace the first.
@@ -35,7 +31,7 @@ func checkOnce(option Option, flag *pflag.Flag) error {
 	if flag == nil || option.Flag == targetFlag || option.Flag == targetContextFlag {
 		return nil
 	}
-	if values, isRepeated := flag.Value.(*repeated); isRepeated && len(slices.Compact(slices.Clone(*values))) > 1 {
+	if values, isRepeated := flag.Value.(*repeated); isRepeated && len(slices.Compact(slices.Clone(values.all))) > 1 {
 		return fault.Usage("--%s is given more than once, and takes one value; leave the others out", option.Flag)
 	}
 	return nil
@@ -45,8 +41,8 @@ func checkOnce(option Option, flag *pflag.Flag) error {
 func (c *Config) moreTargets(sets ...*pflag.FlagSet) (targets []Target, _ error) {
 	all := func(name, first string) []string {
 		for _, flags := range sets {
-			if flag := flags.Lookup(name); flag != nil && len(*flag.Value.(*repeated)) > 1 {
-				return *flag.Value.(*repeated)
+			if flag := flags.Lookup(name); flag != nil && len(flag.Value.(*repeated).all) > 1 {
+				return flag.Value.(*repeated).all
 			}
 		}
 		return []string{first}

@@ -97,22 +97,24 @@ func (e *Engine) read(ctx context.Context, key object.Key) (read run, _ error) {
 }
 
 // Undeclared returns, as JSON, the parameters that Tekton has not passed on, since the Pipeline or the Task does not declare them.
-func (e *Engine) Undeclared(ctx context.Context) (string, error) {
+// It also reports whether the step is in a TaskRun that no PipelineRun has made.
+func (e *Engine) Undeclared(ctx context.Context) (_ string, isAlone bool, _ error) {
 	all := []config.Parameter{}
 	for _, key := range e.runs {
 		read, err := e.read(ctx, key)
 		declared := cmp.Or(read.Status.PipelineSpec, read.Status.TaskSpec)
 		if err != nil {
-			return "", err
+			return "", false, err
 		} else if declared == nil {
-			return "", fault.Temporary("Tekton has not yet noted what %s runs", key)
+			return "", false, fault.Temporary("Tekton has not yet noted what %s runs", key)
 		}
+		isAlone = len(e.runs) == 1 && key.Is(taskRun) && read.Metadata.Labels["tekton.dev/pipelineRun"] == ""
 		all = append(all, slices.DeleteFunc(read.Spec.Params, func(given config.Parameter) bool {
 			return slices.ContainsFunc(declared.Params, func(one config.Parameter) bool { return one.Name == given.Name })
 		})...)
 	}
 	encoded, err := json.Marshal(all)
-	return string(encoded), err
+	return string(encoded), isAlone, err
 }
 
 // RequireGoing refuses if the run has been stopped. The engine's signal may come seconds later, or never.

@@ -23,6 +23,7 @@ spec:
             arguments:
               parameters:
                 - {name: parameters, value: "{{workflow.parameters.json}}"}
+                - {name: alone, value: "true"}
                 - {name: run-id, value: ""}
   metrics:
     prometheus:

@@ -24,6 +24,7 @@ spec:
             arguments:
               parameters:
                 - {name: parameters, value: "{{workflow.parameters.json}}"}
+                - {name: alone, value: "true"}
                 - {name: declared, value: command}
                 - {name: command, value: "{{workflow.parameters.command}}"}
                 - {name: run-id, value: "{{=workflow.parameters.command == 'rollback' ? '' : workflow.uid}}"}

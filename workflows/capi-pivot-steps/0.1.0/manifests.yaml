@@ -31,6 +31,7 @@ spec:
           # Our Workflows pass all their parameters as JSON, and declare those that are no flags.
           - {name: parameters, default: ""}
           - {name: declared, default: ""}
+          - {name: alone, default: ""}
           - {name: command, default: ""}
           - {name: install-image, default: ""}
           - {name: install-command, default: "[]"}
@@ -119,7 +120,8 @@ spec:
         envFrom: &store [{secretRef: {name: capi-pivot-s3, optional: true}}]
         env: &with-key
           - &given {name: PIVOT_PARAMETERS, value: "{{inputs.parameters}}"}
-          - &declared {name: PIVOT_DECLARED, value: "run-id,declared,command,install-image,install-command"}
+          - &declared {name: PIVOT_DECLARED, value: "run-id,declared,alone,command,install-image,install-command"}
+          - &alone {name: PIVOT_ALONE, value: "{{inputs.parameters.alone}}"}
           - &run {name: PIVOT_RUN_ID, value: "{{inputs.parameters.run-id}}"}
           - &workflow {name: PIVOT_WORKFLOW, value: "{{workflow.name}}"}
           - &selection {name: PIVOT_REQUIRE_SELECTION, value: "true"}
@@ -141,7 +143,7 @@ spec:
         - name: kubeconfig
           <<: *container
           command: [/pivot, await-cluster, --kubeconfig-file=/scratch/kubeconfig, --progress-file=]
-          env: &env [*given, *declared, *run, *workflow, *selection, *message, *summary, *progress]
+          env: &env [*given, *declared, *alone, *run, *workflow, *selection, *message, *summary, *progress]
       container:
         image: "{{inputs.parameters.install-image}}"
         command: [replaced-by-install-command]
