@@ -5,12 +5,11 @@
 package object
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
@@ -83,11 +82,20 @@ func (k Key) String() string { return k.Kind + " " + k.Path() }
 
 // Compare orders keys by namespace, kind and name.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Kind, other.Kind),
-		cmp.Compare(k.Group, other.Group), cmp.Compare(k.Name, other.Name))
+	switch {
+	case k.Namespace != other.Namespace:
+		return strings.Compare(k.Namespace, other.Namespace)
+	case k.Kind != other.Kind:
+		return strings.Compare(k.Kind, other.Kind)
+	case k.Group != other.Group:
+		return strings.Compare(k.Group, other.Group)
+	}
+	return strings.Compare(k.Name, other.Name)
 }
 
 // SortedKeys returns a map's keys in order, so that plans and reports come out the same every time.
 func SortedKeys[V any](byKey map[Key]V) []Key {
-	return slices.SortedFunc(maps.Keys(byKey), Key.Compare)
+	keys := slices.AppendSeq(slices.Grow([]Key(nil), len(byKey)), maps.Keys(byKey))
+	slices.SortFunc(keys, Key.Compare)
+	return keys
 }

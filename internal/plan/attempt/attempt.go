@@ -81,7 +81,7 @@ func (a *Attempt) NoteDeleted(key object.Key) { a.deleted.Store(key, true) }
 
 // Created reports whether an object on the target is a copy that this move made. entry may be nil.
 func (a *Attempt) Created(entry *record.Entry, o *object.Object) bool {
-	return a.Record.Mover().Created(o) || (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID)
+	return (entry != nil && !entry.Adopted && entry.CopyUID == o.Meta.UID) || a.Record.Mover().Created(o)
 }
 
 // IsDeletedUnpaused reports whether a Cluster's deletion came before the move's pause, which must then not hold it up.

@@ -173,7 +173,9 @@ func (j judge) counterpart(entry *record.Entry) plan.Counterpart {
 	}
 	a, mover, o := j.attempt, j.attempt.Record.Mover(), j.Copies[entry.Key]
 	judged := plan.Counterpart{Verdict: j.presence(o), WasLive: entry.WasLive, Adopted: entry.Adopted}
-	if item := j.item(entry); item != nil && !a.Record.Taken && j.isLive(entry) && !j.isYetToCome(entry) {
+	// Every entry has just been told whether it was live. To ask a Cluster's copy again for each member would be most of a large pause.
+	isLive := entry.WasLive || slices.ContainsFunc(entry.Units(), func(unit object.Key) bool { return a.Entry(unit).WasLive })
+	if item := j.item(entry); item != nil && !a.Record.Taken && isLive && !j.isYetToCome(entry) {
 		judged.Diverged = j.snapshot.Transfer.Diverged(item) || (item.Ownership == transfer.Foreign && !item.Shared)
 	}
 	if o == nil {
