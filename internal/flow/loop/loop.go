@@ -135,6 +135,7 @@ func (r *run) run(ctx context.Context) (err error) {
 		}
 		if !r.proven {
 			r.Snapshots.Invalidate()
+			r.reading = reading{} // Two at once would double the memory.
 		}
 	}
 	return fault.Temporary("objects keep changing (%v); stop whatever writes to them, or give --ignore-field", r.lastChange)
