@@ -170,6 +170,13 @@ func TestParameters_StayText(t *testing.T) {
 
 func TestExample_OwnStepBetweenTwoOfOurs(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, f fixture) {
+		dry := parameters{"namespace": f.Namespace, "cluster": "c0", "options": "--dry-run"}
+		if f.Engine != tekton {
+			dry["options"], dry["dry-run"] = "", "true"
+		}
+		f.Example(t, dry).Expect(true)
+		f.ExpectAsFound(f.originals, nil)
+
 		run := f.Example(t, parameters{"namespace": f.Namespace, "cluster": "c0"}).Expect(true)
 		f.ExpectMoved(f.originals)
 		expectPods(t, run, "version", 1)

@@ -77,6 +77,7 @@ func (f fixture) alone(name string, all parameters) engines.Run {
 func TestRun_TakesAnyCommand(t *testing.T) {
 	onEachEngine(t, func(_ *testing.T, f fixture) {
 		f.Steps("pause")
+		f.alone("rollback", f.whole(parameters{"before-hook": "notice"})).Expect(false, "cannot have --before-hook")
 		f.alone("run", parameters{"command": "rollback", "to-kubeconfig-secret": "capi-pivot-target", "options": "--name " + f.Namespace}).Expect(true, "rolled-back")
 		f.ExpectAsFound(f.originals, nil)
 	})
