@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -203,6 +204,14 @@ func TestWorld_AuditFollowsEachClusterToWhereItLastWent(t *testing.T) {
 	c.Pivot("move", "--to-namespace=renamed", otherNamespace).Expect(0)
 	c.Env = []string{"PIVOT_NAMESPACE=", "PIVOT_ALL_NAMESPACES=true"}
 	expectEqual(t, "beside a stranger's namespace", findingsOf(t, c), "leftover: ServiceAccount ci")
+
+	const binding = "{kind: ClusterRoleBinding, metadata: {name: ci}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, " +
+		"subjects: [{kind: ServiceAccount, name: ci, namespace: %s}]}"
+	c.Source.Apply("platform", fmt.Sprintf(binding, c.Namespace))
+	for namespace, want := range map[string]string{c.Namespace: "leftover: ClusterRoleBinding ci; ", "renamed": ""} {
+		c.Target.Apply("platform", fmt.Sprintf(binding, namespace))
+		expectEqual(t, "with the rights given to "+namespace, findingsOf(t, c), want+"leftover: ServiceAccount ci")
+	}
 }
 
 func TestWorld_AuditMissesNoTenant(t *testing.T) {
@@ -242,7 +251,7 @@ func TestWorld_AuditMissesNoTenant(t *testing.T) {
 	c.Target.Apply("platform", role)
 
 	c.Source.In("idle").Create().Apply("platform", binding("RoleBinding", "team", "fleet", "{kind: Group, name: red}"))
-	c.Pivot("audit").Expect(5, "RoleBinding idle/team", "pivot move -n idle --with-namespace")
+	c.Pivot("audit").Expect(5, "RoleBinding idle/team", "-n idle --with-namespace")
 	c.Pivot("move", "--all-namespaces=false", "-n", "idle", withNamespace).Expect(0)
 	c.Pivot("audit").Expect(0, "switched off: yes")
 }

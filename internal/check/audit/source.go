@@ -96,7 +96,6 @@ func (a *auditor) checkSource() {
 		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "move it with --include")
 	}
 	l.namespaces(tenants)
-	l.clusterRoleBindings(tenants)
 	for _, o := range source.Related(tenants, used) {
 		l.needEqual(a.Targets, o.Key(), RuleLeftover, "only the source has it", "create it on the target, or move it with --include")
 	}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,9 +24,14 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 			hosts[name] = append(hosts[name], target)
 		}
 	}
+	remaining := l.tenantsOn(l.Source)
 	for _, o := range l.Source.OfNamespaces(tenants) {
 		key := o.Key()
-		l.needOnEach(hosts[key.Namespace], key, RuleLeftover, "only the source has it", "bring it along with `pivot move -n "+key.Namespace+" --with-namespace`")
+		remedy := "bring it along with --with-namespace"
+		if len(hosts[key.Namespace]) == 0 && !remaining.Has(key.Namespace) {
+			remedy = "move its namespace by name, with -n " + key.Namespace + " --with-namespace"
+		}
+		l.needOnEach(hosts[key.Namespace], key, RuleLeftover, "only the source has it", remedy)
 		if key.Is(object.RoleBinding) {
 			l.checkRole(hosts[key.Namespace], key)
 		}
@@ -34,6 +40,9 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 		for _, target := range targets {
 			l.checkNamespace(target, name)
 		}
+	}
+	for _, binding := range l.Source.clusterRoleBindings {
+		l.checkClusterRoleBinding(binding, tenants, hosts)
 	}
 }
 
@@ -75,21 +84,36 @@ func isInstalled(binding *object.Object) bool {
 	return binding.Annotated(rbacv1.AutoUpdateAnnotationKey) || binding.Meta.Labels[clusterv1.ProviderNameLabel] != ""
 }
 
-// clusterRoleBindings requires those that give a tenant's ServiceAccounts any right, or people a right in Cluster API. No move carries them.
-func (l leftovers) clusterRoleBindings(tenants sets.Set[string]) {
-	for _, o := range l.Source.clusterRoleBindings {
-		var binding rbacv1.ClusterRoleBinding
-		_ = o.Into(&binding) // The server has checked it.
-		if !isInstalled(o) && slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
-			if subject.Kind == rbacv1.ServiceAccountKind {
-				return tenants.Has(subject.Namespace)
+// checkClusterRoleBinding requires one that gives a tenant's ServiceAccount any right, or people a right in Cluster API. No move carries it.
+func (l leftovers) checkClusterRoleBinding(o *object.Object, tenants sets.Set[string], hosts map[string][]*Side) {
+	key, ours := o.Key(), typedBinding(o)
+	for _, subject := range ours.Subjects {
+		isAccount := subject.Kind == rbacv1.ServiceAccountKind
+		if isInstalled(o) || (isAccount && !tenants.Has(subject.Namespace)) || (!isAccount && !l.Source.grantsClusterAPI(key)) {
+			continue
+		}
+		for _, target := range l.Targets {
+			if needing := hosts[subject.Namespace]; len(needing) > 0 && !slices.Contains(needing, target) {
+				continue
 			}
-			return l.Source.grantsClusterAPI(o.Key())
-		}) {
-			l.needEqual(l.Targets, o.Key(), RuleLeftover, "only the source has it, and tenants have rights by it", "create it on the target")
-			l.checkRole(nil, o.Key())
+			wanted, theirs := subject, typedBinding(target.find(key))
+			if isAccount {
+				wanted.Namespace = l.homesOn(target, subject.Namespace)[0].Key(object.Key{Namespace: subject.Namespace}).Namespace
+			}
+			if theirs.RoleRef != ours.RoleRef || !slices.Contains(theirs.Subjects, wanted) {
+				name := wanted.Kind + " " + path.Join(wanted.Namespace, wanted.Name)
+				l.found(RuleLeftover, key, l.nameOf(target)+" does not bind "+name+" by it", "do that there"+orGiveUp)
+			}
+			l.checkRole([]*Side{target}, key)
 		}
 	}
+}
+
+func typedBinding(o *object.Object) (binding rbacv1.ClusterRoleBinding) {
+	if o != nil {
+		_ = o.Into(&binding) // The server has checked it.
+	}
+	return binding
 }
 
 // checkNamespace compares what a namespace has on both sides from the start: its labels, and its default ServiceAccount.

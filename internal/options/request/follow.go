@@ -39,7 +39,7 @@ func (r *Request) Follow(s record.Selection) {
 
 // AsksForVerdict reports whether an audit with these options says if the source can be switched off.
 func (r *Request) AsksForVerdict() bool {
-	return r.OnlyLooks && r.Options.AllNamespaces && !r.Options.Narrows() && r.Options.Plan != config.RunPlan
+	return r.OnlyLooks && r.Options.AllNamespaces && !r.Options.Narrows() && !r.Options.SourceLost && r.Options.Plan != config.RunPlan
 }
 
 // FollowFiles is Follow for what the options' files hold, once those have been read.
