@@ -37,9 +37,7 @@ func counterpart(o int, verdict Verdict) change {
 	}
 }
 
-func notesNeededBy(unit int) change {
-	return func(s *situation) { s.Pairs[notes].NeededBy = []object.Key{fleet[unit].Key} }
-}
+func bNeedsNotes(s *situation) { s.Pairs[notes].NeededBy = []object.Key{fleet[clusterB].Key} }
 
 func consumed(s *situation) { s.Pairs[host].Cluster = keyOfA }
 
@@ -168,7 +166,7 @@ func TestDecide_Commit(t *testing.T) {
 		"the live copies are kept":  {[]change{live(clusterA, notes), allow(LiveCopy, clusterA)}, "pass b spare, " + commits},
 		"but not another Cluster's": {[]change{live(clusterB, clusterB), allow(LiveCopy, clusterA)}, "STOP live-copy b/b"},
 		"nor a member that it only needs": {
-			[]change{live(clusterB, notes), allow(LiveCopy, clusterB), notesNeededBy(clusterB)}, "STOP live-copy a/notes",
+			[]change{live(clusterB, notes), allow(LiveCopy, clusterB), bNeedsNotes}, "STOP live-copy a/notes",
 		},
 		"a namesake of a last copy": {[]change{deleted(clusterA), counterpart(clusterA, Stranger), allow(LostOriginal, clusterA)}, "STOP one-driver a/a"},
 	}.run(t, ToRelease)
@@ -202,10 +200,10 @@ func TestDecide_Release(t *testing.T) {
 		"which is kept":                 {[]change{committed, consumed, live(host, host), allow(LiveCopy, clusterA)}, "delete a notes b spare"},
 		"a consumed host's namesake":    {[]change{committed, consumed, counterpart(host, Stranger)}, "delete b, STOP one-driver a/spare"},
 		"a live Cluster's need": {
-			[]change{committed, notesNeededBy(clusterB), live(clusterB, notes)}, "delete unused standard spare, await dependents, STOP live-copy a/notes, STOP live-copy b/notes",
+			[]change{committed, bNeedsNotes, live(clusterB, notes)}, "delete unused standard spare, await dependents, STOP live-copy a/notes, STOP live-copy b/notes",
 		},
 		"a takeover has lost a need": {
-			[]change{taken, notesNeededBy(clusterB), counterpart(notes, Missing)}, "delete unused standard spare, await dependents, STOP last-copy a/notes, STOP last-copy b/notes",
+			[]change{taken, bNeedsNotes, counterpart(notes, Missing)}, "delete unused standard spare, await dependents, STOP last-copy a/notes, STOP last-copy b/notes",
 		},
 		"or a spare host": {
 			[]change{taken, clustersGone, counterpart(host, Terminating)}, "delete unused standard, await dependents, STOP last-copy spare/spare",
@@ -217,7 +215,7 @@ func TestDecide_Release(t *testing.T) {
 		"one that never woke cannot have": {[]change{taken, retired}, "delete b, STOP last-copy a/notes"},
 		"nor one that has gone itself":    {[]change{taken, retired, counterpart(clusterA, Missing), hasRun}, "delete b, STOP last-copy a/a, STOP last-copy a/notes"},
 		"another Cluster needs the retired": {
-			[]change{taken, retired, hasRun, notesNeededBy(clusterB)}, "delete unused standard spare, await dependents, STOP last-copy b/notes",
+			[]change{taken, retired, hasRun, bNeedsNotes}, "delete unused standard spare, await dependents, STOP last-copy b/notes",
 		},
 		"the originals are back": {[]change{in(Released)}, "originals are back"},
 		"it is past that":        {[]change{released}, ""},
