@@ -177,7 +177,7 @@ func TestExample_OwnStepBetweenTwoOfOurs(t *testing.T) {
 		f.Example(t, dry).Expect(true)
 		f.ExpectAsFound(f.originals, nil)
 
-		run := f.Example(t, parameters{"namespace": f.Namespace, "cluster": "c0", "options": ""}).Expect(true)
+		run := f.Example(t, parameters{"namespace": f.Namespace, "cluster": "c0"}).Expect(true)
 		f.ExpectMoved(f.originals)
 		expectPods(t, run, "version", 1)
 	})

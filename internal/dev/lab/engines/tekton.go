@@ -3,6 +3,7 @@ package engines
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -125,7 +126,9 @@ func (k *Tekton) Stop(t lab.T, run Run) {
 // Example starts the example with a user's own step.
 func (k *Tekton) Example(t lab.T, parameters map[string]any) Run {
 	t.Helper()
-	return k.rig.create(t, k.rig.published(t, "tasks/examples/own-step.yaml"), parameters, "spec", "params")
+	all := map[string]any{"options": ""}
+	maps.Copy(all, parameters)
+	return k.rig.create(t, k.rig.published(t, "tasks/examples/own-step.yaml"), all, "spec", "params")
 }
 
 // Schedule lets the CronJob start a run.
