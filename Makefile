@@ -65,8 +65,8 @@ test: test-unit
 # CI, and all that it leaves out. test-install runs alone, since it packs the checkout in which test-engines builds a release.
 test-all:
 	.ci/run
-	$(MAKE) --jobs 2 --output-sync SAMPLE=false test-engines test-controllers test-aws test-skew test-flux test-providers \
-		test-kills test-world test-waves test-nemesis test-sharing test-standby test-store test-race
+	$(MAKE) --jobs 2 --output-sync SAMPLE=false test-engines test-controllers test-kills test-world test-race test-aws \
+		test-flux test-nemesis test-waves test-sharing test-standby test-store test-providers test-skew
 	$(MAKE) test-install
 
 test-unit:

@@ -27,7 +27,7 @@ func (f fixture) runSchedule(name string, code int, message string, edits ...str
 	if f.Engine == argo {
 		kind, path = "CronWorkflow", []string{"spec", "workflowSpec"}
 	}
-	spec, _, err := unstructured.NestedMap(home.Get(kind, name).Object, path...)
+	spec, _, err := unstructured.NestedMap(rig.Installed(f.T, kind, name).Object, path...)
 	lab.Must(f.T, err)
 	encoded, err := json.Marshal(spec)
 	lab.Must(f.T, err)

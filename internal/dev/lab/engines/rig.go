@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,9 +48,10 @@ type Rig struct {
 	engines             []Engine
 	kubectl, bubblewrap string
 	// pods is the stand-in node, or the real one that was built in guestDir.
-	pods     podKeeper
-	guestDir string
-	stopNode func()
+	pods      podKeeper
+	guestDir  string
+	stopNode  func()
+	schedules sync.Map
 }
 
 type podKeeper interface {

@@ -121,6 +121,7 @@ func withoutInputs(status string) string { return inputs.ReplaceAllString(status
 // fire lets a published schedule start each minute, with the texts in edits replaced in pairs, and returns its first run.
 func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	t.Helper()
+	r.Installed(t, kind, name) // Before it is edited.
 	encoded, err := r.Home(t).Get(kind, name).MarshalJSON()
 	lab.Must(t, err)
 	edits = append(edits, `"suspend":true`, `"suspend":false`, `"0 2 * * *"`, `"* * * * *"`, `"0 1 * * *"`, `"* * * * *"`, `"0 4 1 1 *"`, `"* * * * *"`)
@@ -140,4 +141,11 @@ func (r *Rig) fire(t lab.T, kind, name, runKind string, edits []string) Run {
 	})
 	r.Home(t).Patch("lab", kind, name, "{spec: {suspend: true}}")
 	return run
+}
+
+// Installed returns a schedule as it was before any test had fired it with edits of its own.
+func (r *Rig) Installed(t lab.T, kind, name string) *lab.Object {
+	t.Helper()
+	first, _ := r.schedules.LoadOrStore(kind+"/"+name, r.Home(t).Get(kind, name))
+	return first.(*lab.Object)
 }
