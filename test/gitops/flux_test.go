@@ -92,8 +92,8 @@ func aPruneLosesNothing(t *testing.T) {
 	source.Sync()
 	c.Pivot("move").Expect(5, "--allow lost-original")
 	undisturbed()
+	source.Suspend(true) // First, or Flux may apply the Cluster and so unpause its deletion.
 	source.Commit(inGit.manifests()...)
-	source.Suspend(true)
 	c.Pivot("release", "--allow", "lost-original", "--allow", "gitops").Expect(0)
 
 	source.Suspend(false)
