@@ -91,7 +91,7 @@ func TestNemesis_CatchesAMoverWithoutAGuard(t *testing.T) {
 			"BareMetalHost/spare was woken on the source as a second driver",
 		},
 		"the look after the deletion marks": {
-			"internal/flow/loop/delete.go", `Confirm: r\.confirmation\(.*\)`,
+			"internal/flow/loop/delete.go", `Confirm: confirm`,
 			func(c *lab.Case, n *nemesis.Nemesis) {
 				steps(n, []string{"pause", "copy"})
 				marks := func(call *lab.Call) bool { return call.Method == http.MethodPatch && call.Sends("delete-for-move") }
