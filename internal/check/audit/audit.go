@@ -51,8 +51,6 @@ type Side struct {
 
 	// hasWebhooks says that it shows no provider, and has one's webhook for Clusters.
 	hasWebhooks bool
-	// clusterRoleBindings are read only for a verdict.
-	clusterRoleBindings []*object.Object
 	// unread are the objects that a comparison has asked for, and survey reads them.
 	unread  sets.Set[object.Key]
 	survey  *survey.Survey

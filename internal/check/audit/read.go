@@ -53,7 +53,6 @@ func (s *Side) readClusterRoleBindings(ctx context.Context) error {
 	if fault.IsForbidden(err) {
 		s.Gaps, err = append(s.Gaps, "the "+s.cluster.Side+"'s ClusterRoleBindings were not read: "+err.Error()), nil
 	}
-	s.clusterRoleBindings = listing.Objects
 	for _, o := range listing.Objects {
 		s.References.Objects[o.Key()] = o
 	}

@@ -41,8 +41,10 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 			l.checkNamespace(target, name)
 		}
 	}
-	for _, binding := range l.Source.clusterRoleBindings {
-		l.checkClusterRoleBinding(binding, tenants, hosts)
+	for key, binding := range l.Source.References.Objects {
+		if key.Is(object.ClusterRoleBinding) && !isInstalled(binding) {
+			l.checkClusterRoleBinding(binding, tenants, hosts)
+		}
 	}
 }
 
@@ -53,8 +55,11 @@ func (l leftovers) checkRole(hosts []*Side, key object.Key) {
 		return
 	}
 	role := rules.RoleOf(binding)
-	for _, target := range l.Targets {
-		if isThere, _ := l.compare(target, key); !isThere || (len(hosts) > 0 && !slices.Contains(hosts, target)) {
+	if len(hosts) == 0 {
+		hosts = l.Targets
+	}
+	for _, target := range hosts {
+		if twin, _ := l.twinOn(target, key); twin == nil || twin.Terminating() {
 			continue
 		}
 		if ours, theirs := l.Source.whole(role), target.whole(role); ours != nil && rules.RoleShortfall(ours, theirs) != "" {
@@ -89,7 +94,7 @@ func (l leftovers) checkClusterRoleBinding(o *object.Object, tenants sets.Set[st
 	key, ours := o.Key(), typedBinding(o)
 	for _, subject := range ours.Subjects {
 		isAccount := subject.Kind == rbacv1.ServiceAccountKind
-		if isInstalled(o) || (isAccount && !tenants.Has(subject.Namespace)) || (!isAccount && !l.Source.grantsClusterAPI(key)) {
+		if (isAccount && !tenants.Has(subject.Namespace)) || (!isAccount && !l.Source.grantsClusterAPI(key)) {
 			continue
 		}
 		for _, target := range l.Targets {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -16,6 +15,7 @@ import (
 	"github.com/capi-pivot/capi-pivot/internal/fault"
 	"github.com/capi-pivot/capi-pivot/internal/object"
 	"github.com/capi-pivot/capi-pivot/internal/selection"
+	"github.com/capi-pivot/capi-pivot/internal/selection/profile"
 )
 
 // roles doubts a RoleBinding that would grant nothing on the target, or something else than on the source.
@@ -83,7 +83,7 @@ func RoleShortfall(original, there *object.Object) string {
 	_, lacking := validation.Covers(rulesOf(there), rulesOf(original))
 	for _, rule := range lacking {
 		// A built-in role follows each cluster's version.
-		if len(rule.APIGroups) > 0 && (!there.Annotated(rbacv1.AutoUpdateAnnotationKey) || rule.APIGroups[0] == rbacv1.APIGroupAll || isOfClusterAPI(rule.APIGroups[0])) {
+		if len(rule.APIGroups) > 0 && (!there.Annotated(rbacv1.AutoUpdateAnnotationKey) || rule.APIGroups[0] == rbacv1.APIGroupAll || profile.IsClusterAPIs(rule.APIGroups[0])) {
 			return fmt.Sprintf("the target's does not let its users %s %s", rule.Verbs[0], schema.GroupResource{Group: rule.APIGroups[0], Resource: rule.Resources[0]})
 		}
 	}
@@ -92,10 +92,8 @@ func RoleShortfall(original, there *object.Object) string {
 
 // NamesClusterAPI reports whether a role, which may be nil, has a rule for one of Cluster API's groups.
 func NamesClusterAPI(role *object.Object) bool {
-	return role != nil && slices.ContainsFunc(rulesOf(role), func(rule rbacv1.PolicyRule) bool { return slices.ContainsFunc(rule.APIGroups, isOfClusterAPI) })
+	return role != nil && slices.ContainsFunc(rulesOf(role), func(rule rbacv1.PolicyRule) bool { return slices.ContainsFunc(rule.APIGroups, profile.IsClusterAPIs) })
 }
-
-func isOfClusterAPI(group string) bool { return strings.HasSuffix(group, object.Cluster.Group) }
 
 // isDerived tells a role whose rules follow each cluster's version and providers, and so may allow more there.
 func isDerived(role *object.Object) bool {
