@@ -41,8 +41,8 @@ func (l leftovers) namespaces(tenants sets.Set[string]) {
 			l.checkNamespace(target, name)
 		}
 	}
-	for key, binding := range l.Source.References.Objects {
-		if key.Is(object.ClusterRoleBinding) && !isInstalled(binding) {
+	for _, key := range object.SortedKeys(l.Source.References.Objects) {
+		if binding := l.Source.find(key); key.Is(object.ClusterRoleBinding) && !isInstalled(binding) {
 			l.checkClusterRoleBinding(binding, tenants, hosts)
 		}
 	}

@@ -83,6 +83,7 @@ func (c *Cache) Paired(ctx context.Context) (*Snapshot, error) {
 // Fresh reads both sides again.
 //
 // In `pivot move`, verify takes over the server's answers to patch-fields. Release reads every copy again before the commit.
+// The source is always read, since a takeover relies on verify's pass.
 func (c *Cache) Fresh(ctx context.Context) (*Snapshot, error) {
 	written := c.justWritten()
 	c.Invalidate()
