@@ -23,7 +23,7 @@ func backupAndRestore(b *bench) {
 		run := func(args ...string) measurement {
 			return b.report(work, b.time(c, mover{name: "pivot " + args[0], command: func(c *lab.Case) *exec.Cmd { return c.Command(args...) }}, len(originals)))
 		}
-		backup = run("backup", "--to-file", address, "--recipient", key.Recipient().String(), "--to-kubeconfig=")
+		backup = run("backup", "--to-file", address, "--recipient", key.Recipient().String())
 		restore = run("restore", "--from-file", address, "--kubeconfig=")
 		c.Pivot("unpause", "--name", "restore."+c.Namespace, "--kubeconfig=", "--allow=outdated-backup").Expect(0)
 		c.Same("the restored objects differ", lab.DiffMoved(originals, c.Target.Snapshot()))
