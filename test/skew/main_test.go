@@ -45,21 +45,7 @@ type fleet struct {
 }
 
 // provision brings up the Cluster "plain", and a class-based one for each name, with two Machines each.
-//
-// Now and then v1.10 finds a Machine outdated that it has just made, and in the lab that rollout never ends. It gets one more try.
 func provision(t *testing.T, workload *lab.Side, classBased ...string) fleet {
-	t.Helper()
-	f := provisionOnce(t, workload, classBased)
-	for _, machine := range f.Source.List("Machine", "") {
-		if conditions := lab.Text(&machine, "status", "v1beta2", "conditions"); strings.Contains(conditions, "status:False type:UpToDate") {
-			t.Logf("%s is outdated before any move: %s", machine.GetName(), conditions)
-			return provisionOnce(t, workload, classBased)
-		}
-	}
-	return f
-}
-
-func provisionOnce(t *testing.T, workload *lab.Side, classBased []string) fleet {
 	t.Helper()
 	c := rig.Case(t)
 	c.Env = []string{"PIVOT_WAIT=6m"}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/capi-pivot/capi-pivot/internal/dev/lab"
@@ -126,6 +127,22 @@ func declareOldContract(ctx context.Context, side *lab.Side) error {
 // It then takes the role away, so that it stops looking for an etcd on that Node.
 func AwaitOldRest(space lab.Space, workload *lab.Side) {
 	space.T.Helper()
+	// The Clusters share a workload. One that looked initialized too early would have its first Machine join, and find it outdated.
+	lab.Settles(space.T, func() error {
+		bootstrapped := 0
+		for _, machine := range space.List("Machine", clusterv1.MachineControlPlaneLabel) {
+			if lab.Text(&machine, "spec", "bootstrap", "dataSecretName") != "" {
+				bootstrapped++
+			}
+		}
+		if clusters := len(space.List("Cluster", "")); bootstrapped < clusters {
+			return fmt.Errorf("%d of %d control planes are bootstrapped", bootstrapped, clusters)
+		}
+		return nil
+	})
+	client, err := kubernetes.NewForConfig(workload.Config)
+	lab.Must(space.T, err)
+	lab.Must(space.T, initialize(space.T.Context(), client))
 	lab.Settles(space.T, func() error {
 		for _, cluster := range space.List("Cluster", "") {
 			machines := space.List("Machine", clusterv1.MachineControlPlaneLabel+","+clusterv1.ClusterNameLabel+"="+cluster.GetName())

@@ -203,13 +203,22 @@ func (p provider) createMachine(ctx context.Context, o *lab.Object, name string)
 	} else if !apierrors.IsAlreadyExists(err) {
 		return err
 	}
-	// What kubeadm leaves behind, and what tells the control plane's controller that it is initialized.
-	_, err = workload.CoreV1().ConfigMaps(metav1.NamespaceSystem).Create(ctx, &corev1.ConfigMap{
+	if !p.old { // AwaitOldRest does it for the old release.
+		if err := initialize(ctx, workload); err != nil {
+			return err
+		}
+	}
+	return unstructured.SetNestedField(o.Object, node.Spec.ProviderID, "spec", "providerID")
+}
+
+// initialize leaves what kubeadm does, and what tells the control plane's controller that it is initialized.
+func initialize(ctx context.Context, workload kubernetes.Interface) error {
+	_, err := workload.CoreV1().ConfigMaps(metav1.NamespaceSystem).Create(ctx, &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: "kubeadm-config"},
 		Data:       map[string]string{"ClusterConfiguration": "{apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfiguration}"},
 	}, metav1.CreateOptions{})
-	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return err
+	if apierrors.IsAlreadyExists(err) {
+		return nil
 	}
-	return unstructured.SetNestedField(o.Object, node.Spec.ProviderID, "spec", "providerID")
+	return err
 }
